@@ -1,0 +1,147 @@
+//! Finds what is wrong with a state, and tells that from what legal play can produce.
+
+mod finding;
+mod history;
+mod oddities;
+mod points;
+mod work;
+
+pub use finding::{Code, Finding};
+pub use history::drift;
+pub use oddities::{imported, oddities};
+
+use super::batch::Opened;
+use crate::content::{Id, Invariant, Path, Thing};
+use crate::engine::{View, Work};
+use crate::language::{Access, Field, Holder, Kind};
+use crate::storage::save::{Format, Unopened};
+
+/// Everything about one file, errors first.
+pub fn save(opened: Opened) -> Vec<Finding> {
+    let (engine, envelope) = match opened {
+        Ok(opened) => opened,
+        Err(Unopened { format, error }) => {
+            let code = match format {
+                Format::Later(_) => Code::FutureVersion,
+                Format::Foreign => Code::NotASave,
+                Format::Ours | Format::Broken => Code::Corrupt,
+            };
+            let hint = error.0.first().and_then(|it| it.hint.clone());
+            let message = error
+                .0
+                .into_iter()
+                .map(|it| crate::diagnostic::Diagnostic { hint: None, ..it }.brief())
+                .collect::<String>();
+            return vec![Finding::new(code, "", message).hint(hint)];
+        }
+    };
+    let mut auditor = Auditor::new(engine.view(), envelope.imported.is_some());
+    auditor.everything(|_, _| {});
+    let mut findings = auditor.findings;
+    findings.extend(oddities(engine.view(), envelope.unknown.keys().cloned()));
+    findings.extend(envelope.imported.iter().flat_map(imported));
+    findings.extend(history::check(engine, &envelope));
+    findings.sort_by_key(|finding| finding.severity);
+    findings
+}
+
+/// The part of a world that an audit looks at in one go; `None` is the world's own fields.
+pub type Subject = Option<Thing>;
+
+pub struct Auditor<'a> {
+    view: View<'a>,
+    /// A game's own save has no ledger of prices and awards.
+    is_import: bool,
+    pub findings: Vec<Finding>,
+}
+
+impl<'a> Auditor<'a> {
+    pub fn new(view: View<'a>, is_import: bool) -> Self {
+        Self { view, is_import, findings: Vec::new() }
+    }
+
+    /// Audits every subject, and lets `after` take each one's findings.
+    pub fn everything(&mut self, mut after: impl FnMut(Subject, &mut Vec<Finding>)) {
+        let content = self.view.content;
+        let kinds = [
+            Kind::Profile,
+            Kind::Challenge,
+            Kind::Job,
+            Kind::Group,
+            Kind::Board,
+            Kind::Slot,
+            Kind::Invariant,
+        ];
+        let things = kinds
+            .into_iter()
+            .flat_map(|kind| (0..content.count(kind)).map(move |number| Some(Thing { kind, number })));
+        for subject in [None].into_iter().chain(things) {
+            self.subject(subject);
+            after(subject, &mut self.findings);
+        }
+    }
+
+    /// The subject whose findings a write to `path` may change. An offer is audited with its profile.
+    pub fn subject_of(&self, path: Path) -> Subject {
+        match path.field.holder().keys().0? {
+            Kind::Offer => Some(self.view.content[path.owner::<crate::content::Offer>()].profile.into()),
+            kind => Some(Thing { kind, number: path.owner }),
+        }
+    }
+
+    pub fn subject(&mut self, subject: Subject) {
+        let Some(Thing { kind, number }) = subject else { return self.bounds(Holder::World, 0) };
+        match kind {
+            Kind::Profile => {
+                [Holder::Profile, Holder::Attribute, Holder::Training, Holder::Skill]
+                    .into_iter()
+                    .for_each(|it| self.bounds(it, number));
+                self.profile(Id::new(number));
+            }
+            Kind::Job => self.work(Work::Job(Id::new(number))),
+            Kind::Slot => self.work(Work::Post(Id::new(number))),
+            Kind::Challenge => self.bounds(Holder::Challenge, number),
+            Kind::Group => self.bounds(Holder::Group, number),
+            Kind::Board => self.bounds(Holder::Board, number),
+            Kind::Invariant => self.invariant(Id::new(number)),
+            _ => {}
+        }
+    }
+
+    fn bounds(&mut self, holder: Holder, owner: u32) {
+        let view = self.view;
+        for field in holder.fields().filter(|field| field.access() == Access::Set) {
+            for path in view.state.cells.items(field, owner).filter(|&path| !view.in_bounds(path)) {
+                let message = format!("is {}, but must be {}", view.value(path), view.spell_bounds(path));
+                let related = (field == Field::Unspent).then(|| path.with(Field::Earned));
+                self.report(Code::Bound, path, message, related.as_slice());
+            }
+        }
+    }
+
+    fn invariant(&mut self, id: Id<Invariant>) {
+        let (view, holds) = (self.view, &self.view.content[id].holds);
+        if !view.holds(holds) {
+            let mut finding = Finding::new(
+                Code::Invariant,
+                view.content.name(id),
+                format!("does not hold: {}", holds.text),
+            );
+            finding.at = holds.paths(None).first().copied();
+            self.findings.push(finding.showing(view, holds.paths(None)));
+        }
+    }
+
+    /// `message` goes on from the path, as in "is 7, but …".
+    fn report(&mut self, code: Code, path: Path, message: String, related: &[Path]) {
+        let finding =
+            Finding { at: Some(path), ..Finding::new(code, self.view.content.spell_path(path), message) };
+        self.findings.push(finding.showing(self.view, [path].into_iter().chain(related.iter().copied())));
+    }
+
+    /// What a hook may `set` can be anything after legal play.
+    fn hooks_write(&self, paths: &[Path]) -> bool {
+        let by_set = |writer: &crate::content::Writer| writer.is_raw;
+        paths.iter().any(|&path| self.view.content.writers(path).any(by_set))
+    }
+}

@@ -1,0 +1,110 @@
+//! Finds moves after which the goal can no longer be reached.
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+use super::bounds::Bounds;
+use super::cone::Cone;
+use super::model::Model;
+use super::walker::{Walker, shrink};
+use crate::content::Expr;
+use crate::engine::{Move, State};
+
+pub struct Hunter<'a, 'c> {
+    pub model: &'a Model<'c>,
+    pub cone: &'a Cone,
+    pub goal: &'a Expr,
+    pub start: &'a State,
+    pub walker: Walker<'a>,
+    /// The most work for one question about one state.
+    pub patience: u64,
+    pub judged: FxHashMap<Box<[i64]>, Option<String>>,
+}
+
+/// Plays that are tried for each move that may be a dead end.
+const TRIES: usize = 3;
+const PLAYS: u64 = 48;
+
+impl Hunter<'_, '_> {
+    /// Each fatal move, with a shrunk play that ends in it and the proof.
+    pub fn hunt(&mut self, work: u64) -> IndexMap<Move, (Vec<Move>, String)> {
+        let limit = self.walker.seen.work + work;
+        let graph = self.walker.exhaust(self.start, self.cone, work / 3, |_, _| false);
+        let leads = graph.leads_to_goal();
+        let (mut found, mut tried) = (IndexMap::new(), FxHashMap::<Move, usize>::default());
+        for &edge in graph.edges.iter().filter(|edge| leads[edge.from] && !leads[edge.to]) {
+            let tries = tried.entry(edge.chosen).or_default();
+            *tries += 1;
+            // A complete graph has proved it; asking again from there takes no more work than that did.
+            if *tries <= TRIES
+                && !found.contains_key(&edge.chosen)
+                && (graph.is_complete || self.walker.seen.work < limit)
+            {
+                self.patience = self.patience.max(if graph.is_complete { work } else { 0 });
+                self.confirm(graph.script_through(edge), &mut found);
+            }
+        }
+        for seed in (0..PLAYS).take_while(|_| !graph.is_complete) {
+            if self.walker.seen.work >= limit || self.walker.engine.pulse.check().is_err() {
+                break;
+            }
+            let script =
+                self.walker.wander(self.start, &self.cone.moves, seed, self.patience / 4, Walker::is_at_goal);
+            if self.doom(&script).is_some() {
+                let lengths: Vec<_> = (0..script.len()).collect();
+                let fatal = lengths.partition_point(|&length| self.doom(&script[..length]).is_none());
+                if fatal > 0
+                    && !found.contains_key(&script[fatal - 1])
+                    && self.has_a_way(&script[..fatal - 1])
+                {
+                    self.confirm(script[..fatal].to_vec(), &mut found);
+                }
+            }
+        }
+        found
+    }
+
+    fn confirm(&mut self, script: Vec<Move>, found: &mut IndexMap<Move, (Vec<Move>, String)>) {
+        if self.doom(&script).is_some() {
+            let script = shrink(script, |script| self.doom(script).map(|_| script.len()));
+            if let Some((&fatal, reason)) = script.last().zip(self.doom(&script)) {
+                found.entry(fatal).or_insert((script, reason));
+            }
+        }
+    }
+
+    /// The proof that the goal cannot be reached after the script, if there is one.
+    fn doom(&mut self, script: &[Move]) -> Option<String> {
+        if self.walker.replay(self.start, script, |walker, _, _| walker.is_at_goal()).is_some() {
+            return None;
+        }
+        let state = self.walker.engine.state().clone();
+        let key = self.cone.key(&state);
+        if let Some(known) = self.judged.get(&key) {
+            return known.clone();
+        }
+        self.walker.seen.work += 8 * self.model.rules.len() as u64;
+        let bounds = Bounds::from(self.model, crate::engine::View::new(self.model.content, &state));
+        let proof = if !bounds.expression(self.goal).may_hold() {
+            Some(bounds.why_never(self.goal, None))
+        } else if self.cone.is_exact {
+            let graph =
+                self.walker.exhaust(&state, self.cone, self.patience, |_, graph| !graph.goals.is_empty());
+            (graph.is_complete && graph.goals.is_empty()).then(|| super::exhausted(graph.len()))
+        } else {
+            None
+        };
+        self.judged.insert(key, proof.clone());
+        proof
+    }
+
+    /// Whether some play gets from the end of the script to the goal.
+    fn has_a_way(&mut self, script: &[Move]) -> bool {
+        self.walker.replay(self.start, script, |_, _, _| false);
+        let state = self.walker.engine.state().clone();
+        (0..PLAYS).any(|seed| {
+            self.walker.wander(&state, &self.cone.moves, seed, self.patience / 4, Walker::is_at_goal);
+            self.walker.is_at_goal()
+        })
+    }
+}

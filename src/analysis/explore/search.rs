@@ -1,0 +1,205 @@
+//! Two ways to look for a play: every state of a cone in turn, or long runs with random habits.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::cone::Cone;
+use super::walker::Walker;
+use crate::engine::{Loose, Luck, Move, State};
+use crate::language::Reason;
+
+/// The states of a cone that a breadth-first search came to. Node 0 is the start.
+#[derive(Default)]
+pub struct Graph {
+    /// How each node was first reached.
+    arrivals: Vec<Edge>,
+    depths: Vec<usize>,
+    pub edges: Vec<Edge>,
+    pub goals: Vec<usize>,
+    /// Every state that matters was visited, with every outcome of every move.
+    pub is_complete: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Edge {
+    pub from: usize,
+    pub to: usize,
+    luck: Option<Move>,
+    pub chosen: Move,
+}
+
+impl Graph {
+    pub fn len(&self) -> usize {
+        self.depths.len()
+    }
+
+    fn script_to(&self, mut node: usize) -> Vec<Move> {
+        let mut script = Vec::new();
+        while let Some(edge) = node.checked_sub(1).map(|it| self.arrivals[it]) {
+            script.extend([Some(edge.chosen), edge.luck].into_iter().flatten());
+            node = edge.from;
+        }
+        script.reverse();
+        script
+    }
+
+    pub fn script_through(&self, edge: Edge) -> Vec<Move> {
+        self.script_to(edge.from).into_iter().chain(edge.luck).chain([edge.chosen]).collect()
+    }
+
+    /// For each node, whether the graph has a way from it to the goal.
+    pub fn leads_to_goal(&self) -> Vec<bool> {
+        let mut sources = vec![Vec::new(); self.len()];
+        self.edges.iter().for_each(|edge| sources[edge.to].push(edge.from));
+        let (mut leads, mut pending) = (vec![false; self.len()], self.goals.clone());
+        while let Some(node) = pending.pop() {
+            if !std::mem::replace(&mut leads[node], true) {
+                pending.extend(&sources[node]);
+            }
+        }
+        leads
+    }
+}
+
+/// The cells that a search may hold in its frontier and its keys.
+const ROOM: usize = 16 << 20;
+
+impl Walker<'_> {
+    /// Visits the cone's states breadth first, for at most `work` moves or until `done` says so. Play does
+    /// not go on from the goal.
+    pub fn exhaust(
+        &mut self,
+        start: &State,
+        cone: &Cone,
+        work: u64,
+        done: impl Fn(&Self, &Graph) -> bool,
+    ) -> Graph {
+        let limit = self.seen.work + work;
+        let mut graph = Graph { depths: vec![0], is_complete: cone.is_exact, ..Graph::default() };
+        let key_size = cone.key(start).len() + 8;
+        let mut nodes = FxHashMap::from_iter([(cone.key(start), 0)]);
+        let mut frontier = VecDeque::from([(0, start.clone())]);
+        // An auto board's hook runs within steps whose cone knows nothing of it.
+        let hidden_hooks =
+            self.engine.content().boards.iter().any(|board| board.auto && !board.apply.is_empty());
+        while let Some((from, state)) = frontier.pop_front() {
+            let is_full = frontier.len() * state.cells.weight() + graph.len() * key_size > ROOM;
+            if self.seen.work > limit || is_full || done(self, &graph) || self.engine.pulse.check().is_err() {
+                graph.is_complete = false;
+                break;
+            }
+            self.engine.restore(&state);
+            self.seen.work += (cone.moves.len() + state.cells.weight() / 256) as u64;
+            for &chosen in &cone.moves {
+                if !chosen.is_open(self.engine.view()) {
+                    continue;
+                }
+                let other = self.other_luck(chosen).map(|(_, reseed)| reseed);
+                graph.is_complete &= other.is_some() || !matches!(chosen, Move::Attempt(..));
+                for luck in [None].into_iter().chain(other.map(Some)) {
+                    luck.into_iter().for_each(|reseed| drop(self.run(reseed)));
+                    let depth = graph.depths[from] + usize::from(luck.is_some());
+                    let ending =
+                        self.make(chosen, depth, || graph.script_to(from).into_iter().chain(luck).collect());
+                    match ending.fault.map(|fault| fault.reason) {
+                        // The cone holds what `expect` and `fail` depend on, but not what other errors do.
+                        Some(reason) => {
+                            graph.is_complete &=
+                                matches!(reason, Reason::Expectation | Reason::Authored(_)) && !hidden_hooks
+                        }
+                        None => {
+                            let to = *nodes.entry(cone.key(self.engine.state())).or_insert(graph.len());
+                            let edge = Edge { from, to, luck, chosen };
+                            if to == graph.len() {
+                                graph.arrivals.push(edge);
+                                graph.depths.push(depth + 1);
+                                if self.is_at_goal() {
+                                    graph.goals.push(to)
+                                } else {
+                                    frontier.push_back((to, self.engine.state().clone()))
+                                }
+                            }
+                            graph.edges.extend((self.goal.is_some() && to != from).then_some(edge));
+                        }
+                    }
+                    if luck.is_some() { self.engine.restore(&state) } else { self.engine.take_back() }
+                }
+            }
+        }
+        graph
+    }
+
+    /// Plays for `work` moves, or until `done` says so, with habits that the seed decides: some moves are
+    /// never made and some many times over, which gets further than even odds do. Gives what was played.
+    pub fn wander(
+        &mut self,
+        start: &State,
+        moves: &[Move],
+        seed: u64,
+        work: u64,
+        done: impl Fn(&Self) -> bool,
+    ) -> Vec<Move> {
+        let mut dice = Loose::new("explore", seed, 0);
+        let mut habits = habits(moves, seed, &mut dice);
+        let (limit, mut script) = (self.seen.work + work, Vec::new());
+        self.engine.restore(start);
+        // The first plays leave the dice alone, so that a flaw that needs no luck is shown without any.
+        let meddles = seed % 4 == 3;
+        if meddles {
+            self.play(Move::Reseed(seed), &mut script);
+        }
+        while self.seen.work < limit && !habits.is_empty() && self.engine.pulse.check().is_ok() {
+            let length = script.len();
+            for at in 0..habits.len() {
+                let other = at + dice.below((habits.len() - at) as u64) as usize;
+                habits.swap(at, other);
+                let (chosen, most) = habits[at];
+                for _ in 0..=dice.below(most) {
+                    self.seen.work += 1;
+                    if self.seen.work > limit || !chosen.is_open(self.engine.view()) {
+                        break;
+                    }
+                    if let Some((false, reseed)) = meddles.then(|| self.other_luck(chosen)).flatten() {
+                        self.play(reseed, &mut script);
+                    }
+                    if !self.play(chosen, &mut script) {
+                        break;
+                    }
+                    if done(self) {
+                        return script;
+                    }
+                }
+            }
+            if script.len() == length {
+                break;
+            }
+        }
+        script
+    }
+
+    /// Says whether the move went through, and so belongs in the script.
+    fn play(&mut self, chosen: Move, script: &mut Vec<Move>) -> bool {
+        let resolved = self.make(chosen, script.len(), || script.clone()).outcome.is_resolved();
+        script.extend(resolved.then_some(chosen));
+        resolved
+    }
+}
+
+/// The moves that one play makes at all, each with the most times that it makes it in a row.
+fn habits(moves: &[Move], seed: u64, dice: &mut Loose) -> Vec<(Move, u64)> {
+    // In 64ths, how many of a kind of move are left out. The very first play leaves out none.
+    let mut neglect = || if seed == 0 { 0 } else { [0, 0, 0, 4, 32, 32, 56, 63][dice.below(8) as usize] };
+    let (of_actions, of_jobs, of_offers) =
+        (neglect().min(32), neglect().min(32) * u64::from(seed % 2 == 1), neglect());
+    let zeal = [1, 1, 4, 16, 256, 4096][dice.below(6) as usize];
+    let habit = |&chosen: &Move| {
+        let (neglect, most) = match chosen {
+            Move::Do(_) | Move::Morning => (of_actions, 1 + dice.below(zeal) * dice.below(2)),
+            Move::Buy(_) => (of_offers, 1),
+            _ => (of_jobs * u64::from(!matches!(chosen, Move::HandIn(_))), 1),
+        };
+        (dice.below(64) >= neglect).then_some((chosen, most))
+    };
+    moves.iter().filter_map(habit).collect()
+}

@@ -1,0 +1,7 @@
+//! Questions about many states at once: auditing saves, simulating runs, and searching for soft-locks.
+
+pub mod audit;
+pub mod batch;
+pub mod chart;
+pub mod explore;
+pub mod simulate;

@@ -1,0 +1,211 @@
+//! `milepost check`: the content, and then saves and logs against it, grouped by cause.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::json;
+
+use super::check_log::{self, Entry};
+use super::output::{Out, with_progress};
+use super::{Exit, World};
+use crate::analysis::audit::{self, Code, Finding};
+use crate::analysis::batch;
+use crate::content::{Content, Id, Invariant};
+use crate::diagnostic::{Diagnostic, Error, Result, Severity};
+use crate::engine::Engine;
+use crate::language::Kind;
+use crate::storage::disk;
+use crate::text::count;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Saves, .play logs, or folders of them; with none, only the content is checked
+    #[arg(value_name = "SAVE|FOLDER|SCRIPT")]
+    paths: Vec<PathBuf>,
+    /// The save that the logs start from
+    #[arg(long, value_name = "SAVE")]
+    from: Option<PathBuf>,
+    /// Print the findings as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// A finding, and the file that it is in.
+#[derive(Serialize)]
+pub struct Filed {
+    pub file: String,
+    #[serde(flatten)]
+    pub finding: Finding,
+    #[serde(flatten)]
+    pub entry: Option<Entry>,
+}
+
+/// Paths and files that a group lists; `--json` has them all.
+const EXAMPLES: usize = 5;
+
+pub(super) fn run(world: &World, mut options: Options, out: &mut Out) -> Result<Exit> {
+    let is_content = |path: &PathBuf| {
+        std::fs::canonicalize(path)
+            .is_ok_and(|it| std::fs::canonicalize(world.folder()).is_ok_and(|folder| it == folder))
+    };
+    options.paths.retain(|path| !is_content(path));
+    if crate::storage::Origin::is_empty(world.folder()) {
+        world.origin().read()?;
+    }
+    let content = match world
+        .load()
+        .and_then(|content| Engine::new(content.clone(), world.seed.unwrap_or(content.seed)))
+    {
+        Ok(engine) if options.paths.is_empty() => return content_alone(&engine, options.json, out),
+        Ok(engine) => engine.content().clone(),
+        Err(Error(problems)) if options.paths.is_empty() => {
+            return tell_content(&problems, None, options.json, out);
+        }
+        Err(error) => return Err(error),
+    };
+    let files = batch::expand(&options.paths, &["json", "play"])?;
+    if files.is_empty() {
+        return Err(Error::new("there are no .json saves or .play logs to check there"));
+    }
+    let is_log = |file: &PathBuf| disk::has_extension(file, &["play", "log", "txt"]);
+    let (logs, saves): (Vec<_>, Vec<_>) = files.iter().cloned().partition(is_log);
+    let audit_one = |path: &std::path::Path, opened: batch::Opened| {
+        audit::save(opened)
+            .into_iter()
+            .map(|finding| Filed { file: disk::name_of(path), finding, entry: None })
+            .collect::<Vec<_>>()
+    };
+    let mut found: Vec<_> =
+        with_progress("checking", |pulse| batch::each_save(&content, &saves, pulse, audit_one))?
+            .into_iter()
+            .flatten()
+            .collect();
+    let mut unreadable = Vec::new();
+    for log in &logs {
+        let session = world.session(content.clone(), options.from.as_deref(), Default::default())?;
+        unreadable.extend(
+            check_log::check(session, log, &mut found).err().map(|error| error.0).unwrap_or_default(),
+        );
+    }
+    let faulty: indexmap::IndexSet<_> =
+        found.iter().filter(|it| it.finding.is_error()).map(|it| &it.file).collect();
+    if options.json {
+        out.json(&json!({ "checked": files.len(), "with_errors": faulty.len(), "findings": found }))?;
+    } else {
+        tell_groups(&found, out)?;
+        found
+            .iter()
+            .filter_map(|it| Some((it, it.entry.as_ref()?)))
+            .try_for_each(|(it, entry)| entry.tell(it, out))?;
+        if unreadable.is_empty() {
+            out.line(format_args!(
+                "checked {}: {} clean, {} with errors",
+                count(files.len(), "file"),
+                files.len() - faulty.len(),
+                faulty.len()
+            ))?;
+        }
+    }
+    if unreadable.is_empty() { Ok(Exit::found_if(!faulty.is_empty())) } else { Err(Error(unreadable)) }
+}
+
+fn content_alone(engine: &Engine, json: bool, out: &mut Out) -> Result<Exit> {
+    let content = engine.content();
+    let broken =
+        content.ids().filter(|&id: &Id<Invariant>| !engine.view().holds(&content[id].holds)).map(|id| {
+            Diagnostic {
+                sites: content[id].holds.place.map(|place| content.site(place)).into_iter().collect(),
+                ..Diagnostic::new(format!("the invariant `{}` is broken in a new world", content.name(id)))
+            }
+        });
+    tell_content(&broken.chain(content.notes.iter().cloned()).collect::<Vec<_>>(), Some(content), json, out)
+}
+
+fn tell_content(
+    problems: &[Diagnostic],
+    content: Option<&Content>,
+    json: bool,
+    out: &mut Out,
+) -> Result<Exit> {
+    let errors = problems.iter().filter(|it| it.severity == Severity::Error).count();
+    if json {
+        let finding = |it: &Diagnostic| {
+            let site = it.sites.first();
+            json!({
+                "code": "content", "severity": it.severity, "file": site.map(|it| &it.file), "line": site.map(|it| it.line),
+                "column": site.map(|it| it.column), "message": it.message, "hint": it.hint, "sites": it.sites,
+            })
+        };
+        out.json(&json!({ "checked": 0, "with_errors": 0, "findings": problems.iter().map(finding).collect::<Vec<_>>() }))?;
+        return Ok(Exit::found_if(errors > 0));
+    }
+    problems.iter().try_for_each(|problem| out.line(format_args!("{problem}\n")))?;
+    match content.filter(|_| errors == 0) {
+        Some(content) => {
+            let kinds = [
+                Kind::Profile,
+                Kind::Milestone,
+                Kind::Offer,
+                Kind::Skill,
+                Kind::Job,
+                Kind::Board,
+                Kind::Action,
+            ];
+            let counts = kinds.map(|kind| count(content.count(kind) as usize, &kind.to_string()));
+            out.line(format_args!(
+                "content ok: {} in {}",
+                counts.join(", "),
+                count(content.sources.len(), "file")
+            ))?;
+        }
+        None => out.line(format_args!("the content has {}", count(errors, "error")))?,
+    }
+    Ok(Exit::found_if(errors > 0))
+}
+
+/// One group for each code, and within it one entry for each path, the most common first.
+fn tell_groups(found: &[Filed], out: &mut Out) -> Result<()> {
+    let mut groups: BTreeMap<Code, IndexMap<&str, Vec<&Filed>>> = BTreeMap::new();
+    for filed in found.iter().filter(|it| it.entry.is_none()) {
+        groups.entry(filed.finding.code).or_default().entry(&filed.finding.path).or_default().push(filed);
+    }
+    for (code, mut paths) in groups {
+        let files: indexmap::IndexSet<_> = paths.values().flatten().map(|it| it.file.as_str()).collect();
+        out.line(format_args!(
+            "{}[{code}] in {}: {}",
+            code.severity(),
+            count(files.len(), "save"),
+            code.cause()
+        ))?;
+        paths.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
+        let shown = if code == Code::Unmapped { usize::MAX } else { EXAMPLES };
+        let mut hints = indexmap::IndexSet::new();
+        for examples in paths.values().take(shown) {
+            let Filed { file, finding, .. } = examples[0];
+            let place =
+                if finding.message.contains(file.as_str()) { String::new() } else { format!("{file}: ") };
+            out.say(format!("  {place}{}", finding.sentence()))?;
+            let others: Vec<_> = examples[1..].iter().take(EXAMPLES).map(|it| it.file.as_str()).collect();
+            if !others.is_empty() {
+                out.say(format!(
+                    "    and {} more: {}{}",
+                    examples.len() - 1,
+                    others.join(", "),
+                    if examples.len() > EXAMPLES + 1 { ", …" } else { "" }
+                ))?;
+            }
+            hints.insert(&finding.hint);
+        }
+        if paths.len() > shown {
+            out.line(format_args!(
+                "  and at {} more; --json lists them all",
+                count(paths.len() - shown, "path")
+            ))?;
+        }
+        hints.into_iter().try_for_each(|hint| out.say(format!("  hint: {hint}")))?;
+        out.line("")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,202 @@
+//! The command line: its arguments here, and one file for each subcommand.
+
+mod check;
+mod check_log;
+mod diff;
+mod explore;
+mod init;
+mod migrate;
+mod output;
+mod protocol;
+mod query;
+mod reference;
+mod render;
+mod run;
+mod sandbox;
+mod screen;
+mod script;
+mod simulate;
+mod snapshot;
+mod test;
+mod transcript;
+
+pub use sandbox::Sandbox;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+use self::output::Out;
+use crate::content::Content;
+use crate::diagnostic::{Error, Result};
+use crate::engine::Pulse;
+use crate::limits;
+use crate::session::Session;
+use crate::storage::Origin;
+
+#[derive(Parser)]
+#[command(name = "milepost", version, about, max_term_width = 110)]
+#[command(
+    after_help = "Examples:\n  milepost\n  milepost saves/mid-game.json\n  milepost --follow game.play\n\nExit codes: 0 fine, 1 something was found, 2 could not run."
+)]
+struct Cli {
+    #[command(flatten)]
+    world: World,
+    #[command(flatten)]
+    screen: screen::Options,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+/// The options that every command has.
+#[derive(Args, Clone)]
+struct World {
+    /// The folder of content files [default: ./content]
+    #[arg(long, global = true, value_name = "FOLDER")]
+    content: Option<PathBuf>,
+    /// Overrides the content's seed; a save's own seed wins
+    #[arg(long, global = true, value_name = "N")]
+    seed: Option<u64>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a script, or commands from standard input
+    #[command(
+        after_help = "Examples:\n  milepost run tests/first.play\n  echo 'print self.money' | milepost run - --json"
+    )]
+    Run(run::Options),
+    /// Check the content, and audit saves and game logs against it
+    #[command(after_help = "Examples:\n  milepost check\n  milepost check saves/ game.play")]
+    Check(check::Options),
+    /// Evaluate expressions over saves
+    #[command(
+        after_help = "Example:\n  milepost query saves/ --select day self.money --where 'stage >= 1' --format csv"
+    )]
+    Query(query::Options),
+    /// Compare two saves by path
+    #[command(after_help = "Example:\n  milepost diff saves/fresh.json saves/mid-game.json")]
+    Diff(diff::Options),
+    /// Write copies of saves with renames applied and a script run on each
+    #[command(after_help = "Example:\n  milepost migrate saves/ --out fixed/ --script refund.play")]
+    Migrate(migrate::Options),
+    /// Draw a screen without a terminal
+    #[command(
+        after_help = "Example:\n  milepost render --keys '2jj<Enter>' --size 80x24 --format svg > offers.svg"
+    )]
+    Render(render::Options),
+    /// Run .play scripts as tests, with their screen snapshots
+    #[command(after_help = "Examples:\n  milepost test\n  milepost test tests/offers.play --update")]
+    Test(test::Options),
+    /// Play a script as one day, over many days and seeds
+    #[command(
+        after_help = "Example:\n  milepost simulate day.play --days 30 --track self.money --until 'stage >= 1'"
+    )]
+    Simulate(simulate::Options),
+    /// Search for what nobody can get to, for errors and for dead ends
+    #[command(after_help = "Example:\n  milepost explore --goal \"job[beacon].state == 'done'\"")]
+    Explore(explore::Options),
+    /// Start a small world, with a test
+    #[command(after_help = "Example:\n  milepost init my-game")]
+    Init {
+        /// Where content/ and tests/ are written; nothing is overwritten
+        folder: PathBuf,
+    },
+    /// Print the JSON Schema of a content file
+    #[command(after_help = "Example:\n  milepost schema > milepost.schema.json")]
+    Schema,
+    /// Print a shell's completion script
+    #[command(
+        after_help = "Example:\n  milepost completions bash > ~/.local/share/bash-completion/completions/milepost"
+    )]
+    Completions {
+        /// The shell to write it for
+        shell: clap_complete::Shell,
+    },
+    /// Print the reference of commands, paths, keys, codes and limits, as Markdown
+    #[command(after_help = "Example:\n  milepost reference | less")]
+    Reference,
+}
+
+/// How a command that could run has ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Fine,
+    Found,
+    CouldNotRun,
+}
+
+impl Exit {
+    fn found_if(found: bool) -> Self {
+        if found { Self::Found } else { Self::Fine }
+    }
+}
+
+/// Runs the program with the process's arguments.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let work = move || {
+        // It fails only if a pool exists already, which will do.
+        let _ = rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES).build_global();
+        let mut out = Out::new();
+        let result = dispatch(cli, &mut out);
+        out.finish(result)
+    };
+    let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(work);
+    ExitCode::from(thread.ok().and_then(|it| it.join().ok()).unwrap_or(Exit::CouldNotRun) as u8)
+}
+
+fn dispatch(Cli { world, screen, command }: Cli, out: &mut Out) -> Result<Exit> {
+    let Some(command) = command else { return screen::run(&world, screen) };
+    if screen.is_given() {
+        return Err(Error::hinted(
+            "a save, --script and --follow go after the subcommand that takes them",
+            "see `milepost --help`",
+        ));
+    }
+    match command {
+        Command::Run(options) => run::run(&world, options, out),
+        Command::Check(options) => check::run(&world, options, out),
+        Command::Query(options) => query::run(&world, options, out),
+        Command::Diff(options) => diff::run(&world, options, out),
+        Command::Migrate(options) => migrate::run(&world, options, out),
+        Command::Render(options) => render::run(&world, options, out),
+        Command::Test(options) => test::run(&world, options, out),
+        Command::Simulate(options) => simulate::run(&world, options, out),
+        Command::Explore(options) => explore::run(&world, options, out),
+        Command::Init { folder } => init::run(&folder, out),
+        Command::Schema => out.json(&crate::content::schema()).map(|()| Exit::Fine),
+        Command::Reference => out.line(reference::page().trim_end()).map(|()| Exit::Fine),
+        Command::Completions { shell } => {
+            // The generator panics on a closed pipe, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "milepost", &mut script);
+            out.write_all(&script).map_err(output::failed).map(|()| Exit::Fine)
+        }
+    }
+}
+
+impl World {
+    fn folder(&self) -> &Path {
+        self.content.as_deref().unwrap_or(Path::new("content"))
+    }
+
+    fn origin(&self) -> Origin {
+        Origin::Folder(self.folder().into())
+    }
+
+    fn load(&self) -> Result<Arc<Content>> {
+        self.origin().load()
+    }
+
+    /// A new world, or a save.
+    fn session(&self, content: Arc<Content>, save: Option<&Path>, pulse: Pulse) -> Result<Session> {
+        match save {
+            Some(save) => Ok(Session::open(self.origin(), content, save, pulse)?.0),
+            None => Session::new(self.origin(), content, self.seed, pulse),
+        }
+    }
+}

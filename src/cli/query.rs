@@ -1,0 +1,96 @@
+//! `milepost query`: expressions over many saves.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+
+use super::output::{Cell, Format, Out, warn, with_progress};
+use super::{Exit, World};
+use crate::analysis::batch;
+use crate::content::Expr;
+use crate::diagnostic::{Error, Result};
+use crate::engine::Moment;
+use crate::language::{Field, Value, Word};
+use crate::storage::disk;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Saves, or folders of them
+    #[arg(value_name = "SAVE|FOLDER", required = true)]
+    paths: Vec<PathBuf>,
+    /// One column for each expression
+    #[arg(long, value_name = "EXPR", required = true, num_args = 1..)]
+    select: Vec<String>,
+    /// Only the saves in which this is true
+    #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true)]
+    condition: Option<String>,
+    /// The form of the answer
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub(super) fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
+    let content = world.load()?;
+    let resolver = content.resolver();
+    let column = |text: &String| {
+        resolver.expression(Word::whole(text)).map_err(|slip| slip.in_line("--select", 1, text))
+    };
+    let columns = options.select.iter().map(column).collect::<Result<Vec<_>, _>>()?;
+    let condition = |text: &String| {
+        resolver.condition(Word::whole(text)).map_err(|slip| slip.in_line("--where", 1, text))
+    };
+    let condition = options.condition.as_ref().map(condition).transpose()?;
+    let reads_step =
+        columns.iter().chain(&condition).any(|expr| expr.paths(None).contains(&Field::Step.into()));
+    let ask = |path: &Path, opened: batch::Opened| {
+        let (engine, envelope) = opened?;
+        let history = reads_step.then(|| envelope.history().ok().flatten()).flatten();
+        let moment = Moment { step: history.map_or(0, |it| it.cursor.into()), last: None };
+        let value = |expr: &Expr| {
+            engine
+                .view()
+                .at(&moment)
+                .evaluate(expr)
+                .map_err(|fault| Error::new(format!("{}: {}", disk::name_of(path), fault.message)))
+        };
+        if !condition.as_ref().map_or(Ok(true), |it| value(it).map(Value::is_true))? {
+            return Ok(None);
+        }
+        Ok(Some((disk::name_of(path), columns.iter().map(value).collect::<Result<Vec<_>>>()?)))
+    };
+    let files = batch::saves(&options.paths)?;
+    let answers: Vec<Result<_>> =
+        with_progress("reading", |pulse| batch::each_save(&content, &files, pulse, ask))?;
+    let failures = answers
+        .iter()
+        .filter_map(|it| it.as_ref().err())
+        .inspect(|error| warn(format_args!("error: {}", error.brief())))
+        .count();
+    let rows = answers.into_iter().flatten().flatten();
+    let header: Vec<_> = ["file"].into_iter().chain(options.select.iter().map(String::as_str)).collect();
+    match options.format {
+        Format::Table => {
+            let rows = rows.map(|(file, values)| {
+                [file].into_iter().chain(values.into_iter().map(Value::short)).collect()
+            });
+            out.table(&header, &rows.collect::<Vec<_>>())
+        }
+        Format::Csv => out.csv(
+            &header,
+            rows.map(|(file, values)| {
+                [Cell::Text(file)].into_iter().chain(values.into_iter().map(Cell::Value)).collect()
+            }),
+        ),
+        Format::Json => {
+            let cells = |(file, values): (String, Vec<Value>)| {
+                [file.into()].into_iter().chain(values.into_iter().map(|it| serde_json::json!(it)))
+            };
+            out.json(
+                &rows
+                    .map(|row| header.iter().zip(cells(row)).collect::<IndexMap<_, serde_json::Value>>())
+                    .collect::<Vec<_>>(),
+            )
+        }
+    }?;
+    Ok(Exit::found_if(failures > 0))
+}

@@ -1,0 +1,40 @@
+//! `milepost render`: any screen after any keys, with no terminal.
+
+use std::io::Write;
+
+use super::output::{Out, failed};
+use super::screen::Start;
+use super::{Exit, World};
+use crate::diagnostic::Result;
+use crate::engine::Pulse;
+use crate::language::Word;
+use crate::tui::picture::{Format, picture};
+use crate::tui::{Size, keys};
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    start: Start,
+    /// Keys to press, such as '2jj<Enter>u<C-r>'
+    #[arg(long, allow_hyphen_values = true)]
+    keys: Option<String>,
+    /// Columns and rows [default: 120x40]
+    #[arg(long)]
+    size: Option<Size>,
+    /// The form of the picture
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+}
+
+pub(super) fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
+    let text = options.keys.unwrap_or_default();
+    let events = keys::parse(Word::whole(&text)).map_err(|slip| slip.in_line("--keys", 1, &text))?;
+    let (mut app, halt) = options.start.open(world, world.origin(), &Pulse::default())?;
+    if let Some(halt) = halt {
+        return Ok(halt.tell());
+    }
+    options.size.into_iter().for_each(|size| app.resize(size));
+    events.into_iter().for_each(|event| app.handle(event));
+    out.write_all(picture(&app.frame(), options.format).as_bytes()).map_err(failed)?;
+    Ok(Exit::Fine)
+}

@@ -1,0 +1,105 @@
+//! `milepost run`: a script with its transcript, or the rules behind a pipe.
+
+use std::io::{self, BufRead, Write};
+use std::path::{Path, PathBuf};
+
+use super::output::{Out, failed};
+use super::script::{self, Halt, Stage};
+use super::transcript::{self, Verbosity};
+use super::{Exit, World, protocol};
+use crate::diagnostic::{Error, Result};
+use crate::engine::{Detail, Pulse};
+use crate::language::Line;
+use crate::storage::lines::Lines;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A .play file, or - for standard input
+    script: PathBuf,
+    /// Start from this save, not from a new world
+    #[arg(long, value_name = "SAVE")]
+    from: Option<PathBuf>,
+    /// Answer each command with one line of JSON
+    #[arg(long, conflicts_with = "quiet")]
+    json: bool,
+    /// Show only failures, and what print, why and history ask for
+    #[arg(long)]
+    quiet: bool,
+    /// Write the snapshots that are missing or differ
+    #[arg(long)]
+    update: bool,
+}
+
+pub(super) fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
+    let script = (options.script != Path::new("-")).then(|| script::read(&options.script)).transpose()?;
+    let mut session = world.session(world.load()?, options.from.as_deref(), Pulse::default())?;
+    session.detail = (!options.quiet).then_some(Detail::Events);
+    let mut stage = Stage::new(session, if script.is_some() { &options.script } else { Path::new("stdin") });
+    stage.snapshots.update = options.update;
+    let mut runner = Runner { stage, options: &options, file: script.as_ref().map(|it| &*it.name), out };
+    let halt = match &script {
+        Some(script) => runner.lines((1..).zip(script.text.lines()))?,
+        None => runner.standard_input()?,
+    };
+    // Freeing a long timeline piece by piece would only delay the exit.
+    std::mem::forget(runner.stage);
+    out.flush().map_err(failed)?;
+    Ok(halt.map_or(Exit::Fine, Halt::tell))
+}
+
+struct Runner<'a> {
+    stage: Stage,
+    options: &'a Options,
+    /// `None` for standard input.
+    file: Option<&'a str>,
+    out: &'a mut Out,
+}
+
+impl Runner<'_> {
+    /// Everything is answered and flushed before it waits for more.
+    fn standard_input(&mut self) -> Result<Option<Halt>> {
+        let (mut input, mut lines) = (io::stdin().lock(), Lines::default());
+        loop {
+            let bytes = input
+                .fill_buf()
+                .map_err(|cause| Error::new(format!("cannot read standard input: {cause}")))?;
+            let length = bytes.len();
+            let whole = if length == 0 { lines.finish().into_iter().collect() } else { lines.feed(bytes) };
+            input.consume(length);
+            let halt = self.lines(whole.iter().map(|(number, text)| (*number, text.as_str())))?;
+            if halt.is_some() || length == 0 {
+                return Ok(halt);
+            }
+            self.out.flush().map_err(failed)?;
+        }
+    }
+
+    fn lines<'t>(&mut self, lines: impl Iterator<Item = (usize, &'t str)>) -> Result<Option<Halt>> {
+        let verbosity = if self.options.quiet { Verbosity::Quiet } else { Verbosity::Full };
+        for (number, text) in lines {
+            let line = Line::new(text);
+            if line.is_blank() {
+                continue;
+            }
+            let answer = self.stage.execute(line);
+            let session = &mut self.stage.app.session;
+            match &answer {
+                _ if self.options.json => self.out.json_line(&protocol::answer(session, &answer))?,
+                Ok(reply) => transcript::tell(self.out, session, line, reply, verbosity)?,
+                Err(crate::session::Refusal::Error(error))
+                    if line.tolerant && verbosity == Verbosity::Full =>
+                {
+                    self.out.say(format!("✗ {}", error.brief()))?
+                }
+                Err(_) => {}
+            }
+            let goes_on_regardless = self.options.json && self.file.is_none();
+            if !goes_on_regardless
+                && let Err(halt) = self.stage.judge(self.file.unwrap_or("<stdin>"), number, text, answer)
+            {
+                return Ok(Some(halt));
+            }
+        }
+        Ok(None)
+    }
+}

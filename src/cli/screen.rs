@@ -1,0 +1,80 @@
+//! `milepost` with no subcommand: the live screen.
+
+use std::path::{Path, PathBuf};
+
+use super::output::with_progress;
+use super::script::{self, Halt, Stage};
+use super::{Exit, World};
+use crate::diagnostic::Result;
+use crate::engine::Pulse;
+use crate::session::Session;
+use crate::storage::Origin;
+use crate::tui::{App, live};
+
+/// What the screen opens on.
+#[derive(clap::Args, Default)]
+pub struct Start {
+    /// A save to open, or a folder of saves to browse
+    #[arg(value_name = "SAVE|FOLDER")]
+    save: Option<PathBuf>,
+    /// Play this script first
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    start: Start,
+    /// Follow a log that a game appends to, or a .json save that it rewrites
+    #[arg(long, value_name = "FILE")]
+    follow: Option<PathBuf>,
+}
+
+impl Options {
+    pub fn is_given(&self) -> bool {
+        self.start.save.is_some() || self.start.script.is_some() || self.follow.is_some()
+    }
+}
+
+pub(super) fn run(world: &World, options: Options) -> Result<Exit> {
+    live::check_terminal()?;
+    let is_bare = !options.is_given() && world.content.is_none();
+    let origin = if is_bare && Origin::is_empty(world.folder()) { Origin::Demo } else { world.origin() };
+    let (mut app, halt) = with_progress("opening", |pulse| options.start.open(world, origin, pulse))?;
+    match halt {
+        // A script that fails is what people open the screen to look at.
+        Some(halt) if halt.exit == Exit::Found => {
+            app.show_timeline(&format!("The script stopped: {}", halt.brief))
+        }
+        Some(halt) => return Ok(halt.tell()),
+        None => {}
+    }
+    options.follow.into_iter().for_each(|file| app.follow(file));
+    live::run(app).map(|()| Exit::Fine)
+}
+
+impl Start {
+    /// The app after its script, and why that stopped early if it did.
+    pub(super) fn open(&self, world: &World, origin: Origin, pulse: &Pulse) -> Result<(App, Option<Halt>)> {
+        if let Some(word) = self.save.as_deref().filter(|it| !it.exists()).and_then(Path::to_str) {
+            let commands = <super::Cli as clap::CommandFactory>::command();
+            let hint = crate::text::suggest(word, commands.get_subcommands().map(clap::Command::get_name));
+            return Err(crate::diagnostic::Diagnostic::new(format!(
+                "there is no save, folder or subcommand {}",
+                crate::text::quote(word)
+            ))
+            .hint(hint)
+            .into());
+        }
+        let session = Session::new(origin.clone(), origin.load()?, world.seed, pulse.clone())?;
+        let mut stage = Stage::new(session, self.script.as_deref().unwrap_or(Path::new("")));
+        self.save.iter().try_for_each(|save| stage.app.open(save))?;
+        let script = self.script.as_deref().map(script::read).transpose()?;
+        let halt = script.and_then(|script| stage.play(&script).err());
+        // The script can be played again, so its steps are not work to lose.
+        stage.app.session.mark_saved();
+        stage.app.folder.clear();
+        Ok((stage.app, halt))
+    }
+}

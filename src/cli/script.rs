@@ -1,0 +1,114 @@
+//! Plays a script, screen commands included, on an app that has no terminal.
+
+use std::path::Path;
+
+use super::Exit;
+use super::output::spell_note;
+use super::snapshot::Snapshots;
+use crate::diagnostic::{Diagnostic, Error, Result, Site, Source};
+use crate::language::{Call, Family, Line, Verb};
+use crate::limits;
+use crate::session::{Refusal, Reply, Session};
+use crate::storage::disk;
+use crate::tui::{App, keys};
+
+pub struct Stage {
+    pub app: App,
+    pub snapshots: Snapshots,
+}
+
+/// Why a script stopped.
+pub struct Halt {
+    pub(super) exit: Exit,
+    /// What to tell the user, place and all.
+    pub report: String,
+    pub brief: String,
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self { exit: Exit::CouldNotRun, report: error.to_string(), brief: error.brief() }
+    }
+}
+
+impl Halt {
+    pub(super) fn tell(self) -> Exit {
+        super::output::warn(self.report);
+        self.exit
+    }
+}
+
+pub fn read(path: &Path) -> Result<Source> {
+    disk::read(path, limits::FILE_BYTES)
+}
+
+pub fn verb_of(line: Line) -> Option<Verb> {
+    Verb::find(line.command.text.split(char::is_whitespace).next()?)
+}
+
+impl Stage {
+    /// File names and snapshots go by where `script` is.
+    pub fn new(session: Session, script: &Path) -> Self {
+        let mut app = App::new(session);
+        app.folder = script.parent().unwrap_or(Path::new("")).into();
+        Self { app, snapshots: Snapshots::new(script) }
+    }
+
+    pub fn execute(&mut self, line: Line) -> Result<Reply, Refusal> {
+        if verb_of(line).is_none_or(|verb| verb.family() != Family::Screen) {
+            return self.app.session.execute(line, &self.app.folder);
+        }
+        let call = Call::parse(line.command)?;
+        match call.verb {
+            Verb::Keys => keys::parse(call.arg(0))?.into_iter().for_each(|event| self.app.handle(event)),
+            Verb::Resize => {
+                self.app.resize(call.arg(0).text.parse().map_err(|why: String| call.arg(0).slip(why))?)
+            }
+            Verb::Open => self.app.open(&self.app.folder.join(call.arg(0).unquoted()))?,
+            _ => return self.snapshots.compare(&call, &self.app.frame()),
+        }
+        Ok(Reply::Nothing)
+    }
+
+    /// Plays a whole script and shows nothing.
+    pub fn play(&mut self, script: &Source) -> Result<(), Halt> {
+        (1..).zip(script.text.lines()).try_for_each(|(number, text)| {
+            let answer = self.execute(Line::new(text));
+            self.judge(&script.name, number, text, answer)
+        })
+    }
+
+    /// Whether the script goes on after this answer.
+    pub fn judge(
+        &self,
+        file: &str,
+        number: usize,
+        text: &str,
+        answer: Result<Reply, Refusal>,
+    ) -> Result<(), Halt> {
+        let content = self.app.session.content();
+        let (message, place, notes) = match &answer {
+            Ok(reply) if !reply.is_failure() => return Ok(()),
+            Ok(_) | Err(Refusal::Error(_)) if Line::new(text).tolerant => return Ok(()),
+            Ok(Reply::Failed(why, notes)) => (why.clone(), None, &notes[..]),
+            Ok(Reply::Step(report) | Reply::Played(_, Some(report))) => {
+                let fault = report.ending.fault.as_ref();
+                let cause = fault.map(|it| format!("{} ({})", it.message, it.reason)).unwrap_or_default();
+                (
+                    format!("{} failed: {cause}", self.app.session.describe(report.step)),
+                    fault.and_then(|it| it.place),
+                    &[][..],
+                )
+            }
+            _ => return answer.map(drop).map_err(|refusal| refusal.in_line(file, number, text).into()),
+        };
+        let mut problem =
+            Diagnostic::new(message).at(Site::new(file, number, text, Line::new(text).command.span()));
+        problem.sites.extend(place.map(|place| content.site(place)));
+        let report = [problem.to_string()]
+            .into_iter()
+            .chain(notes.iter().map(|note| spell_note(note, content)))
+            .collect::<Vec<_>>();
+        Err(Halt { exit: Exit::Found, report: report.join("\n"), brief: problem.brief() })
+    }
+}

@@ -1,0 +1,149 @@
+//! The first pass: gives every name its number, so that the second can refer forwards.
+
+use rustc_hash::FxHashMap;
+use strum::VariantNames;
+
+use super::section;
+use crate::content::catalog::Entry;
+use crate::content::shape::{At, Problems};
+use crate::content::written::{File, Listed, Tree};
+use crate::content::{Catalog, Dice, Id, Place};
+use crate::language::{Kind, Scope, Symbol, Type, Value, check_id, check_skill, normal_form};
+use crate::limits;
+use crate::text::quote;
+
+pub fn catalog(files: &[File], problems: &mut Problems) -> Catalog {
+    let mut names = Declarer { catalog: Catalog::default(), problems };
+    names.section(Kind::Var, section(files, |file| &file.vars));
+    names.section(Kind::Attribute, section(files, |file| &file.attributes));
+    names.section(Kind::Training, section(files, |file| &file.trainings));
+    names.section(Kind::Trait, section(files, |file| &file.traits));
+    names.section(Kind::Profile, section(files, |file| &file.profiles));
+    names.section(Kind::Milestone, section(files, |file| &file.milestones));
+    names.section(Kind::Offer, section(files, |file| &file.offers));
+    names.section(Kind::Challenge, section(files, |file| &file.challenges));
+    names.section(Kind::Deed, section(files, |file| &file.deeds));
+    names.section(Kind::Job, section(files, |file| &file.jobs));
+    names.section(Kind::Board, section(files, |file| &file.boards));
+    names.section(Kind::Action, section(files, |file| &file.actions));
+    names.section(Kind::Invariant, section(files, |file| &file.invariants));
+    Scope::VARIANTS.iter().for_each(|name| names.implied(Kind::Scope, name, None));
+    Dice::VARIANTS.iter().for_each(|name| names.implied(Kind::Dice, name, None));
+    for group in section(files, |file| &file.jobs).filter_map(|job| job.group.get()) {
+        names.check_spelling(Kind::Group, group);
+        names.implied(Kind::Group, group, Some(group.place));
+    }
+    if let Some(tree) = files.iter().find_map(|file| file.skills.get()?.learnable.get()) {
+        names.skills(tree, "");
+    }
+    names.deeds(files);
+    names.slots(files);
+    let mut catalog = names.catalog;
+    catalog.has_skills = files.iter().any(|file| !file.skills.is_absent());
+    catalog.has_levels = files.iter().any(|file| !file.levels.is_absent());
+    let var_type = |start| {
+        if matches!(start, Some(Value::Bool(_))) { Type::Bool } else { Type::Int(i64::MIN, i64::MAX) }
+    };
+    catalog.var_types =
+        section(files, |file| &file.vars).map(|var| var_type(var.start.cloned().map(|it| it.0))).collect();
+    catalog
+}
+
+struct Declarer<'a> {
+    catalog: Catalog,
+    problems: &'a mut Problems,
+}
+
+impl Declarer<'_> {
+    fn section<'f, T: Listed + 'f>(&mut self, kind: Kind, records: impl Iterator<Item = &'f At<T>>) {
+        // Where each earlier id stands; a current id's place is in its entry.
+        let mut earlier_ids = FxHashMap::default();
+        for record in records {
+            let (id, was) = record.ids();
+            let mut entry =
+                id.get().map_or_else(|| Entry::new("", None), |id| Entry::new(id, Some(id.place)));
+            record.describe(&mut entry);
+            entry.key = was.first().map_or(entry.key, |oldest| Symbol::new(&normal_form(oldest)));
+            let current = id.get().map(|written| (written, entry.id));
+            let number = self.catalog.push(kind, entry);
+            for (written, name) in
+                current.into_iter().chain(was.iter().map(|old| (old, Entry::new(old, None).id)))
+            {
+                self.check_spelling(kind, written);
+                if let Err(holder) = self.catalog.bind(kind, name, number) {
+                    let first =
+                        earlier_ids.get(name).copied().or(self.catalog.entries(kind)[holder as usize].place);
+                    let message = format!("the {kind} id {} is used twice", quote(name));
+                    self.problems.clash(written.place, first.unwrap_or(written.place), message);
+                } else if Some(written.place) != id.get().map(|id| id.place) {
+                    earlier_ids.insert(name, written.place);
+                }
+            }
+        }
+    }
+
+    fn check_spelling(&mut self, kind: Kind, name: &At<String>) {
+        if let Err(why) = check_id(kind, name) {
+            self.problems.add(name.place, why);
+        }
+    }
+
+    /// Declares a name by using it. Using it again is fine.
+    fn implied(&mut self, kind: Kind, name: &str, place: Option<Place>) {
+        let entry = Entry::new(name, place);
+        if self.catalog.bind(kind, entry.id, self.catalog.count(kind)).is_ok() {
+            self.catalog.push(kind, entry);
+        }
+    }
+
+    /// Parents come before their children.
+    fn skills(&mut self, tree: &Tree, prefix: &str) {
+        for (name, children) in &tree.0 {
+            let path = format!("{prefix}{}", name.value);
+            let twin = self
+                .catalog
+                .find(Kind::Skill, &path)
+                .and_then(|it| self.catalog.entries(Kind::Skill)[it as usize].place);
+            if let Err(why) = check_skill(&path) {
+                self.problems.add(name.place, why);
+            } else if name.contains('.') {
+                self.problems.add(name.place, "a name in `learnable` has no `.`; nest it instead");
+            } else if let Some(twin) = twin {
+                self.problems.clash(name.place, twin, format!("the skill {} is listed twice", quote(&path)));
+            } else {
+                self.implied(Kind::Skill, &path, Some(name.place));
+                self.skills(children, &format!("{path}."));
+            }
+        }
+    }
+
+    fn deeds(&mut self, files: &[File]) {
+        for (number, deed) in (0..).zip(section(files, |file| &file.deeds)) {
+            let symbol = |name: &At<String>| Symbol::new(&normal_form(name));
+            let names = deed.id.get().into_iter().chain(deed.was.list());
+            self.catalog.deeds_by_symbol.extend(names.map(|name| (symbol(name), Id::new(number))));
+            let mut params = indexmap::IndexMap::new();
+            for param in deed.params.list() {
+                self.check_spelling(Kind::Deed, param);
+                if let Some(earlier) = params.insert(symbol(param), param.place) {
+                    self.problems.clash(param.place, earlier, format!("{} is listed twice", quote(param)));
+                }
+            }
+            self.catalog.deed_params.push(params.into_keys().collect());
+        }
+    }
+
+    fn slots(&mut self, files: &[File]) {
+        for (number, board) in (0..).zip(section(files, |file| &file.boards)) {
+            let first = self.catalog.count(Kind::Slot);
+            let Entry { key, place, .. } = self.catalog.entries(Kind::Board)[number as usize];
+            // Stop declaring slots once the world is bound to be refused as too large.
+            let room = (limits::CELLS / 8).saturating_sub(first as usize);
+            for position in (0..board.slots.int().unwrap_or(3)).take(room) {
+                self.catalog.push(Kind::Slot, Entry::new(&format!("{key} {position}"), place));
+                self.catalog.slot_boards.push(Id::new(number));
+            }
+            self.catalog.board_slots.push(first..self.catalog.count(Kind::Slot));
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Checks that look across the compiled expressions of a whole world.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::note;
+use crate::content::shape::Problems;
+use crate::content::{Content, Expr, Gate, Job, Offer, Op, Operand, Path, Profile};
+use crate::diagnostic::Diagnostic;
+use crate::language::{Field, Holder, Kind};
+use crate::limits;
+use crate::text::quote;
+
+/// The most gates that one look at a gate may lead to.
+const REACH: usize = 10_000;
+
+/// A gate may read whether a job is on offer or an offer is ready, and so their gates. Refuses chains of
+/// those that would never end, or take too long.
+pub fn check_chains(content: &Content, problems: &mut Problems) {
+    let jobs = content.ids::<Job>().map(|id| id.at(Field::OnOffer));
+    let offers = content.ids::<Offer>().map(|id| id.at(Field::OfferStatus));
+    let mut chains = Chains { content, problems, measured: FxHashMap::default(), trail: Vec::new() };
+    for start in jobs.chain(offers).filter(|&path| !gates_behind(content, path).is_empty()) {
+        chains.measure(start);
+    }
+}
+
+fn gates_behind(content: &Content, path: Path) -> &[Gate] {
+    match path.field {
+        Field::OnOffer => &content[path.owner::<Job>()].requires,
+        Field::OfferStatus | Field::OfferReason => &content[path.owner::<Offer>()].requires,
+        _ => &[],
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Extent {
+    depth: usize,
+    reach: usize,
+}
+
+struct Chains<'a> {
+    content: &'a Content,
+    problems: &'a mut Problems,
+    measured: FxHashMap<Path, Extent>,
+    trail: Vec<Path>,
+}
+
+impl Chains<'_> {
+    fn measure(&mut self, path: Path) -> Extent {
+        if let Some(&extent) = self.measured.get(&path) {
+            return extent;
+        }
+        let content = self.content;
+        let mut extent = Extent { depth: 1, reach: 1 };
+        self.trail.push(path);
+        for gate in gates_behind(content, path) {
+            for next in gate.holds.paths(None).into_iter().filter(|&it| !gates_behind(content, it).is_empty())
+            {
+                let circular = self.trail.contains(&next);
+                let too_deep = self.trail.len() >= limits::CHAIN;
+                let inner = if circular || too_deep { Extent::default() } else { self.measure(next) };
+                extent =
+                    Extent { depth: extent.depth.max(inner.depth + 1), reach: extent.reach + inner.reach };
+                let fault = if circular {
+                    "which in turn depends on this gate: that is circular"
+                } else if too_deep || extent.depth > limits::CHAIN || extent.reach > REACH {
+                    "at the end of too long a chain of gates that read gates"
+                } else {
+                    continue;
+                };
+                extent = Extent::default();
+                if let Some(place) = gate.holds.place {
+                    self.problems
+                        .add(place, format!("this reads {}, {fault}", quote(&content.spell_path(next))));
+                }
+            }
+        }
+        self.trail.pop();
+        self.measured.insert(path, extent);
+        extent
+    }
+}
+
+/// Any path names a skill, so a misspelt one is no error. One that is near a learnable skill, and that
+/// no profile starts with and no hook adds, is worth a note.
+pub fn doubtful_skills(content: &Content) -> Vec<Diagnostic> {
+    let mut meant: FxHashSet<u32> = (0..content.count(Kind::Skill)).collect();
+    for profile in content.ids::<Profile>() {
+        meant.extend(
+            content
+                .start
+                .items(Field::SkillRaw, profile.number())
+                .skip(content.count(Kind::Skill) as usize)
+                .map(|it| it.item),
+        );
+    }
+    let mut mentions = Vec::new();
+    for (_, line) in content.hooks() {
+        match line.op.innermost() {
+            Op::AddSkill(_, lineage, _) => meant.extend(lineage.iter().map(|it| it.number())),
+            Op::Use(_, lineage, _) | Op::Improve(_, lineage, _) => {
+                mentions.extend(lineage.last().map(|it| (it.number(), line.place)));
+            }
+            _ => {}
+        }
+    }
+    for expr in expressions(content) {
+        for (operand, _) in expr.root.paths() {
+            if let (Operand::Fixed(path) | Operand::Mine(path), Some(place)) = (operand, expr.place)
+                && path.field.holder() == Holder::Skill
+            {
+                mentions.push((path.item, place));
+            }
+        }
+    }
+    let doubt = |(skill, place)| {
+        let name = content.spell(Kind::Skill, skill);
+        let mut learnable = content.entries(Kind::Skill).iter();
+        let twin = learnable.find(|entry| strsim::osa_distance(entry.id, name) <= 2)?;
+        let message = format!("the skill {} is not learnable, so it starts unknown", quote(name));
+        Some(note(content, place, message, format!("did you mean {}?", quote(twin.id))))
+    };
+    mentions
+        .into_iter()
+        .filter(|(skill, _)| !meant.contains(skill))
+        .take(super::SUGGESTIONS)
+        .filter_map(doubt)
+        .collect()
+}
+
+fn expressions(content: &Content) -> impl Iterator<Item = &Expr> {
+    let gates = (content.milestones.iter().flat_map(|it| &it.requires))
+        .chain(content.offers.iter().flat_map(|it| &it.requires))
+        .chain(content.jobs.iter().flat_map(|it| &it.requires))
+        .chain(content.actions.iter().flat_map(|it| &it.requires))
+        .chain(content.boards.iter().flat_map(|it| &it.templates).flat_map(|it| &it.requires));
+    (gates.map(|gate| &gate.holds))
+        .chain(content.invariants.iter().map(|it| &it.holds))
+        .chain(content.deeds.iter().flat_map(|it| &it.evidence).map(|(_, proof)| proof))
+}

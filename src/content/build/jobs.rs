@@ -1,0 +1,103 @@
+//! Checks and builds deeds, written jobs and boards.
+
+use super::Builder;
+use crate::content::shape::{At, Given};
+use crate::content::written::{self, Formula};
+use crate::content::{Amount, Board, Content, Context, Deed, DeedRef, Id, Job, Resolver, Template};
+use crate::language::{Field, Scope, WorkState};
+
+impl Builder<'_> {
+    pub(super) fn jobs(&mut self, content: &mut Content) {
+        content.deeds = self.each(|file| &file.deeds, Self::deed);
+        content.jobs = self.each(|file| &file.jobs, Self::job);
+        content.boards = self.each(
+            |file| &file.boards,
+            |builder, _, board| Board {
+                keep: board.keep.int().unwrap_or(1),
+                auto: board.auto.cloned().unwrap_or(false),
+                refill: board.refill.cloned().unwrap_or(true),
+                scope: board.scope.chosen().unwrap_or(Scope::Own),
+                templates: board.posts.list().iter().filter_map(|it| builder.template(it)).collect(),
+                apply: builder.hook(&board.apply, Context::Game),
+            },
+        );
+        for (id, job) in self.catalog.ids().zip(&content.jobs) {
+            if let Some(deed) = job.deed {
+                content.deeds[deed.kind.index()].jobs.push(id);
+            }
+        }
+        for (id, board) in self.catalog.ids().zip(&content.boards) {
+            for template in &board.templates {
+                let boards = &mut content.deeds[template.deed.kind.index()].boards;
+                if boards.last() != Some(&id) {
+                    boards.push(id);
+                }
+            }
+        }
+    }
+
+    fn deed(&mut self, id: Id<Deed>, written: &At<written::Deed>) -> Deed {
+        let evidence = written.evidence.pairs().iter().filter_map(|(param, proof)| {
+            let param = self.resolve(param, Context::Game, |resolver, name| {
+                (name.text != "*").then(|| resolver.param(id, name)).transpose()
+            });
+            let proof = self.expression(proof, Context::Game, Resolver::number);
+            param.zip(proof)
+        });
+        Deed { evidence: evidence.collect(), ..Deed::default() }
+    }
+
+    fn deed_ref(&mut self, kind: &Given<String>, param: &Given<String>) -> Option<DeedRef> {
+        let kind = self.given_id(kind)?;
+        let param = param
+            .get()
+            .and_then(|it| self.resolve(it, Context::Game, |resolver, name| resolver.param(kind, name)));
+        Some(DeedRef { kind, param })
+    }
+
+    fn job(&mut self, id: Id<Job>, job: &At<written::Job>) -> Job {
+        if let Some(param) = job.param.get().filter(|_| job.kind.is_absent()) {
+            self.problems.add(param.place, "a `param` needs a `kind`");
+        }
+        self.start.put(id.at(Field::JobState), WorkState::Offered as i64);
+        Job {
+            deed: self.deed_ref(&job.kind, &job.param),
+            need: job.need.int().unwrap_or(i64::from(!job.kind.is_absent())),
+            money: job.money.int().unwrap_or(0),
+            rep: job.rep.int().unwrap_or(0),
+            minrep: job.minrep.int(),
+            minstage: job.minstage.int().unwrap_or(0),
+            scope: job.scope.chosen().unwrap_or(Scope::Own),
+            group: self.given_id(&job.group),
+            vendor: job.vendor.cloned(),
+            how: job.how.cloned(),
+            icon: job.icon.cloned(),
+            requires: self.gates(&job.requires, Context::Game),
+            apply: self.hook(&job.apply, Context::Game),
+        }
+    }
+
+    fn template(&mut self, template: &At<written::Template>) -> Option<Template> {
+        let (money, rep) = (self.reward(&template.money), self.reward(&template.rep));
+        let requires = self.gates(&template.requires, Context::Game);
+        Some(Template {
+            deed: self.deed_ref(&template.kind, &template.param)?,
+            need: template.need.cloned().map_or(1..=1, |need| need.0..=need.1),
+            weight: template.weight.int().unwrap_or(1) as u64,
+            place: template.place,
+            money,
+            rep,
+            requires,
+        })
+    }
+
+    fn reward(&mut self, formula: &Given<Formula>) -> Amount {
+        match formula.get().map(|it| &it.value) {
+            Some(Formula::Fixed(amount)) => (*amount).into(),
+            Some(Formula::Written(text)) => self
+                .expression(text, Context::Reward, Resolver::number)
+                .map_or(0.into(), |it| Amount::Computed(it.into())),
+            None => 0.into(),
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! From text to [`Content`]: parse each file, declare every name, then check and compile each section.
+//!
+//! A mistake is reported and a stand-in takes its place, so that one pass finds them all. Content with a
+//! stand-in never leaves this module.
+
+mod declare;
+mod gates;
+mod import;
+mod jobs;
+mod parse;
+mod points;
+mod profiles;
+
+use std::sync::Arc;
+
+use super::shape::{At, Given, Pairs, Problems};
+use super::written::{File, Names};
+use super::{
+    Catalog, Cells, Content, Context, Expr, Gate, HookLine, Id, Named, Path, Place, Resolver, Watchers,
+};
+use crate::diagnostic::{Diagnostic, Error, Result, Slip, Source};
+use crate::language::{Field, Kind, Line, Reason, Scope, Symbol, Value, Word, check_id};
+use crate::limits;
+use crate::text::quote;
+
+/// Near misses are looked for in this many problems, since each search reads a whole section.
+const SUGGESTIONS: usize = 100;
+
+pub fn build(sources: Arc<[Source]>) -> Result<Content> {
+    let mut problems = Problems::new(sources.clone());
+    let (files, unreadable) = parse::files(&mut problems);
+    let catalog = declare::catalog(&files, &mut problems);
+    let start = Cells::new(&catalog)
+        .ok_or_else(|| Error::new(format!("the world would hold more than {} values", limits::CELLS)))?;
+    let mut builder = Builder { files: &files, catalog: &catalog, problems, unreadable, start };
+    let mut content = Content { sources, ..Content::default() };
+    builder.world(&mut content);
+    builder.points(&mut content);
+    builder.jobs(&mut content);
+    content.import = builder.all(|file| &file.import).filter_map(|entry| builder.mapping(entry)).collect();
+    let Builder { mut problems, start, unreadable, .. } = builder;
+    (content.catalog, content.start) = (catalog, start);
+    if unreadable.is_empty() {
+        gates::check_chains(&content, &mut problems);
+    }
+    if problems.len() > 0 {
+        return Err(Error(problems.finish()));
+    }
+    content.notes = gates::doubtful_skills(&content);
+    content.watchers = Watchers::new(&content);
+    Ok(content)
+}
+
+struct Builder<'a> {
+    files: &'a [File],
+    catalog: &'a Catalog,
+    problems: Problems,
+    /// Files that did not parse. Whatever they declare is unknown for now.
+    unreadable: Vec<usize>,
+    start: Cells,
+}
+
+/// The entries of one section, from all files.
+fn section<'a, T: 'a>(
+    files: &'a [File],
+    pick: fn(&File) -> &Given<Vec<At<T>>>,
+) -> impl Iterator<Item = &'a At<T>> + Clone {
+    files.iter().flat_map(move |file| pick(file).list())
+}
+
+/// A section that may stand in one file only.
+fn single<'a, T>(
+    files: &'a [File],
+    name: &str,
+    pick: fn(&File) -> &Given<T>,
+    problems: &mut Problems,
+) -> Option<&'a At<T>> {
+    let mut found = files.iter().filter_map(|file| pick(file).get());
+    let first = found.next()?;
+    for again in found {
+        problems.clash(again.place, first.place, format!("`{name}` can stand only once"));
+    }
+    Some(first)
+}
+
+impl<'a> Builder<'a> {
+    fn all<T: 'a>(
+        &self,
+        pick: fn(&File) -> &Given<Vec<At<T>>>,
+    ) -> impl Iterator<Item = &'a At<T>> + Clone + use<'a, T> {
+        section(self.files, pick)
+    }
+
+    /// Builds each entry of a section, given its id.
+    fn each<W: 'a, T>(
+        &mut self,
+        pick: fn(&File) -> &Given<Vec<At<W>>>,
+        mut build: impl FnMut(&mut Self, Id<T>, &'a At<W>) -> T,
+    ) -> Vec<T> {
+        (0..).zip(self.all(pick)).map(|(number, written)| build(self, Id::new(number), written)).collect()
+    }
+
+    fn world(&mut self, content: &mut Content) {
+        content.seed =
+            single(self.files, "seed", |file| &file.seed, &mut self.problems).map_or(1, |seed| seed.0);
+        self.starts(Field::Day.into(), 1);
+        self.starts(Scope::Own.at(Field::Kept), true);
+        self.starts(Scope::Party.at(Field::Kept), true);
+        for (id, var) in self.catalog.ids::<super::Var>().zip(self.all(|file| &file.vars)) {
+            self.starts(id.at(Field::Var), var.start.cloned().map(|start| start.0));
+        }
+        content.actions = self.each(
+            |file| &file.actions,
+            |builder, _, action| super::Action {
+                weight: action.weight.int().unwrap_or(1) as u64,
+                requires: builder.gates(&action.requires, Context::Game),
+                apply: builder.hook(&action.apply, Context::Game),
+            },
+        );
+        let holds = self.all(|file| &file.invariants).filter_map(|it| it.holds.get());
+        let holds = holds.filter_map(|text| self.expression(text, Context::Game, Resolver::condition));
+        content.invariants = holds.map(|holds| super::Invariant { holds }).collect();
+    }
+
+    /// Sets a starting value. One that is missing leaves the cell at 0.
+    fn starts(&mut self, path: Path, value: impl Into<Value>) {
+        let value = value.into();
+        if value != Value::Null {
+            self.start.put(path, self.catalog.to_cell(path, value).unwrap_or(0));
+        }
+    }
+
+    /// Resolves the text of a JSON string, and reports a slip at its place within that string.
+    fn resolve<T>(
+        &mut self,
+        text: &At<String>,
+        context: Context,
+        compile: impl FnOnce(Resolver<'a>, Word) -> Result<T, Slip>,
+    ) -> Option<T> {
+        let resolver = Resolver::new(self.catalog, context);
+        let resolver = if self.problems.len() < SUGGESTIONS { resolver } else { resolver.terse() };
+        compile(resolver, Word::whole(text)).map_err(|slip| self.report(text, slip)).ok()
+    }
+
+    fn report(&mut self, text: &At<String>, slip: Slip) {
+        let culprit = text.get(slip.span.clone()).unwrap_or_default();
+        let may_declare_it = |&file: &usize| {
+            let unread = &self.problems.sources[file].text;
+            [culprit, "skills", "levels"]
+                .iter()
+                .any(|name| slip.message.contains(&quote(name)) && unread.contains(&format!("\"{name}\"")))
+        };
+        if self.unreadable.iter().any(may_declare_it) {
+            return;
+        }
+        // With an escape in the string, its offsets are not the file's.
+        let verbatim = (text.place.end - text.place.start) as usize == text.len() + 2;
+        let inside = |offset: usize| text.place.start + 1 + offset as u32;
+        let place = if verbatim {
+            Place { start: inside(slip.span.start), end: inside(slip.span.end), ..text.place }
+        } else {
+            text.place
+        };
+        self.problems.add_hinted(place, slip.message, slip.hint);
+    }
+
+    fn id<T: Named>(&mut self, name: &At<String>) -> Option<Id<T>> {
+        self.resolve(name, Context::Game, Resolver::id)
+    }
+
+    fn given_id<T: Named>(&mut self, name: &Given<String>) -> Option<Id<T>> {
+        self.id(name.get()?)
+    }
+
+    /// A list of ids in which none may stand twice.
+    fn distinct_ids<T: Named>(&mut self, names: &Given<Names>) -> Vec<Id<T>> {
+        let mut seen = indexmap::IndexMap::new();
+        for name in names.list() {
+            if let Some(earlier) = self.id(name).and_then(|id| seen.insert(id, name.place)) {
+                self.problems.clash(name.place, earlier, format!("{} is listed twice", quote(name)));
+            }
+        }
+        seen.into_keys().collect()
+    }
+
+    fn expression(
+        &mut self,
+        text: &At<String>,
+        context: Context,
+        compile: fn(Resolver<'a>, Word) -> Result<Expr, Slip>,
+    ) -> Option<Expr> {
+        self.resolve(text, context, compile).map(|expr| Expr { place: Some(text.place), ..expr })
+    }
+
+    fn gates(&mut self, written: &Given<Pairs<String>>, context: Context) -> Vec<Gate> {
+        let gate = |(reason, holds): &(At<String>, At<String>)| {
+            if let Err(why) = check_id(Kind::Invariant, reason) {
+                self.problems.add_hinted(
+                    reason.place,
+                    why,
+                    "a key of `requires` is the id of a reason".to_owned(),
+                );
+            }
+            let holds = self.expression(holds, context, Resolver::condition)?;
+            Some(Gate { reason: Reason::Authored(Symbol::new(reason)), holds })
+        };
+        written.pairs().iter().filter_map(gate).collect()
+    }
+
+    fn hook(&mut self, written: &Given<Names>, context: Context) -> Vec<HookLine> {
+        let compile = |text: &At<String>| {
+            let line = Some(Line::new(text)).filter(|line| !line.is_blank())?;
+            if line.tolerant {
+                self.problems
+                    .add(text.place, "`try` belongs to scripts; an error in a hook always undoes its step");
+            }
+            let op = self.resolve(text, context, |resolver, _| resolver.hook_line(line.command))?;
+            Some(HookLine { op, text: line.command.text.into(), place: text.place })
+        };
+        written.list().iter().filter_map(compile).collect()
+    }
+
+    /// Reports unless exactly one of two fields is given.
+    fn one_of_two<A, B>(&mut self, record: Place, first: (&str, &Given<A>), second: (&str, &Given<B>)) {
+        if first.1.is_absent() == second.1.is_absent() {
+            let place = second.1.get().map_or(record, |it| it.place);
+            self.problems.add(place, format!("give exactly one of `{}` and `{}`", first.0, second.0));
+        }
+    }
+}
+
+fn note(content: &Content, place: Place, message: String, hint: String) -> Diagnostic {
+    let diagnostic = Diagnostic::new(message).hint(hint).at(content.site(place));
+    Diagnostic { severity: crate::diagnostic::Severity::Note, ..diagnostic }
+}

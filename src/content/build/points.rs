@@ -1,0 +1,207 @@
+//! Checks and builds attributes, trainings, traits, milestones, offers and challenges.
+
+use super::Builder;
+use crate::content::shape::{At, Given};
+use crate::content::written::{self, OfferKind};
+use crate::content::{
+    Attribute, Challenge, Content, Context, Goods, Id, Milestone, Offer, Profile, Test, Training, Trait,
+};
+use crate::language::Field;
+use crate::limits;
+use crate::text::quote;
+
+/// Stands in for a name that did not resolve.
+fn or_any<T>(id: Option<Id<T>>) -> Id<T> {
+    id.unwrap_or(Id::new(0))
+}
+
+impl Builder<'_> {
+    pub(super) fn points(&mut self, content: &mut Content) {
+        content.attributes = self.attributes();
+        content.trainings = self.each(
+            |file| &file.trainings,
+            |builder, _, training| Training {
+                attribute: or_any(builder.given_id(&training.attribute)),
+                difficulty: training.difficulty.int().unwrap_or(1),
+                default_penalty: training.default_penalty.int(),
+            },
+        );
+        content.traits = self.each(
+            |file| &file.traits,
+            |builder, _, written| Trait {
+                limitation: written.limitation.cloned().unwrap_or(false),
+                modifiers: written
+                    .modifiers
+                    .pairs()
+                    .iter()
+                    .filter_map(|(id, by)| Some((builder.id(id)?, by.0)))
+                    .collect(),
+            },
+        );
+        self.profiles(content);
+        content.milestones = self.each(|file| &file.milestones, Self::milestone);
+        content.challenges =
+            self.each(|file| &file.challenges, |builder, _, written| builder.challenge(written));
+        content.offers =
+            self.each(|file| &file.offers, |builder, id, offer| builder.offer(id, offer, content));
+        for (id, milestone) in self.catalog.ids().zip(&content.milestones) {
+            milestone
+                .receipts
+                .iter()
+                .for_each(|profile| content.profiles[profile.index()].milestones.push(id));
+        }
+    }
+
+    fn attributes(&mut self) -> Vec<Attribute> {
+        let mut attributes = self.each(
+            |file| &file.attributes,
+            |builder, _, written| {
+                builder.one_of_two(
+                    written.place,
+                    ("default", &written.default),
+                    ("follows", &written.follows),
+                );
+                Attribute {
+                    follows: builder.given_id(&written.follows),
+                    price: written.price.int(),
+                    followers: Vec::new(),
+                }
+            },
+        );
+        for (id, written) in self.catalog.ids::<Attribute>().zip(self.all(|file| &file.attributes)) {
+            let leaders =
+                std::iter::successors(attributes[id.index()].follows, |it| attributes[it.index()].follows);
+            let leaders: Vec<_> = leaders.take(limits::CHAIN + 1).collect();
+            let place = written.follows.get().map_or(written.place, |it| it.place);
+            if let Some(end) = leaders.iter().position(|&leader| leader == id) {
+                let ring: Vec<_> =
+                    [id].iter().chain(&leaders[..=end]).map(|&it| self.catalog.name(it)).collect();
+                self.problems.add(place, format!("`follows` is circular: {}", ring.join(" → ")));
+            } else if leaders.len() > limits::CHAIN {
+                self.problems.add(
+                    place,
+                    format!("`follows` leads into a circle, or on for more than {} steps", limits::CHAIN),
+                );
+            }
+            leaders.iter().for_each(|leader| attributes[leader.index()].followers.push(id));
+        }
+        attributes
+    }
+
+    fn milestone(&mut self, _: Id<Milestone>, written: &At<written::Milestone>) -> Milestone {
+        if let Some(receipts) = written.receipts.get().filter(|receipts| receipts.is_empty()) {
+            self.problems.add(receipts.place, "`receipts` needs at least one profile");
+        }
+        Milestone {
+            points: written.points.int().unwrap_or(0),
+            receipts: self.distinct_ids(&written.receipts),
+            requires: self.gates(&written.requires, Context::Profile),
+            apply: self.hook(&written.apply, Context::Profile),
+        }
+    }
+
+    fn challenge(&mut self, written: &At<written::Challenge>) -> Challenge {
+        self.one_of_two(written.place, ("training", &written.training), ("attribute", &written.attribute));
+        let attribute = or_any(self.given_id(&written.attribute));
+        Challenge {
+            test: self.given_id(&written.training).map_or(Test::Attribute(attribute), Test::Training),
+            modifier: written.modifier.int().unwrap_or(0),
+            apply: self.hook(&written.apply, Context::Profile),
+        }
+    }
+
+    fn offer(&mut self, id: Id<Offer>, written: &At<written::Offer>, content: &mut Content) -> Offer {
+        let profile = self.given_id::<Profile>(&written.profile);
+        if let Some(profile) = profile {
+            content.profiles[profile.index()].offers.push(id);
+        }
+        self.starts(id.at(Field::Unlocked), written.unlocked.cloned());
+        let goods = written.kind.chosen().and_then(|kind| {
+            self.check_offer_fields(kind, written);
+            self.goods(kind, written, profile, content)
+        });
+        Offer {
+            profile: or_any(profile),
+            goods: goods.unwrap_or(Goods::Trait { gained: Id::new(0), cost: 0 }),
+            needs_downtime: written.needs_downtime.cloned().unwrap_or(true),
+            requires: self.gates(&written.requires, Context::Profile),
+            reopens: self.distinct_ids(&written.reopens),
+            apply: self.hook(&written.apply, Context::Profile),
+        }
+    }
+
+    /// Each kind has its own two fields, and no others.
+    fn check_offer_fields(&mut self, kind: OfferKind, offer: &At<written::Offer>) {
+        fn state<T>(field: &Given<T>) -> (bool, Option<crate::content::Place>) {
+            (field.is_absent(), field.get().map(|it| it.place))
+        }
+        let is_trait = matches!(kind, OfferKind::Trait | OfferKind::RemoveTrait);
+        for (name, (absent, place), wanted) in [
+            ("training", state(&offer.training), kind == OfferKind::Skill),
+            ("attribute", state(&offer.attribute), kind == OfferKind::Attribute),
+            ("target", state(&offer.target), !is_trait),
+            ("trait", state(&offer.r#trait), is_trait),
+            ("cost", state(&offer.cost), is_trait),
+        ] {
+            if wanted && absent {
+                self.problems.add(offer.place, format!("an offer of kind `{kind}` needs the field `{name}`"));
+            } else if let Some(place) = place.filter(|_| !wanted) {
+                self.problems.add(place, format!("an offer of kind `{kind}` has no `{name}`"));
+            }
+        }
+    }
+
+    fn goods(
+        &mut self,
+        kind: OfferKind,
+        offer: &written::Offer,
+        profile: Option<Id<Profile>>,
+        content: &Content,
+    ) -> Option<Goods> {
+        Some(match kind {
+            OfferKind::Skill => {
+                let name = offer.training.get()?;
+                let training = self.id(name)?;
+                if !content[profile?].slots.contains(&training) {
+                    let message =
+                        format!("{} has no slot for {}", quote(self.catalog.name(profile?)), quote(name));
+                    let hint =
+                        format!("reserve it in the profile: `\"training\": {{ \"{}\": 0 }}`", name.value);
+                    self.problems.add_hinted(name.place, message, hint);
+                }
+                Goods::Skill { training, target: offer.target.int()? }
+            }
+            OfferKind::Attribute => {
+                if let Some(target) = offer.target.get().filter(|target| target.0 > 100) {
+                    self.problems.add(
+                        target.place,
+                        format!("an attribute's target is from 1 to 100, not {}", target.0),
+                    );
+                }
+                let name = offer.attribute.get()?;
+                let attribute: Id<Attribute> = self.id(name)?;
+                if content[attribute].price.is_none() {
+                    self.problems.add(
+                        name.place,
+                        format!("the attribute {} has no `price`, so no offer can sell it", quote(name)),
+                    );
+                }
+                Goods::Attribute { attribute, target: offer.target.int()? }
+            }
+            OfferKind::Trait => {
+                Goods::Trait { gained: self.given_id(&offer.r#trait)?, cost: offer.cost.int()? }
+            }
+            OfferKind::RemoveTrait => {
+                let name = offer.r#trait.get()?;
+                let removed: Id<Trait> = self.id(name)?;
+                if !content[removed].limitation {
+                    self.problems.add(
+                        name.place,
+                        format!("the trait {} is no `limitation`, so it cannot be bought off", quote(name)),
+                    );
+                }
+                Goods::BuyOff { removed, cost: offer.cost.int()? }
+            }
+        })
+    }
+}

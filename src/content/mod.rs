@@ -1,0 +1,92 @@
+//! What a designer wrote, checked, with every name resolved to a typed id.
+//!
+//! [`written`] declares the files' shape, [`build`] turns it into [`Content`], and [`Resolver`] compiles
+//! expressions and commands against it.
+
+mod build;
+mod catalog;
+mod cells;
+mod definitions;
+mod hooks;
+mod import;
+mod inputs;
+mod op;
+mod path;
+mod rename;
+mod resolve;
+mod shape;
+mod written;
+
+pub use catalog::{Catalog, Entry, Id, Named, Place};
+pub use cells::Cells;
+pub use definitions::*;
+pub use hooks::{Thing, Writer};
+pub use import::{Mapping, Piece};
+pub use inputs::{Watcher, Watchers};
+pub use op::{Amount, BoonTarget, DeedRef, Op, Publish, Who};
+pub use path::Path;
+pub use resolve::{Context, Expr, ExprNode, Operand, Resolver, Sort};
+pub use written::schema;
+
+use std::sync::Arc;
+
+use crate::diagnostic::{Diagnostic, Result, Site, Source};
+
+/// A world's rules and its starting values. It never changes; a reload makes another.
+#[derive(Debug, Default)]
+pub struct Content {
+    pub sources: Arc<[Source]>,
+    /// What is worth a look, though it does not stop the content from running.
+    pub notes: Vec<Diagnostic>,
+    pub catalog: Catalog,
+    pub seed: u64,
+    /// A new world before its boards are rolled.
+    pub start: Cells,
+    pub watchers: Watchers,
+    pub attributes: Vec<Attribute>,
+    pub trainings: Vec<Training>,
+    pub traits: Vec<Trait>,
+    pub profiles: Vec<Profile>,
+    pub milestones: Vec<Milestone>,
+    pub offers: Vec<Offer>,
+    pub challenges: Vec<Challenge>,
+    pub skills: SkillRules,
+    pub levels: LevelRules,
+    pub deeds: Vec<Deed>,
+    pub jobs: Vec<Job>,
+    pub boards: Vec<Board>,
+    pub actions: Vec<Action>,
+    pub invariants: Vec<Invariant>,
+    pub import: Vec<Mapping>,
+    writers: hooks::Writers,
+}
+
+impl Content {
+    /// Checks the files together, and reports every problem in them.
+    pub fn load(sources: impl Into<Arc<[Source]>>) -> Result<Arc<Self>> {
+        build::build(sources.into()).map(Arc::new)
+    }
+
+    /// Compiles what a user types: it may read `last` and `step`.
+    pub fn resolver(&self) -> Resolver<'_> {
+        Resolver::new(&self.catalog, Context::Session)
+    }
+
+    pub fn site(&self, place: Place) -> Site {
+        place.site(&self.sources)
+    }
+
+    /// The file's name and the line.
+    pub fn locate(&self, place: Place) -> (&str, usize) {
+        let source = &self.sources[place.file as usize];
+        (&source.name, source.line_of(place.start as usize))
+    }
+}
+
+impl std::ops::Deref for Content {
+    type Target = Catalog;
+
+    fn deref(&self) -> &Catalog {
+        &self.catalog
+    }
+}

@@ -1,0 +1,407 @@
+//! Turns written expressions into typed trees whose paths are resolved.
+
+use std::ops::Range;
+
+use strum::VariantArray;
+
+use super::{Board, Catalog, Id, Named, Path, Place, Profile};
+use crate::diagnostic::Slip;
+use crate::language::expression::{self, Comparison, Node, Segment, Syntax, Term};
+use crate::language::{Access, Field, Holder, Kind, RESERVED, Type, Value, Word, check_skill};
+use crate::text::{count, quote, suggest, suggest_or_list};
+
+/// Where a text stands, which decides what it may read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Context {
+    /// A session command: `last` and `step` are known.
+    Session,
+    /// A game command, or content that concerns no one profile.
+    Game,
+    /// A milestone, an offer or a challenge: `me` is known.
+    Profile,
+    /// A post's reward: `need` is known.
+    Reward,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Operand {
+    Fixed(Path),
+    /// A path of `me`; its owner is filled in when it is read.
+    Mine(Path),
+    Need,
+}
+
+impl Operand {
+    #[inline]
+    pub fn path(self, me: Option<Id<Profile>>) -> Option<Path> {
+        match self {
+            Self::Fixed(path) => Some(path),
+            Self::Mine(path) => me.map(|me| Path { owner: me.number(), ..path }),
+            Self::Need => None,
+        }
+    }
+}
+
+pub type ExprNode = Node<Operand>;
+
+/// A checked expression. Its nodes' spans are in `text`.
+#[derive(Debug, Clone)]
+pub struct Expr {
+    pub text: Box<str>,
+    pub root: ExprNode,
+    pub sort: Sort,
+    pub place: Option<Place>,
+}
+
+impl Expr {
+    /// The path, if that is all the expression is.
+    pub fn as_path(&self) -> Option<Path> {
+        if let Term::Path(Operand::Fixed(path)) = self.root.term { Some(path) } else { None }
+    }
+
+    pub fn paths(&self, me: Option<Id<Profile>>) -> Vec<Path> {
+        self.root.paths().into_iter().filter_map(|(operand, _)| operand.path(me)).collect()
+    }
+}
+
+/// The type of an expression. Null fits wherever a value is compared or stored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+pub enum Sort {
+    #[strum(to_string = "a number")]
+    Number,
+    #[strum(to_string = "true or false")]
+    Truth,
+    #[strum(to_string = "text")]
+    Text,
+    #[strum(to_string = "null")]
+    Null,
+}
+
+/// Compiles text against a world's names.
+#[derive(Clone, Copy)]
+pub struct Resolver<'a> {
+    pub(super) catalog: &'a Catalog,
+    pub(super) context: Context,
+    pub(super) suggests: bool,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(catalog: &'a Catalog, context: Context) -> Self {
+        Self { catalog, context, suggests: true }
+    }
+
+    /// Leaves out the search for near misses, which is slow when many names are wrong.
+    pub fn terse(self) -> Self {
+        Self { suggests: false, ..self }
+    }
+
+    pub fn id<T: Named>(self, name: Word) -> Result<Id<T>, Slip> {
+        self.key(T::KIND, name).map(Id::new)
+    }
+
+    pub fn key(self, kind: Kind, name: Word) -> Result<u32, Slip> {
+        if kind == Kind::Skill {
+            check_skill(name.unquoted()).map_err(|why| name.slip(why))?;
+            return Ok(self.catalog.skill(name.unquoted()).number());
+        }
+        self.catalog.find(kind, name.unquoted()).ok_or_else(|| {
+            let hint = self.suggests.then(|| self.catalog.suggest(kind, name.text)).flatten();
+            name.slip(format!("unknown {kind} {}", quote(name.text))).hint(hint)
+        })
+    }
+
+    pub fn expression(self, text: Word) -> Result<Expr, Slip> {
+        let checked = expression::parse(text.text).and_then(|syntax| self.node(syntax));
+        let (root, sort) = checked.map_err(|slip| slip.shifted(text.start))?;
+        Ok(Expr { text: text.text.into(), root, sort, place: None })
+    }
+
+    /// An expression that gives true or false.
+    pub fn condition(self, text: Word) -> Result<Expr, Slip> {
+        self.sorted(text, Sort::Truth)
+    }
+
+    pub fn number(self, text: Word) -> Result<Expr, Slip> {
+        self.sorted(text, Sort::Number)
+    }
+
+    fn sorted(self, text: Word, wanted: Sort) -> Result<Expr, Slip> {
+        let expr = self.expression(text)?;
+        expect_sort(&expr.root, expr.sort, wanted).map_err(|slip| slip.shifted(text.start))?;
+        Ok(expr)
+    }
+
+    /// A lone path, and its type.
+    pub(super) fn operand(self, text: Word) -> Result<(Operand, Sort), Slip> {
+        match self.expression(text)? {
+            Expr { root: Node { term: Term::Path(operand), .. }, sort, .. } => Ok((operand, sort)),
+            _ => Err(text.slip(format!("{} is not a path", quote(text.text)))),
+        }
+    }
+
+    /// A path that `set` may write.
+    pub fn settable(self, text: Word) -> Result<Operand, Slip> {
+        let (operand, _) = self.operand(text)?;
+        match operand {
+            Operand::Fixed(path) | Operand::Mine(path) => check_settable(path.field, text).map(|()| operand),
+            Operand::Need => Err(text.slip("`need` cannot be written")),
+        }
+    }
+
+    /// An expression whose value can be compared with, or stored in, `target`.
+    pub(super) fn value_for(self, target: Operand, text: Word) -> Result<Expr, Slip> {
+        let expr = self.expression(text)?;
+        let target_node = Node { span: 0..0, term: Term::Path(target) };
+        self.check_alike((&target_node, self.sort_of(target)), (&expr.root, expr.sort))
+            .map_err(|slip| slip.shifted(text.start))?;
+        Ok(expr)
+    }
+
+    fn node(self, syntax: Syntax) -> Result<(ExprNode, Sort), Slip> {
+        let one = |syntax, wanted| {
+            let (node, sort) = self.node(syntax)?;
+            expect_sort(&node, sort, wanted).map(|()| node)
+        };
+        let all =
+            |list: Vec<_>, wanted| list.into_iter().map(|it| one(it, wanted)).collect::<Result<Vec<_>, _>>();
+        let (term, sort) = match syntax.term {
+            Term::Literal(value) => (Term::Literal(value), sort_of_value(value)),
+            Term::Path(segments) => {
+                let operand = self.path(&segments, syntax.span.clone())?;
+                (Term::Path(operand), self.sort_of(operand))
+            }
+            Term::Not(inner) => (Term::Not(one(*inner, Sort::Truth)?.into()), Sort::Truth),
+            Term::Negate(inner) => (Term::Negate(one(*inner, Sort::Number)?.into()), Sort::Number),
+            Term::All(list) => (Term::All(all(list, Sort::Truth)?), Sort::Truth),
+            Term::Any(list) => (Term::Any(all(list, Sort::Truth)?), Sort::Truth),
+            Term::Call(function, list) => (Term::Call(function, all(list, Sort::Number)?), Sort::Number),
+            Term::Chain(first, rest) => {
+                let first = one(*first, Sort::Number)?;
+                let rest = rest.into_iter().map(|(sign, it)| Ok((sign, one(it, Sort::Number)?)));
+                (Term::Chain(first.into(), rest.collect::<Result<_, Slip>>()?), Sort::Number)
+            }
+            Term::Compare(comparison, sides) => {
+                let [left, right] = *sides;
+                let sides = if matches!(comparison, Comparison::Equal | Comparison::Unequal) {
+                    let (left, right) = (self.node(left)?, self.node(right)?);
+                    self.check_alike((&left.0, left.1), (&right.0, right.1))?;
+                    [left.0, right.0]
+                } else {
+                    [one(left, Sort::Number)?, one(right, Sort::Number)?]
+                };
+                (Term::Compare(comparison, sides.into()), Sort::Truth)
+            }
+        };
+        Ok((Node { span: syntax.span, term }, sort))
+    }
+
+    /// Two sides that could never be equal are a slip: other types, or a word that the path never holds.
+    fn check_alike(self, left: (&ExprNode, Sort), right: (&ExprNode, Sort)) -> Result<(), Slip> {
+        if left.1 != Sort::Null {
+            expect_sort(right.0, right.1, left.1)?;
+        }
+        for (path, word) in [(left.0, right.0), (right.0, left.0)] {
+            let (Term::Path(Operand::Fixed(path)), Term::Literal(Value::Text(text))) =
+                (&path.term, &word.term)
+            else {
+                continue;
+            };
+            let text = text.as_str();
+            let hint = match path.field.ty() {
+                Type::Word(words) if !words.contains(&text) => Some(suggest_or_list(text, words)),
+                _ if path.field == Field::PostKind && self.catalog.find(Kind::Deed, text).is_none() => {
+                    self.catalog.suggest(Kind::Deed, text)
+                }
+                _ => continue,
+            };
+            let message = format!("{} is never {}", self.catalog.spell_path(*path), quote(text));
+            return Err(Slip::new(word.span.clone(), message).hint(hint));
+        }
+        Ok(())
+    }
+
+    fn sort_of(self, operand: Operand) -> Sort {
+        let (Operand::Fixed(path) | Operand::Mine(path)) = operand else { return Sort::Number };
+        match self.catalog.type_of(path) {
+            Type::Bool => Sort::Truth,
+            Type::Name | Type::Word(_) => Sort::Text,
+            _ => Sort::Number,
+        }
+    }
+
+    fn path(self, segments: &[Segment], span: Range<usize>) -> Result<Operand, Slip> {
+        if let [Segment { name: Word { text: "need", .. }, key: None }] = segments {
+            return match self.context {
+                Context::Reward => Ok(Operand::Need),
+                _ => Err(Slip::new(span, "`need` is known only in a post's `money` and `rep`")),
+            };
+        }
+        let (field, [owner, item]) = self.field(segments, span.clone())?;
+        if field.access() == Access::Session && self.context != Context::Session {
+            let message = format!("only session commands such as `print` may read `{}`", field.pattern());
+            return Err(Slip::new(span, message));
+        }
+        if let (Holder::Post, Some(board), Some(slot)) = (field.holder(), owner, item) {
+            return Ok(Operand::Fixed(self.slot(self.id(board)?, slot)?.at(field)));
+        }
+        let key =
+            |kind: Option<Kind>, word: Option<Word>| kind.zip(word).map_or(Ok(0), |(k, w)| self.key(k, w));
+        let (owner_kind, item_kind) = field.holder().keys();
+        if let Some(me @ Word { text: "me", .. }) = owner.filter(|_| owner_kind == Some(Kind::Profile)) {
+            self.check_me(me)?;
+            return Ok(Operand::Mine(Path { field, owner: 0, item: key(item_kind, item)? }));
+        }
+        Ok(Operand::Fixed(Path { field, owner: key(owner_kind, owner)?, item: key(item_kind, item)? }))
+    }
+
+    pub(super) fn check_me(self, me: Word) -> Result<(), Slip> {
+        match self.context {
+            Context::Profile => Ok(()),
+            _ => Err(me
+                .slip("`me` is known only in a milestone, an offer or a challenge")
+                .hint("name the profile".to_owned())),
+        }
+    }
+
+    pub(super) fn slot(self, board: Id<Board>, position: Word) -> Result<Id<super::Slot>, Slip> {
+        let slot = Value::parse_number(position.text).and_then(|n| self.catalog.slot(board, n.as_int()?));
+        slot.ok_or_else(|| {
+            let slots = count(self.catalog.slots(board).len(), "slot");
+            position
+                .slip(format!(
+                    "board {} has no slot {}",
+                    quote(self.catalog.name(board)),
+                    quote(position.text)
+                ))
+                .hint(format!("it has {slots}, numbered from 0"))
+        })
+    }
+
+    /// The field that a path's shape names, and its keys as written.
+    pub(super) fn field<'t>(
+        self,
+        segments: &[Segment<'t>],
+        span: Range<usize>,
+    ) -> Result<(Field, [Option<Word<'t>>; 2]), Slip> {
+        let (holder, name, keys) = shape(segments).ok_or_else(|| self.misshapen(segments, span))?;
+        let field = Field::find(holder, name.text).filter(|field| field.access().has_path());
+        let field = field.or_else(|| {
+            Field::find(Holder::Claim, name.text)
+                .filter(|it| holder == Holder::Trait && it.access().has_path())
+        });
+        let field = field.ok_or_else(|| match holder {
+            Holder::World => self.unknown_word(name),
+            _ => {
+                let names: Vec<_> =
+                    holder.fields().filter(|it| it.access().has_path()).map(Field::name).collect();
+                let hint =
+                    similar_pattern(name.text, holder).unwrap_or_else(|| suggest_or_list(name.text, &names));
+                name.slip(format!("unknown field {}", quote(name.text))).hint(hint)
+            }
+        })?;
+        Ok((field, keys))
+    }
+
+    fn misshapen(self, segments: &[Segment], span: Range<usize>) -> Slip {
+        let bracketed = Holder::VARIANTS.iter().filter_map(|holder| Some((holder, holder.word()?)));
+        let named = segments.iter().rev().find_map(|segment| {
+            let word = crate::text::nearest(segment.name.text, bracketed.clone().map(|(_, word)| word))?;
+            bracketed.clone().find(|(_, known)| *known == word)?.0.fields().find(|it| it.access().has_path())
+        });
+        Slip::new(span, "this is not the path of a value")
+            .hint(named.map(|field| format!("such a path looks like `{}`", field.pattern())))
+    }
+
+    fn unknown_word(self, name: Word) -> Slip {
+        let text = name.text;
+        let is_state = [Field::JobState, Field::PostState, Field::LastStatus]
+            .iter()
+            .any(|field| matches!(field.ty(), Type::Word(words) if words.contains(&text)));
+        let hint = if is_state {
+            Some(format!("text goes in quotes: `'{text}'`"))
+        } else if self.catalog.find(Kind::Var, text).is_some() {
+            Some(format!("write `var[{text}]`"))
+        } else if self.catalog.find(Kind::Profile, text).is_some() {
+            Some(format!("name one of its fields, as in `{text}.level`"))
+        } else if RESERVED.contains(&text) {
+            None
+        } else {
+            let pattern = Field::ALL.iter().find(|field| field.name() == text && field.access().has_path());
+            let pattern = pattern.map(|field| format!("did you mean `{}`?", field.pattern()));
+            pattern.or_else(|| suggest(text, RESERVED.iter().copied()))
+        };
+        name.slip(format!("{} is not a value", quote(text))).hint(hint)
+    }
+}
+
+/// The holder, field name and keys that segments spell, going by their shape alone.
+fn shape<'t>(segments: &[Segment<'t>]) -> Option<(Holder, Word<'t>, [Option<Word<'t>>; 2])> {
+    let by_word = |segment: &Segment, in_profile: bool| {
+        let fits = |it: &&Holder| it.word() == Some(segment.name.text) && it.keys().1.is_some() == in_profile;
+        Holder::VARIANTS.iter().find(fits).copied().filter(|&holder| holder != Holder::Invariant)
+    };
+    let (last, before) = segments.split_last()?;
+    let (holder, keys) = match (before, last.key) {
+        ([], None) => (Holder::World, [None, None]),
+        ([], key) if last.name.text == "var" => (Holder::Var, [key, None]),
+        ([Segment { name, key: None }], None) => match name.text {
+            "last" => (Holder::Last, [None, None]),
+            "self" | "party" => (Holder::Scope, [Some(*name), None]),
+            _ => (Holder::Profile, [Some(*name), None]),
+        },
+        ([Segment { name, key: None }], key) if by_word(last, true).is_none() => {
+            (Holder::Trait, [Some(*name), key])
+        }
+        ([first], None) => (by_word(first, false)?, [first.key, None]),
+        ([Segment { name, key: None }, item @ Segment { key: Some(_), .. }], None) => {
+            (by_word(item, true)?, [Some(*name), item.key])
+        }
+        ([board @ Segment { key: Some(_), .. }, post @ Segment { key: Some(_), .. }], None)
+            if (board.name.text, post.name.text) == ("board", "post") =>
+        {
+            (Holder::Post, [board.key, post.key])
+        }
+        _ => return None,
+    };
+    Some((holder, last.name, keys))
+}
+
+/// For a misspelt `P.trait[ID]` or `P.claimed[ID]`, which share one shape.
+fn similar_pattern(name: &str, holder: Holder) -> Option<String> {
+    (holder == Holder::Trait).then(|| suggest_or_list(name, &["trait", "claimed"]))
+}
+
+pub(super) fn check_settable(field: Field, text: Word) -> Result<(), Slip> {
+    if field.access() == Access::Set {
+        return Ok(());
+    }
+    let stored: Vec<_> =
+        field.holder().fields().filter(|it| it.access() == Access::Set).map(Field::name).collect();
+    let hint = (!stored.is_empty())
+        .then(|| format!("of its neighbours, you can write {}", crate::text::one_of(stored)));
+    Err(text
+        .slip(format!("{} is worked out by the rules, so it cannot be written", quote(text.text)))
+        .hint(hint))
+}
+
+fn sort_of_value(value: Value) -> Sort {
+    match value {
+        Value::Null => Sort::Null,
+        Value::Bool(_) => Sort::Truth,
+        Value::Int(_) | Value::Float(_) => Sort::Number,
+        Value::Text(_) => Sort::Text,
+    }
+}
+
+fn expect_sort(node: &ExprNode, found: Sort, wanted: Sort) -> Result<(), Slip> {
+    if found == wanted || found == Sort::Null {
+        return Ok(());
+    }
+    let hint = match (&node.term, wanted) {
+        (Term::Literal(Value::Text(_)), Sort::Number | Sort::Truth) => Some("write it without quotes"),
+        (_, Sort::Truth) if found == Sort::Number => Some("compare it, as in `… > 0`"),
+        _ => None,
+    };
+    Err(Slip::new(node.span.clone(), format!("expected {wanted}, but this is {found}"))
+        .hint(hint.map(String::from)))
+}

@@ -1,0 +1,179 @@
+//! What a step changed, and how two states differ.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::state::Lists;
+use super::{Boon, Engine, Outcome, State};
+use crate::content::{Cells, Content, Path};
+use crate::language::{Field, Holder, Kind, Value};
+use crate::text::{clip, inert};
+
+/// One value, before and after.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Change {
+    /// The path as it is typed.
+    pub path: String,
+    /// The value before.
+    pub from: Value,
+    /// The value after.
+    pub to: Value,
+    /// `None` for a part of a save that content has no place for.
+    #[serde(skip)]
+    pub(crate) at: Option<Path>,
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (from, to) = (self.from.short(), self.to.short());
+        // Rounding must not hide a change.
+        let (from, to) = if from == to { (self.from.to_string(), self.to.to_string()) } else { (from, to) };
+        write!(f, "{} {} → {}", inert(&clip(&self.path, 200)), clip(&from, 200), clip(&to, 200))
+    }
+}
+
+/// A state, given by whatever holds it.
+struct Side<'a, F> {
+    cell: F,
+    lists: &'a Lists,
+}
+
+fn changes(
+    content: &Content,
+    paths: &[Path],
+    before: Side<impl Fn(Path) -> i64>,
+    after: Side<impl Fn(Path) -> i64>,
+) -> Vec<Change> {
+    let mut found = Vec::new();
+    let mut whole = BTreeSet::new();
+    let compare = |path: Path| {
+        let (from, to) = (content.decode(path, &before.cell), content.decode(path, &after.cell));
+        (from != to).then(|| Change { path: content.spell_path(path), from, to, at: Some(path) })
+    };
+    for &path in paths {
+        match path.field.holder() {
+            // Filling or emptying one of these turns even its zeros from null, or to it.
+            holder @ (Holder::Post | Holder::Attempt) => {
+                if whole.insert((holder as u8, path.owner, path.item)) {
+                    found.extend(holder.fields().filter_map(|field| compare(path.with(field))));
+                }
+            }
+            _ if path.field == Field::Boons => {
+                found.extend(boon_changes(content, path, before.lists, after.lists))
+            }
+            _ if path.field.access().is_saved() => found.extend(compare(path)),
+            _ => {}
+        }
+    }
+    found
+}
+
+fn boon_changes(content: &Content, path: Path, before: &Lists, after: &Lists) -> Vec<Change> {
+    let mut balance: indexmap::IndexMap<_, (i64, &Boon)> = indexmap::IndexMap::new();
+    for (lists, sign) in [(before, -1), (after, 1)] {
+        for boon in lists.boons_of(path.owner()) {
+            balance.entry((boon.target, boon.amount, boon.name, boon.until)).or_insert((0, boon)).0 += sign;
+        }
+    }
+    let change = |(surplus, boon): (i64, &Boon)| {
+        let (class, target) = content.spell_target(boon.target);
+        let effect = Value::from(format!("{class} {target} {:+} until {}", boon.amount, boon.until).as_str());
+        let (from, to) = if surplus > 0 { (Value::Null, effect) } else { (effect, Value::Null) };
+        let spelt = format!("{}.boon[{}]", content.name(boon.profile), boon.name);
+        std::iter::repeat_n(Change { path: spelt, from, to, at: Some(path) }, surplus.unsigned_abs() as usize)
+    };
+    balance.into_values().filter(|(surplus, _)| *surplus != 0).flat_map(change).collect()
+}
+
+impl State {
+    /// Everything that a save of `other` would hold differently, dice and unknown parts too.
+    pub fn changes_to(&self, other: &Self, content: &Content) -> Vec<Change> {
+        let before = Side { cell: |path| self.cells.get(path), lists: &self.lists };
+        let after = Side { cell: |path| other.cells.get(path), lists: &other.lists };
+        let mut found = changes(content, &self.cells.differences(&other.cells), before, after);
+        let (ours, theirs) = (&self.lists.extras, &other.lists.extras);
+        for keys in ours.keys().chain(theirs.keys().filter(|keys| !ours.contains_key(*keys))) {
+            let parsed =
+                |extra: &super::Extra| serde_json::from_str::<serde_json::Value>(extra.json.get()).ok();
+            let [from, to] = [ours, theirs].map(|side| side.get(keys).and_then(parsed));
+            if from != to {
+                let [from, to] = [from, to].map(|json| json.map_or(Value::Null, |json| plain(&json)));
+                found.push(Change { path: format!("state.{}", keys.join(".")), from, to, at: None });
+            }
+        }
+        found
+    }
+}
+
+/// JSON as a value; an object or a list becomes its text.
+fn plain(json: &serde_json::Value) -> Value {
+    let text = json.as_str().map_or_else(|| json.to_string(), String::from);
+    let number = json.is_number().then(|| Value::parse_number(&text)).flatten();
+    number.or(json.as_bool().map(Value::Bool)).unwrap_or_else(|| text.as_str().into())
+}
+
+impl Change {
+    /// Whether a path names it: dice and the ledger have none.
+    pub(crate) fn is_shown(&self) -> bool {
+        self.at.is_none_or(|path| is_shown(path.field))
+    }
+}
+
+#[inline]
+fn is_shown(field: Field) -> bool {
+    field.access().is_shown() || field == Field::Boons
+}
+
+impl Engine {
+    /// What the latest step changed, in the order of its first writes.
+    pub fn changes(&self) -> Vec<Change> {
+        let (state, log) = (self.state(), &self.door.log);
+        let paths: Vec<_> = log.iter().map(|it| it.path).filter(|path| is_shown(path.field)).collect();
+        let old: FxHashMap<_, _> = log.iter().map(|it| (it.path, it.old)).collect();
+        let before = Side {
+            cell: |path| old.get(&path).copied().unwrap_or_else(|| state.cells.get(path)),
+            lists: self.door.old_lists.as_ref().unwrap_or(&state.lists),
+        };
+        changes(
+            &self.content,
+            &paths,
+            before,
+            Side { cell: |path| state.cells.get(path), lists: &state.lists },
+        )
+    }
+
+    /// The paths that the latest step wrote.
+    pub fn written(&self) -> impl Iterator<Item = Path> {
+        self.door.log.iter().map(|it| it.path)
+    }
+
+    /// A fingerprint of how the latest step ended. It goes by ids, so it can be compared across a reload.
+    #[inline]
+    pub fn digest(&self, outcome: Outcome) -> u32 {
+        use std::hash::BuildHasher;
+        let mix = |x: u64| (x ^ (x >> 31)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let content = &*self.content;
+        let mut sum = rustc_hash::FxBuildHasher.hash_one(outcome);
+        for written in self.door.log.iter().filter(|it| is_shown(it.path.field)) {
+            let (path, mut cell) = (written.path, self.state().cells.get(written.path));
+            if cell == written.old {
+                continue;
+            }
+            if path.field == Field::PostKind
+                && let Some(deed) = Cells::to_symbol(cell).and_then(|name| content.deed(name))
+            {
+                cell = content.lasting_number(Kind::Deed, deed.number()).into();
+            }
+            let (owner, item) = path.field.holder().keys();
+            let key = |kind: Option<Kind>, number| {
+                u64::from(kind.map_or(0, |it| content.lasting_number(it, number)))
+            };
+            let place = key(owner, path.owner) << 36 ^ key(item, path.item) << 8 ^ path.field as u64;
+            sum = sum.wrapping_add(mix(mix(mix(place) ^ cell as u64)));
+        }
+        (mix(sum) >> 32) as u32
+    }
+}

@@ -1,0 +1,44 @@
+//! The lists that a game shows of a group's jobs.
+
+use super::Work;
+use crate::content::{Group, Id, Job};
+use crate::engine::View;
+use crate::language::WorkState::{Active, Offered, Ready};
+
+/// Which of a group's jobs to list. All lists are in content order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum JobList<'a> {
+    /// This vendor's jobs that are on offer, active or ready.
+    AtVendor(&'a str),
+    /// Those in any state but `offered`.
+    Taken,
+    /// The first so many that are active or ready.
+    Shown(usize),
+    /// The first that is active.
+    FirstOpen,
+}
+
+impl View<'_> {
+    /// With no group, it lists the jobs that are in none.
+    pub fn jobs(&self, group: Option<Id<Group>>, list: JobList) -> Vec<Id<Job>> {
+        let listed = |&id: &Id<Job>| {
+            let (job, state) = (&self.content[id], self.state_of(Work::Job(id)));
+            job.group == group
+                && match list {
+                    JobList::AtVendor(vendor) => {
+                        job.vendor.as_deref() == Some(vendor)
+                            && (matches!(state, Active | Ready) || self.on_offer(id) == Ok(true))
+                    }
+                    JobList::Taken => state != Offered,
+                    JobList::Shown(_) => matches!(state, Active | Ready),
+                    JobList::FirstOpen => state == Active,
+                }
+        };
+        let most = match list {
+            JobList::Shown(most) => most,
+            JobList::FirstOpen => 1,
+            _ => usize::MAX,
+        };
+        self.content.ids().filter(listed).take(most).collect()
+    }
+}

@@ -1,0 +1,186 @@
+//! The rules. A command turns one [`State`] into the next, as a transaction.
+//!
+//! Rules that only look are methods of [`View`]; rules that write are methods of `Step`, and all their
+//! writes pass through one `Door`, whose log gives rollback, undo, diffs and what to settle. Each rule
+//! explains itself to an [`Observer`], which compiles to nothing when nobody listens.
+
+mod change;
+mod dice;
+mod door;
+mod evaluate;
+mod event;
+mod jobs;
+mod moves;
+mod observer;
+mod outcome;
+mod points;
+mod preview;
+mod pulse;
+mod read;
+mod settle;
+mod skills;
+mod state;
+mod step;
+mod why;
+mod world;
+
+pub use change::Change;
+pub use dice::{Loose, Luck};
+pub use door::Trail;
+pub use event::{Event, Progress, Use, WorkFacts};
+pub use jobs::{JobList, Work};
+pub use moves::{Move, Moves};
+pub use observer::{Cause, Detail, Mark, Note, Observer, Silent, Trace};
+pub use outcome::{Ending, Fault, Outcome};
+pub use pulse::{Pulse, Stopped};
+pub use read::{Moment, View};
+pub use state::{Boon, Extra, Oddity, State};
+pub use world::SECONDS_A_DAY;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use self::door::Door;
+use self::step::Step;
+use crate::content::{Board, Content, Id, Op, Path};
+use crate::diagnostic::{Error, Result};
+use crate::language::{Field, Scope};
+
+/// One world in play.
+#[derive(Clone)]
+pub struct Engine {
+    content: Arc<Content>,
+    door: Door,
+    streams: dice::Streams,
+    pub pulse: Pulse,
+}
+
+impl Engine {
+    /// An engine whose boards are not rolled yet: for a state that comes from elsewhere.
+    pub fn blank(content: Arc<Content>) -> Self {
+        let door = Door::new(&content);
+        Self { streams: dice::Streams::new(&content), door, content, pulse: Pulse::default() }
+    }
+
+    /// A new world.
+    pub fn new(content: Arc<Content>, seed: u64) -> Result<Self> {
+        let mut engine = Self::blank(content);
+        engine.restart(seed)?;
+        Ok(engine)
+    }
+
+    /// Starts a new world in place. It fails if a board cannot be rolled.
+    pub fn restart(&mut self, seed: u64) -> Result<()> {
+        self.door.state.reset(&self.content);
+        self.door.state.cells.put(Field::Seed.into(), seed as i64);
+        let ending = self.transact(Silent, |step| {
+            step.roll_boards()?;
+            step.rebuild_caches();
+            Ok(Outcome::RESOLVED)
+        });
+        self.door.begin();
+        ending.fault.map_or(Ok(()), |fault| {
+            let mut diagnostic = fault.diagnostic(&self.content);
+            diagnostic.message = format!("the world cannot start: {}", diagnostic.message);
+            Err(Error::from(diagnostic))
+        })
+    }
+
+    /// Takes a state that an engine of this content gave out.
+    pub fn restore(&mut self, state: &State) {
+        self.door.state.copy_from(state);
+        self.door.begin();
+    }
+
+    /// Takes a state read from a file, and rolls the boards that the file left out. Nothing settles.
+    pub fn open(&mut self, state: State, unrolled: &[Id<Board>]) {
+        self.door.state = state;
+        // A board that cannot be rolled stays empty until a morning reports why.
+        for &board in unrolled {
+            self.transact(Silent, |step| step.roll_board(board).map(|()| Outcome::RESOLVED));
+        }
+        self.door.state.cells.put(Field::Unsettled.into(), 1);
+        self.door.begin();
+    }
+
+    /// Works out which jobs are on offer and which invariants hold. Call it after [`Self::open`], before play.
+    pub fn prime(&mut self) {
+        self.transact(Silent, |step| {
+            step.rebuild_caches();
+            Ok(Outcome::RESOLVED)
+        });
+        self.door.begin();
+    }
+
+    pub fn content(&self) -> &Arc<Content> {
+        &self.content
+    }
+
+    pub fn state(&self) -> &State {
+        &self.door.state
+    }
+
+    pub fn into_state(self) -> State {
+        self.door.state
+    }
+
+    pub fn view(&self) -> View<'_> {
+        View::new(&self.content, &self.door.state)
+    }
+
+    /// Runs one game command as one step.
+    #[inline]
+    pub fn run<O: Observer>(&mut self, op: &Op, observer: O) -> Ending {
+        self.transact(observer, |step| step.round(op))
+    }
+
+    /// Runs a step and tells what happened in it.
+    pub fn trace(&mut self, op: &Op, detail: Detail) -> (Ending, Trace) {
+        let trace = RefCell::new(Trace::new(detail));
+        let ending = self.run(op, &trace);
+        (ending, trace.into_inner())
+    }
+
+    /// A step that does nothing.
+    pub fn pass(&mut self) {
+        self.door.begin();
+    }
+
+    /// Adds to the latest step the writes that make the state, or one scope of it, equal to `other`.
+    /// Says whether that broke an invariant. Nothing settles.
+    pub fn adopt<O: Observer>(&mut self, other: &State, scope: Option<Scope>, observer: O) -> bool {
+        let mut step = self.step(observer);
+        step.adopt(other, scope);
+        step.broke
+    }
+
+    /// Changes one value of a state that is still being read from a file.
+    pub fn import(&mut self, path: Path, cell: i64) {
+        self.step(Silent).store(path, cell);
+    }
+
+    #[inline]
+    fn transact<O: Observer>(
+        &mut self,
+        observer: O,
+        body: impl FnOnce(&mut Step<O>) -> outcome::Ruled,
+    ) -> Ending {
+        self.door.begin();
+        let mut step = self.step(observer);
+        let result = body(&mut step);
+        let (work, broke, diverged) = (step.work, step.broke, step.diverged);
+        match result {
+            Ok(outcome) => Ending { outcome, fault: None, work, broke, diverged },
+            Err(fault) => {
+                self.door.roll_back();
+                observer.with(Trace::withdraw_events);
+                Ending { work, ..Ending::failed(fault) }
+            }
+        }
+    }
+
+    #[inline]
+    fn step<O: Observer>(&mut self, observer: O) -> Step<'_, O> {
+        Step::new(&self.content, &mut self.door, &mut self.streams, &self.pulse, observer)
+    }
+}

@@ -1,0 +1,255 @@
+//! How rules report what they do and why, at no cost when nobody asks.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Change, Event};
+use crate::content::{Board, Id, Path, Place};
+use crate::limits;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mark {
+    Plain,
+    Heading,
+    Pass,
+    Fail,
+    /// A line of a hook.
+    Hook,
+    /// Chances, which say nothing of how the dice fell.
+    Odds,
+    Change,
+    Event,
+    /// Background, shown faintly.
+    Aside,
+}
+
+impl Mark {
+    pub fn check(passes: bool) -> Self {
+        if passes { Self::Pass } else { Self::Fail }
+    }
+
+    pub fn glyph(self) -> &'static str {
+        match self {
+            Self::Plain | Self::Heading | Self::Aside => "",
+            Self::Pass => "✓ ",
+            Self::Fail => "✗ ",
+            Self::Hook => "▸ ",
+            Self::Odds => "~ ",
+            Self::Change => "· ",
+            Self::Event => "! ",
+        }
+    }
+}
+
+/// One line of an explanation.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Note {
+    pub depth: usize,
+    pub mark: Mark,
+    pub text: String,
+    pub place: Option<Place>,
+}
+
+impl Note {
+    pub fn new(mark: Mark, text: impl fmt::Display) -> Self {
+        Self { depth: 0, mark, text: text.to_string(), place: None }
+    }
+
+    pub fn plain(text: impl fmt::Display) -> Self {
+        Self::new(Mark::Plain, text)
+    }
+
+    pub fn check(passes: bool, text: impl fmt::Display) -> Self {
+        Self::new(Mark::check(passes), text)
+    }
+
+    pub fn at(self, place: impl Into<Option<Place>>) -> Self {
+        Self { place: place.into(), ..self }
+    }
+
+    pub fn deeper(self, levels: usize) -> Self {
+        Self { depth: self.depth + levels, ..self }
+    }
+}
+
+/// How much a [`Trace`] keeps.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    /// Only which templates were drawn.
+    Draws,
+    /// Every event.
+    Events,
+    /// As many events as a person can read, the reasons for them, and what wrote each value.
+    Reasons,
+}
+
+/// What was running when a value was written, outermost first.
+pub type Cause = Vec<Arc<str>>;
+
+/// What an observed step or look reported.
+#[derive(Debug, Clone)]
+pub struct Trace {
+    detail: Detail,
+    pub events: Vec<Event>,
+    /// Events past the limit.
+    pub unlisted: u64,
+    pub notes: Vec<Note>,
+    /// The hooks behind the latest write to each path.
+    pub causes: FxHashMap<Path, Cause>,
+    pub rolled: bool,
+    /// For a pinned step: from what its command led to, to what is pinned.
+    pub drift: Vec<Change>,
+    /// How often each template of each board was drawn.
+    pub draws: FxHashMap<(Id<Board>, usize), u64>,
+    chain: Cause,
+    depth: usize,
+    /// In a preview, the word that every die shows.
+    pub(super) loaded_dice: Option<u32>,
+}
+
+impl Trace {
+    pub const NOTES: usize = 400;
+
+    pub fn new(detail: Detail) -> Self {
+        let (events, notes, causes, drift, draws, chain) = Default::default();
+        Self {
+            detail,
+            events,
+            unlisted: 0,
+            notes,
+            causes,
+            rolled: false,
+            drift,
+            draws,
+            chain,
+            depth: 0,
+            loaded_dice: None,
+        }
+    }
+
+    fn wants_events(&self) -> bool {
+        match self.detail {
+            Detail::Draws => false,
+            Detail::Events => self.events.len() < limits::EVENTS,
+            Detail::Reasons => self.events.len() < Self::NOTES,
+        }
+    }
+
+    fn wants_notes(&self) -> bool {
+        self.detail == Detail::Reasons && self.notes.len() < Self::NOTES
+    }
+
+    pub(super) fn drew(&mut self, board: Id<Board>, template: usize) {
+        if self.detail == Detail::Draws {
+            *self.draws.entry((board, template)).or_default() += 1;
+        }
+    }
+
+    pub(super) fn withdraw_events(&mut self) {
+        self.events.clear();
+        self.unlisted = 0;
+    }
+}
+
+/// Listens to the rules. Everything is passed as a closure, so [`Silent`] costs nothing.
+pub trait Observer: Copy {
+    fn with<T>(self, act: impl FnOnce(&mut Trace) -> T) -> Option<T>;
+
+    #[inline(always)]
+    fn explains(self) -> bool {
+        self.with(|trace| trace.wants_notes()) == Some(true)
+    }
+
+    /// Whether each round of a `repeat` must be told apart.
+    #[inline(always)]
+    fn follows_rounds(self) -> bool {
+        self.with(|trace| trace.wants_events()) == Some(true)
+    }
+
+    #[inline(always)]
+    fn loaded_dice(self) -> Option<u32> {
+        self.with(|trace| trace.loaded_dice).flatten()
+    }
+
+    #[inline(always)]
+    fn note(self, note: impl FnOnce() -> Note) {
+        if self.explains() {
+            let note = note();
+            self.with(|trace| trace.notes.push(note.deeper(trace.depth)));
+        }
+    }
+
+    #[inline(always)]
+    fn emit(self, event: impl FnOnce() -> Event) {
+        if self.follows_rounds() {
+            self.insist(event);
+        } else {
+            self.with(|trace| trace.unlisted += 1);
+        }
+    }
+
+    /// Emits an event that is too important to leave out of a long step.
+    #[inline(always)]
+    fn insist(self, event: impl FnOnce() -> Event) {
+        if self.with(|trace| trace.events.len() < 2 * limits::EVENTS) == Some(true) {
+            let event = event();
+            self.with(|trace| trace.events.push(event));
+        }
+    }
+
+    /// Indents the notes that `body` makes.
+    #[inline(always)]
+    fn nested<T>(self, body: impl FnOnce() -> T) -> T {
+        self.with(|trace| trace.depth += 1);
+        let result = body();
+        self.with(|trace| trace.depth -= 1);
+        result
+    }
+
+    /// Names the cause of the writes that `body` makes, and heads its notes with it.
+    #[inline(always)]
+    fn caused_by<T>(self, cause: impl FnOnce() -> Note, body: impl FnOnce() -> T) -> T {
+        let named = self.with(|trace| trace.detail == Detail::Reasons && trace.wants_events()) == Some(true);
+        if named {
+            let cause = cause();
+            self.with(|trace| trace.chain.push(cause.text.as_str().into()));
+            self.note(|| cause);
+        }
+        let result = self.nested(body);
+        if named {
+            self.with(|trace| trace.chain.pop());
+        }
+        result
+    }
+
+    #[inline(always)]
+    fn wrote(self, path: Path) {
+        self.with(|trace| {
+            if !trace.chain.is_empty() {
+                trace.causes.insert(path, trace.chain.clone());
+            }
+        });
+    }
+}
+
+/// Nobody is listening.
+#[derive(Debug, Clone, Copy)]
+pub struct Silent;
+
+impl Observer for Silent {
+    #[inline(always)]
+    fn with<T>(self, _: impl FnOnce(&mut Trace) -> T) -> Option<T> {
+        None
+    }
+}
+
+impl Observer for &RefCell<Trace> {
+    #[inline]
+    fn with<T>(self, act: impl FnOnce(&mut Trace) -> T) -> Option<T> {
+        self.try_borrow_mut().ok().map(|mut trace| act(&mut trace))
+    }
+}

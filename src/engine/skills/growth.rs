@@ -1,0 +1,197 @@
+//! Use-based growth: roll, pick a node under the cap, clamp, gain.
+
+use crate::content::{Dice, Id, Profile, Skill};
+use crate::engine::dice::WORD_RANGE;
+use crate::engine::outcome::{Faulty, Ruled, finite};
+use crate::engine::step::Step;
+use crate::engine::{Event, Luck, Mark, Note, Observer, Outcome, Use, View};
+use crate::language::Field;
+use crate::text::{nearest, rounded};
+
+/// A node's share of the draw, by its position in the lineage: `(segments + 1) × 3`.
+#[inline(always)]
+fn weight(depth: usize) -> u64 {
+    (depth as u64 + 2) * 3
+}
+
+impl<O: Observer> View<'_, O> {
+    /// The percent chance that using a skill of this raw value improves something.
+    #[inline(always)]
+    pub fn chance(&self, raw: f64) -> f64 {
+        let rules = &self.content.skills;
+        let (floor, ceiling) = (rules.floor, rules.ceiling);
+        let chance = floor + if ceiling + raw > 0.0 { ceiling * raw / (ceiling + raw) } else { 0.0 };
+        self.observer.note(|| {
+            let raw = rounded(raw, 3);
+            let sum = format!("{floor} + {ceiling} × {raw} / ({ceiling} + {raw})");
+            Note::new(Mark::Odds, format!("chance = {sum} = {}%", rounded(chance, 2))).at(rules.place)
+        });
+        chance
+    }
+
+    #[inline(always)]
+    pub fn cap(&self, profile: Id<Profile>) -> f64 {
+        let (level, rules) = (self.get(profile.at(Field::Level)), &self.content.skills);
+        let cap = level as f64 * rules.cap_factor;
+        self.observer.note(|| {
+            Note::plain(format!(
+                "cap = level {level} × cap_factor {} = {}",
+                rules.cap_factor,
+                rounded(cap, 3)
+            ))
+            .at(rules.place)
+        });
+        cap
+    }
+}
+
+impl<O: Observer> Step<'_, O> {
+    /// Uses a skill up to `most` times, stopping after the first use that is no miss. Gives the count.
+    /// A miss moves only the dice, which nothing reads, so there is nothing to settle between them.
+    #[inline(always)]
+    pub(in crate::engine) fn use_skill(
+        &mut self,
+        profile: Id<Profile>,
+        lineage: &[Id<Skill>],
+        bound: f64,
+        most: u64,
+    ) -> Faulty<u64> {
+        let Some(&skill) = lineage.last() else { return Ok(most) };
+        let Some(raw) = self.view().raw(profile, skill) else {
+            self.create_by_use(profile, lineage, skill);
+            return Ok(1);
+        };
+        let chance = self.view().chance(raw);
+        let threshold = (chance * (WORD_RANGE / 100.0)).max(0.0) as i64 as u64;
+        let (uses, word) = self.dice(profile, Dice::Chance).until_under(threshold, most);
+        let hit = u64::from(word) < threshold;
+        self.observer.with(|trace| trace.unlisted += uses - 1);
+        self.observer.note(|| {
+            let roll = rounded(f64::from(word) / WORD_RANGE * 100.0, 2);
+            Note::check(hit, format!("rolled {roll}, which must be under {}", rounded(chance, 2)))
+        });
+        let (result, gained) = match hit.then(|| self.grow(profile, lineage, bound)).transpose()? {
+            None => (Use::Missed, None),
+            Some(None) => (Use::Capped, None),
+            Some(gained) => (Use::Improved, gained),
+        };
+        self.observer.emit(|| self.used(profile, skill, result, gained, None));
+        Ok(uses)
+    }
+
+    #[cold]
+    fn create_by_use(&mut self, profile: Id<Profile>, lineage: &[Id<Skill>], skill: Id<Skill>) {
+        self.observer
+            .note(|| Note::plain("the skill was unknown: it is created at 1.0, and nothing is rolled"));
+        self.observer.emit(|| {
+            let mut known: Vec<_> =
+                self.view().known_skills(profile).into_iter().map(|it| self.content.name(it)).collect();
+            known.sort_unstable();
+            self.used(profile, skill, Use::Created, None, nearest(self.content.name(skill), known))
+        });
+        self.add_skill(profile, lineage, 1.0);
+    }
+
+    fn used(
+        &self,
+        profile: Id<Profile>,
+        skill: Id<Skill>,
+        result: Use,
+        gained: Option<(Id<Skill>, f64)>,
+        near: Option<&'static str>,
+    ) -> Event {
+        let (node, gain) = gained.map(|(node, gain)| (self.content.name(node), gain)).unzip();
+        Event::Used {
+            actor: self.content.name(profile),
+            skill: self.content.name(skill),
+            result,
+            node,
+            gain: gain.unwrap_or(0.0),
+            near,
+        }
+    }
+
+    /// Gives the node that gained and how much; `None` if all are capped.
+    #[inline(always)]
+    fn grow(
+        &mut self,
+        profile: Id<Profile>,
+        lineage: &[Id<Skill>],
+        bound: f64,
+    ) -> Faulty<Option<(Id<Skill>, f64)>> {
+        let cap = self.view().cap(profile);
+        let share = |step: &Self, depth: usize| {
+            weight(depth) * u64::from(step.view().raw(profile, lineage[depth]).is_some_and(|raw| raw < cap))
+        };
+        let total: u64 = (0..lineage.len()).map(|depth| share(self, depth)).sum();
+        for (depth, &node) in lineage.iter().enumerate() {
+            self.observer.note(|| {
+                let (name, raw) =
+                    (self.content.name(node), self.view().value(profile.of(node, Field::SkillRaw)).short());
+                Note::new(
+                    Mark::Odds,
+                    match share(self, depth) {
+                        0 => format!("{name} {raw} is capped"),
+                        share => format!("{name} {raw} has weight {share} of {total}"),
+                    },
+                )
+            });
+        }
+        if total == 0 {
+            return Ok(None);
+        }
+        // Counted with no early exit: which node wins cannot be predicted, and a wrong guess is slow.
+        let ticket = self.dice(profile, Dice::Growth).below(total);
+        let (mut passed, mut chosen) = (0, 0);
+        for depth in 0..lineage.len() - 1 {
+            passed += share(self, depth);
+            chosen += usize::from(passed <= ticket);
+        }
+        let node = lineage[chosen];
+        let raw = self.view().raw(profile, node).unwrap_or(0.0);
+        let clamped = if bound < cap - raw { bound } else { cap - raw };
+        self.observer.note(|| {
+            let sum = format!("min({}, cap {} − {})", rounded(bound, 4), rounded(cap, 3), rounded(raw, 3));
+            Note::plain(format!(
+                "drew {}; the bound is clamped to {sum} = {}",
+                self.content.name(node),
+                rounded(clamped, 4)
+            ))
+        });
+        Ok(Some((node, self.gain(profile, node, raw, clamped)?)))
+    }
+
+    #[inline(always)]
+    fn gain(&mut self, profile: Id<Profile>, skill: Id<Skill>, raw: f64, bound: f64) -> Faulty<f64> {
+        let gain = self.dice(profile, Dice::Growth).fraction() * bound;
+        let risen = finite(raw + gain)?;
+        self.put_raw(profile, skill, risen);
+        self.observer
+            .note(|| Note::plain(format!("gain {}, drawn below {}", rounded(gain, 4), rounded(bound, 4))));
+        if risen as i64 > raw as i64 {
+            self.observer.emit(|| Event::Raised {
+                actor: self.content.name(profile),
+                skill: self.content.name(skill),
+                level: risen as i64,
+            });
+        }
+        Ok(gain)
+    }
+
+    /// An unknown skill is created first.
+    pub(in crate::engine) fn improve(
+        &mut self,
+        profile: Id<Profile>,
+        lineage: &[Id<Skill>],
+        bound: f64,
+    ) -> Ruled {
+        self.add_skill(profile, lineage, 1.0);
+        if let Some(&skill) = lineage.last() {
+            self.observer.note(|| {
+                Note::new(Mark::Odds, format!("gains from 0 up to {}, with no cap", rounded(bound, 4)))
+            });
+            self.gain(profile, skill, self.view().raw(profile, skill).unwrap_or(0.0), bound)?;
+        }
+        Ok(Outcome::RESOLVED)
+    }
+}

@@ -1,0 +1,97 @@
+//! XP, levels and kills.
+
+use crate::content::{AutoLevel, Dice, Id, Profile};
+use crate::engine::evaluate::Hurdles;
+use crate::engine::outcome::{Ruled, finite, fit};
+use crate::engine::step::Step;
+use crate::engine::{Event, Fault, Luck, Mark, Note, Observer, Outcome, View};
+use crate::language::{Field, Reason, Value};
+use crate::text::rounded;
+
+impl<O: Observer> View<'_, O> {
+    /// The XP from `level` to the next. It saturates.
+    pub fn tnl(&self, level: i64) -> i64 {
+        let rules = &self.content.levels;
+        let tnl = (rules.base_tnl * libm::pow(rules.tnl_rate, level as f64 - 1.0)) as i64;
+        self.observer.note(|| {
+            let sum =
+                format!("base_tnl {} × tnl_rate {} ^ (level {level} − 1)", rules.base_tnl, rules.tnl_rate);
+            Note::plain(format!("tnl = {sum} = {tnl}")).at(rules.place)
+        });
+        tnl
+    }
+}
+
+impl<O: Observer> Step<'_, O> {
+    pub(in crate::engine) fn earn(&mut self, profile: Id<Profile>, amount: i64) -> Ruled {
+        self.add(profile.at(Field::Xp), amount)?;
+        self.observer.emit(|| Event::Earned { actor: self.content.name(profile), amount });
+        let auto_level = self.content.levels.auto_level;
+        while auto_level != AutoLevel::Off
+            && self.advance(profile)?.is_resolved()
+            && auto_level == AutoLevel::Repeat
+        {
+            self.spend(1)?;
+        }
+        Ok(Outcome::RESOLVED)
+    }
+
+    pub(in crate::engine) fn advance(&mut self, profile: Id<Profile>) -> Ruled {
+        let view = self.view();
+        let (xp, tnl) = (view.get(profile.at(Field::Xp)), view.tnl(view.get(profile.at(Field::Level))));
+        let mut hurdles = Hurdles::new(&view);
+        hurdles.check(xp >= tnl, Reason::InsufficientXp, || format!("the next level: xp {xp} of {tnl}"));
+        if let Some(reason) = hurdles.failed {
+            return Ok(Outcome::blocked(reason));
+        }
+        self.add(profile.at(Field::Xp), -tnl)?;
+        let level = self.add(profile.at(Field::Level), 1)?;
+        self.observer.emit(|| Event::Advanced { actor: self.content.name(profile), level });
+        Ok(Outcome::RESOLVED)
+    }
+
+    pub(in crate::engine) fn set_level(&mut self, profile: Id<Profile>, level: i64) -> Ruled {
+        self.put(profile.at(Field::Level), level);
+        if self.content[profile].npc && self.content.has_skills {
+            let raw = finite(level as f64 * self.content.skills.npc_multiplier)?;
+            let skills = self.view().known_skills(profile);
+            self.spend(skills.len())?;
+            skills.into_iter().for_each(|skill| self.put_raw(profile, skill, raw));
+        }
+        Ok(Outcome::RESOLVED)
+    }
+
+    pub(in crate::engine) fn kill(&mut self, killer: Id<Profile>, victim: Id<Profile>) -> Ruled {
+        let (view, rules) = (self.view(), &self.content.levels);
+        let level =
+            |who: Id<Profile>| fit(view.wide(who.at(Field::Level)) + view.wide(who.at(Field::LevelMod)));
+        let (ours, theirs) = (level(killer)?, level(victim)?);
+        let base = view.tnl(theirs.max(1)) as f64 / 10.0;
+        let spread = base / 10.0;
+        let gap = ours as f64 - theirs as f64;
+        let factor = if gap > rules.overlevel_threshold {
+            1.0 - rules.overlevel_punish * (gap - rules.overlevel_threshold)
+        } else if gap < rules.underlevel_threshold {
+            1.0 - rules.underlevel_bonus * gap
+        } else {
+            1.0
+        };
+        let xp_for = |drawn: u64| ((base - spread + drawn as f64) * factor).max(0.0).floor();
+        self.observer.note(|| {
+            Note::new(
+                Mark::Odds,
+                format!("from {} to {} XP", xp_for(0), xp_for((spread as u64).saturating_sub(1))),
+            )
+        });
+        let drawn = self.dice(killer, Dice::Kills).below(spread as u64);
+        let xp = Value::Float(xp_for(drawn)).as_int().ok_or_else(Fault::overflow)?;
+        self.observer.note(|| {
+            let [base, spread, factor] = [base, spread, factor].map(|x| rounded(x, 3));
+            Note::plain(format!(
+                "XP = (base {base} − spread {spread} + drawn {drawn}) × {factor} for a gap of {gap} = {xp}"
+            ))
+            .at(rules.place)
+        });
+        self.earn(killer, xp)
+    }
+}

@@ -1,0 +1,203 @@
+//! Explains an expression: its clauses with their values, then whatever the rules say of its paths.
+
+use std::cell::RefCell;
+
+use super::evaluate::Bindings;
+use super::{Detail, Mark, Note, Observer, Trace, View, Work};
+use crate::content::{Expr, ExprNode, Path, Sort};
+use crate::language::expression::Term;
+use crate::language::{Access, Field, Holder, Reason, Value, WorkState};
+
+/// A view whose rules explain themselves.
+type Listening<'a, 't> = View<'a, &'t RefCell<Trace>>;
+
+impl<'a> View<'a> {
+    /// Collects what the rules say while `look` reads them.
+    pub fn listen(self, look: impl FnOnce(Listening<'a, '_>)) -> Vec<Note> {
+        let trace = RefCell::new(Trace::new(Detail::Reasons));
+        look(self.observed(&trace));
+        trace.into_inner().notes
+    }
+
+    pub fn why(self, expr: &Expr) -> Vec<Note> {
+        self.listen(|view| match expr.as_path() {
+            Some(path) => view.explain_path(path),
+            None if expr.sort == Sort::Truth => view.explain_condition(expr, Bindings::default(), None),
+            None => {
+                let sum = view.filled_in(expr, &expr.root, Bindings::default());
+                let value = view.evaluate(expr).map_or_else(|fault| fault.message, |value| value.short());
+                view.observer.note(|| Note::new(Mark::Heading, format!("{} = {sum} = {value}", expr.text)));
+                view.observer
+                    .nested(|| expr.paths(None).into_iter().for_each(|path| view.explain_path(path)));
+            }
+        })
+    }
+}
+
+impl<O: Observer> View<'_, O> {
+    /// A value, and how it came to be what it is.
+    pub fn explain_path(&self, path: Path) {
+        let value = self.quiet().read(path).map_or_else(|fault| fault.message, |value| value.short());
+        let heading = Note::new(Mark::Heading, format!("{} is {value}", self.content.spell_path(path)));
+        self.explain_under(heading.at(self.content.place_of(path)), || self.explain_background(path));
+    }
+
+    pub fn explain_under(&self, heading: Note, body: impl FnOnce()) {
+        self.observer.note(|| heading);
+        self.observer.nested(body);
+    }
+
+    /// The rules explain as they work; a fault on the way is in the heading already.
+    fn explain_background(&self, path: Path) {
+        let (owner, field) = (path.owner, path.field);
+        match (field.holder(), field) {
+            (_, Field::JobState) if self.work_state(path) == WorkState::Offered => {
+                drop(self.on_offer(path.owner()))
+            }
+            (Holder::Job, Field::JobState | Field::JobHave | Field::JobAhead) => {
+                self.explain_work(Work::Job(path.owner()))
+            }
+            (Holder::Post, _) => self.explain_work(Work::Post(path.owner())),
+            (_, Field::Purchased | Field::Price) => drop(self.assess(path.owner())),
+            (_, Field::Claimed) => drop(self.assess_award(path.owner(), path.item())),
+            (Holder::Attempt, _) => drop(self.assess_attempt(path.owner(), path.item())),
+            (_, Field::SkillRaw) => {
+                let cap = Path { field: Field::Cap, owner, item: 0 };
+                [path.with(Field::SkillValue), path.with(Field::SkillChance), cap]
+                    .iter()
+                    .for_each(|&it| drop(self.read(it)));
+            }
+            (_, Field::Xp) => drop(self.read(path.with(Field::Tnl))),
+            _ => drop(self.read(path)),
+        }
+        if field.access() == Access::Set {
+            if !self.in_bounds(path) {
+                self.observer
+                    .note(|| Note::check(false, format!("it should be {}", self.spell_bounds(path))));
+            }
+            self.explain_writers(path);
+        }
+    }
+
+    /// Names the hooks that write a stored value.
+    pub(super) fn explain_writers(&self, path: Path) {
+        const LISTED: usize = 8;
+        let mut writers = self.content.writers(path).peekable();
+        if writers.peek().is_none()
+            && matches!(path.field, Field::Unlocked | Field::Claimed | Field::Downtime)
+            && !self.flag(path)
+        {
+            self.observer.note(|| Note::new(Mark::Aside, "no hook sets it; only the game itself can"));
+        }
+        for writer in writers.by_ref().take(LISTED) {
+            let text = format!("{}: {}", self.content.spell_thing(writer.owner), writer.text);
+            self.observer.note(|| Note::new(Mark::Hook, text).at(writer.place));
+        }
+        if writers.next().is_some() {
+            self.observer.note(|| Note::new(Mark::Aside, "and more hooks"));
+        }
+    }
+
+    /// Deeds against evidence.
+    fn explain_work(&self, work: Work) {
+        let state = self.state_of(work);
+        if state == WorkState::Empty {
+            return self.observer.note(|| Note::plain("the slot is empty"));
+        }
+        let (have, ahead, need) = (self.get(work.have()), self.get(work.ahead()), self.need(work));
+        self.observer.note(|| match need {
+            0 => Note::plain(format!("have {have}; with no need, the game says when it is ready")),
+            _ => Note::check(have >= need, format!("have {have} of {need}")),
+        });
+        let Some(deed) = self.deed_of(work) else { return };
+        let name = self.content.spell_deed(deed);
+        self.observer.note(|| {
+            Note::plain(format!(
+                "deeds of {name}: {}, with evidence {ahead} ahead",
+                have.saturating_sub(ahead)
+            ))
+        });
+        self.observer.note(|| match self.content.evidence(deed) {
+            None => Note::new(Mark::Aside, format!("{name} has no evidence: only `count` moves it")),
+            Some(proof) => {
+                let value = self.evaluate(proof).unwrap_or(Value::Null).short();
+                let baseline = match work {
+                    Work::Job(_) => String::new(),
+                    Work::Post(slot) => {
+                        format!(", less a baseline of {}", self.get(slot.at(Field::PostBaseline)))
+                    }
+                };
+                let proven = self.proven(work).unwrap_or(0).max(0);
+                Note::plain(format!("evidence: {} is {value}{baseline}, which proves {proven}", proof.text))
+                    .at(proof.place)
+            }
+        });
+        let kept = work.scope(self.content).at(Field::Kept);
+        if !self.flag(kept) {
+            self.observer.note(|| {
+                Note::check(
+                    false,
+                    format!("{} is false: only `count-in` moves it", self.content.spell_path(kept)),
+                )
+            });
+        }
+    }
+
+    /// Shows a condition clause by clause, with each path's value and a mark on each clause.
+    pub fn explain_condition(&self, expr: &Expr, bindings: Bindings, reason: Option<Reason>) {
+        if self.observer.explains() {
+            self.explain_clause(expr, &expr.root, bindings, reason);
+        }
+    }
+
+    fn explain_clause(&self, expr: &Expr, node: &ExprNode, bindings: Bindings, reason: Option<Reason>) {
+        let result = self.quiet().node(node, bindings);
+        let passes = result.as_ref().is_ok_and(|value| value.is_true());
+        let clauses =
+            if let Term::All(clauses) | Term::Any(clauses) = &node.term { &clauses[..] } else { &[] };
+        let mut paths: Vec<_> =
+            node.paths().into_iter().filter_map(|(it, span)| Some((it.path(bindings.me)?, span))).collect();
+        paths.dedup_by_key(|(path, _)| *path);
+        self.observer.note(|| {
+            let reason = reason.filter(|_| !passes).map_or_else(String::new, |reason| format!(" ({reason})"));
+            let value_of = |(path, span): &(Path, std::ops::Range<usize>)| {
+                let name = if matches!(node.term, Term::Path(_)) { "it" } else { &expr.text[span.clone()] };
+                format!("{name} is {}", self.quiet().value(*path).short())
+            };
+            let text = match (&node.term, &result) {
+                (Term::All(_), _) => "all of".into(),
+                (Term::Any(_), _) => "any of".into(),
+                (_, Err(fault)) => format!("{}: {}", &expr.text[node.span.clone()], fault.message),
+                _ if paths.is_empty() => expr.text[node.span.clone()].into(),
+                _ => format!(
+                    "{}: {}",
+                    &expr.text[node.span.clone()],
+                    paths.iter().map(value_of).collect::<Vec<_>>().join(", ")
+                ),
+            };
+            Note::check(passes, format!("{text}{reason}")).at(expr.place)
+        });
+        self.observer.nested(|| {
+            for clause in clauses.iter().take_while(|_| self.observer.explains()) {
+                self.explain_clause(expr, clause, bindings, None);
+            }
+            if !passes && clauses.is_empty() {
+                paths
+                    .iter()
+                    .filter(|(path, _)| path.field.access() == Access::Derived)
+                    .for_each(|(path, _)| drop(self.read(*path)));
+            }
+        });
+    }
+
+    /// The expression with values in place of its paths.
+    fn filled_in(&self, expr: &Expr, node: &ExprNode, bindings: Bindings) -> String {
+        let (mut text, mut copied) = (String::new(), node.span.start);
+        for (operand, span) in node.paths() {
+            text += &expr.text[copied..span.start];
+            text += &operand.path(bindings.me).map_or(Value::Null, |path| self.quiet().value(path)).short();
+            copied = span.end;
+        }
+        text + &expr.text[copied..node.span.end]
+    }
+}

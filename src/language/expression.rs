@@ -1,0 +1,363 @@
+//! The syntax of expressions. Runs of one operator are lists, so only real nesting makes a tree deep.
+
+use std::ops::Range;
+
+use strum::{Display, EnumString, VariantNames};
+
+use super::name::is_letter;
+use super::{Value, Word};
+use crate::diagnostic::Slip;
+use crate::limits;
+use crate::text::{is_active, quote, suggest_or_list};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display)]
+pub enum Arithmetic {
+    #[strum(serialize = "+")]
+    Add,
+    #[strum(serialize = "-")]
+    Subtract,
+    #[strum(serialize = "*")]
+    Multiply,
+    #[strum(serialize = "/")]
+    Divide,
+    #[strum(serialize = "%")]
+    Remainder,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Function {
+    Min,
+    Max,
+    Abs,
+    Floor,
+}
+
+/// An expression whose paths are `P`: segments as written, or what they resolve to.
+#[derive(Debug, Clone)]
+pub struct Node<P> {
+    pub span: Range<usize>,
+    pub term: Term<P>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Term<P> {
+    Literal(Value),
+    Path(P),
+    Not(Box<Node<P>>),
+    Negate(Box<Node<P>>),
+    All(Vec<Node<P>>),
+    Any(Vec<Node<P>>),
+    Compare(Comparison, Box<[Node<P>; 2]>),
+    Chain(Box<Node<P>>, Vec<(Arithmetic, Node<P>)>),
+    Call(Function, Vec<Node<P>>),
+}
+
+impl<P> Node<P> {
+    pub fn children(&self) -> Vec<&Self> {
+        match &self.term {
+            Term::Literal(_) | Term::Path(_) => Vec::new(),
+            Term::Not(inner) | Term::Negate(inner) => vec![inner],
+            Term::All(nodes) | Term::Any(nodes) | Term::Call(_, nodes) => nodes.iter().collect(),
+            Term::Compare(_, sides) => sides.iter().collect(),
+            Term::Chain(first, rest) => {
+                [&**first].into_iter().chain(rest.iter().map(|(_, node)| node)).collect()
+            }
+        }
+    }
+
+    /// Every path in the expression with its span, from left to right.
+    pub fn paths(&self) -> Vec<(&P, Range<usize>)> {
+        match &self.term {
+            Term::Path(path) => vec![(path, self.span.clone())],
+            _ => self.children().into_iter().flat_map(Self::paths).collect(),
+        }
+    }
+}
+
+/// One part of a path: `name` or `name[key]`.
+#[derive(Debug, Clone, Copy)]
+pub struct Segment<'a> {
+    pub name: Word<'a>,
+    pub key: Option<Word<'a>>,
+}
+
+pub type Syntax<'a> = Node<Vec<Segment<'a>>>;
+
+/// Spans are in bytes of `text`.
+pub fn parse(text: &str) -> Result<Syntax<'_>, Slip> {
+    if text.len() > limits::LINE_BYTES {
+        return Err(Slip::new(
+            0..text.len(),
+            format!("an expression is limited to {} bytes", limits::LINE_BYTES),
+        ));
+    }
+    let mut parser = Parser { text, at: 0, end: 0, depth: 0 };
+    parser.advance(0);
+    let node = parser.any()?;
+    if parser.rest().is_empty() { Ok(node) } else { Err(parser.unexpected("an operator")) }
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    /// The start of the next token.
+    at: usize,
+    /// The end of the previous token.
+    end: usize,
+    depth: usize,
+}
+
+type Parsed<'a> = Result<Syntax<'a>, Slip>;
+
+impl<'a> Parser<'a> {
+    fn any(&mut self) -> Parsed<'a> {
+        self.list(["or", "||"], Self::all, Term::Any)
+    }
+
+    fn all(&mut self) -> Parsed<'a> {
+        self.list(["and", "&&"], Self::negation, Term::All)
+    }
+
+    fn list(
+        &mut self,
+        joints: [&str; 2],
+        item: fn(&mut Self) -> Parsed<'a>,
+        term: fn(Vec<Syntax<'a>>) -> Term<Vec<Segment<'a>>>,
+    ) -> Parsed<'a> {
+        let start = self.at;
+        let first = item(self)?;
+        let mut items = Vec::new();
+        while joints.iter().any(|joint| self.eat(joint)) {
+            items.push(item(self)?);
+        }
+        if items.is_empty() {
+            return Ok(first);
+        }
+        items.insert(0, first);
+        Ok(self.node(start, term(items)))
+    }
+
+    fn negation(&mut self) -> Parsed<'a> {
+        let start = self.at;
+        if !(self.eat("not") || self.eat("!")) {
+            return self.comparison();
+        }
+        let inner = self.nested(Self::negation)?;
+        Ok(self.node(start, Term::Not(Box::new(inner))))
+    }
+
+    fn comparison(&mut self) -> Parsed<'a> {
+        use Comparison::*;
+        const SIGNS: &[(&str, Comparison)] =
+            &[("==", Equal), ("!=", Unequal), ("<=", AtMost), (">=", AtLeast), ("<", Less), (">", Greater)];
+        let start = self.at;
+        let left = self.sum()?;
+        let Some(comparison) = self.operator(SIGNS) else { return Ok(left) };
+        let right = self.sum()?;
+        if self.operator(SIGNS).is_some() {
+            return Err(Slip::new(start..self.end, "comparisons cannot be chained")
+                .hint("write `a < b and b < c`".to_owned()));
+        }
+        Ok(self.node(start, Term::Compare(comparison, Box::new([left, right]))))
+    }
+
+    fn sum(&mut self) -> Parsed<'a> {
+        self.chain(&[("+", Arithmetic::Add), ("-", Arithmetic::Subtract)], Self::product)
+    }
+
+    fn product(&mut self) -> Parsed<'a> {
+        use Arithmetic::*;
+        self.chain(&[("*", Multiply), ("/", Divide), ("%", Remainder)], Self::atom)
+    }
+
+    fn chain(&mut self, signs: &[(&str, Arithmetic)], item: fn(&mut Self) -> Parsed<'a>) -> Parsed<'a> {
+        let start = self.at;
+        let first = item(self)?;
+        let mut rest = Vec::new();
+        while let Some(operator) = self.operator(signs) {
+            rest.push((operator, item(self)?));
+        }
+        Ok(if rest.is_empty() { first } else { self.node(start, Term::Chain(Box::new(first), rest)) })
+    }
+
+    fn atom(&mut self) -> Parsed<'a> {
+        let start = self.at;
+        let term = if let Some(number) = self.number()? {
+            Term::Literal(number)
+        } else if self.eat("-") {
+            Term::Negate(Box::new(self.nested(Self::atom)?))
+        } else if self.eat("(") {
+            let inner = self.nested(Self::any)?;
+            self.close(")")?;
+            inner.term
+        } else if let Some(mark) = self.rest().chars().next().filter(|c| matches!(c, '\'' | '"')) {
+            Term::Literal(self.quoted(mark)?)
+        } else {
+            self.named()?
+        };
+        Ok(self.node(start, term))
+    }
+
+    fn number(&mut self) -> Result<Option<Value>, Slip> {
+        let rest = self.rest();
+        let sign = usize::from(rest.starts_with('-'));
+        let digits = |from: usize| rest[from..].bytes().take_while(u8::is_ascii_digit).count();
+        let mut length = sign + digits(sign);
+        for joint in [".", "e", "E", "e-", "E-", "e+", "E+"] {
+            if rest[length..].starts_with(joint)
+                && digits(length + joint.len()) > 0
+                && (joint == "." || length > sign)
+            {
+                length += joint.len() + digits(length + joint.len());
+            }
+        }
+        // A profile's id may start with digits.
+        if length == sign || rest[length..].starts_with(is_letter) {
+            return Ok(None);
+        }
+        let digits = self.advance(length);
+        Value::parse_number(digits.text).map(Some).ok_or_else(|| digits.slip("this number is too large"))
+    }
+
+    fn quoted(&mut self, mark: char) -> Result<Value, Slip> {
+        let length = self.rest()[1..]
+            .find(mark)
+            .ok_or_else(|| Slip::new(self.at..self.text.len(), format!("this text has no closing {mark}")))?;
+        let word = self.advance(length + 2);
+        if word.text.contains(is_active) {
+            return Err(word.slip("text cannot hold control characters"));
+        }
+        Ok(word.unquoted().into())
+    }
+
+    fn named(&mut self) -> Result<Term<Vec<Segment<'a>>>, Slip> {
+        let first = self.segment("a value")?;
+        match (first.name.text, first.key) {
+            ("true", None) => return Ok(Term::Literal(Value::Bool(true))),
+            ("false", None) => return Ok(Term::Literal(Value::Bool(false))),
+            ("null", None) => return Ok(Term::Literal(Value::Null)),
+            (_, None) if self.eat("(") => return self.call(first.name),
+            _ => {}
+        }
+        let mut segments = vec![first];
+        while self.eat(".") {
+            segments.push(self.segment("a field's name")?);
+        }
+        Ok(Term::Path(segments))
+    }
+
+    fn segment(&mut self, wanted: &str) -> Result<Segment<'a>, Slip> {
+        let length = self.rest().find(|c| !is_letter(c)).unwrap_or(self.rest().len());
+        if length == 0 {
+            return Err(self.unexpected(wanted));
+        }
+        let name = self.advance(length);
+        if !self.eat("[") {
+            return Ok(Segment { name, key: None });
+        }
+        let length = self
+            .rest()
+            .find(']')
+            .ok_or_else(|| Slip::new(self.end - 1..self.end, "this `[` is not closed"))?;
+        let key = self.advance(length).trimmed();
+        self.advance(1);
+        Ok(Segment { name, key: Some(key) })
+    }
+
+    fn call(&mut self, name: Word<'a>) -> Result<Term<Vec<Segment<'a>>>, Slip> {
+        let function: Function = name.text.parse().map_err(|_| {
+            name.slip(format!("unknown function {}", quote(name.text)))
+                .hint(suggest_or_list(name.text, Function::VARIANTS))
+        })?;
+        let mut arguments = vec![self.nested(Self::any)?];
+        while self.eat(",") {
+            arguments.push(self.nested(Self::any)?);
+        }
+        self.close(")")?;
+        match (function, arguments.len()) {
+            (Function::Abs | Function::Floor, 2..) => {
+                Err(name.slip(format!("`{}` takes one number", name.text)))
+            }
+            (Function::Min | Function::Max, 1) => {
+                Err(name.slip(format!("`{}` takes two or more numbers", name.text)))
+            }
+            _ => Ok(Term::Call(function, arguments)),
+        }
+    }
+
+    fn nested(&mut self, inner: fn(&mut Self) -> Parsed<'a>) -> Parsed<'a> {
+        if self.depth == limits::NESTING {
+            return Err(Slip::new(
+                self.at..self.at,
+                format!("nesting is limited to {} levels", limits::NESTING),
+            ));
+        }
+        self.depth += 1;
+        let node = inner(self);
+        self.depth -= 1;
+        node
+    }
+
+    fn node(&self, start: usize, term: Term<Vec<Segment<'a>>>) -> Syntax<'a> {
+        Node { span: start..self.end, term }
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    /// Takes `length` bytes as a token, and the spaces after them.
+    fn advance(&mut self, length: usize) -> Word<'a> {
+        let token = Word { text: &self.rest()[..length], start: self.at };
+        self.end = self.at + length;
+        self.at = self.text.len() - self.text[self.end..].trim_start().len();
+        token
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        let ends_here = |after: &str| !(token.starts_with(is_letter) && after.starts_with(is_letter));
+        let found = self.rest().strip_prefix(token).is_some_and(ends_here);
+        if found {
+            self.advance(token.len());
+        }
+        found
+    }
+
+    fn operator<T: Copy>(&mut self, signs: &[(&str, T)]) -> Option<T> {
+        signs.iter().find(|(sign, _)| self.eat(sign)).map(|&(_, operator)| operator)
+    }
+
+    fn close(&mut self, bracket: &str) -> Result<(), Slip> {
+        if self.eat(bracket) { Ok(()) } else { Err(self.unexpected(&quote(bracket))) }
+    }
+
+    fn unexpected(&self, wanted: &str) -> Slip {
+        let Some(c) = self.rest().chars().next() else {
+            return Slip::new(self.at..self.at, format!("the expression ends where {wanted} should come"));
+        };
+        let letters = self.rest().find(|c| !is_letter(c)).unwrap_or(self.rest().len());
+        let found = &self.rest()[..letters.max(c.len_utf8())];
+        let hint = match found {
+            "=" => Some("compare with `==`; a single `=` means nothing here"),
+            "‘" | "’" | "“" | "”" => Some("this is a curly quote: use a straight `'`"),
+            "&" | "AND" | "And" => Some("write `and`"),
+            "|" | "OR" | "Or" => Some("write `or`"),
+            "≥" | "≤" | "≠" => Some("write `>=`, `<=` or `!=`"),
+            "−" | "–" | "—" => Some("this is a dash: use a plain `-`"),
+            "," => Some("a fraction has a point, as in `1.5`, and thousands have no separator"),
+            _ => None,
+        };
+        Slip::new(self.at..self.at + found.len(), format!("expected {wanted}, found {}", quote(found)))
+            .hint(hint.map(String::from))
+    }
+}

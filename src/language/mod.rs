@@ -1,0 +1,18 @@
+//! The words and syntax of paths, expressions and commands. Nothing here knows a world's names.
+
+pub mod expression;
+mod field;
+mod line;
+mod name;
+mod symbol;
+mod value;
+mod verb;
+mod words;
+
+pub use field::{Access, Field, Holder, Type};
+pub use line::{Call, Line, Word};
+pub use name::{Kind, RESERVED, check_id, check_skill, normal_form};
+pub use symbol::Symbol;
+pub use value::Value;
+pub use verb::{Family, Param, Verb};
+pub use words::{BoonClass, Reason, Scope, Status, Vital, WorkState};

@@ -1,0 +1,68 @@
+//! The rules of game progression, as a library: points, use-based skills, and jobs.
+//!
+//! Load [`Rules`], start a [`Game`], and run [`Command`]s. The game's own state comes in through variables,
+//! and its own rewards go out through [`Event`]s. With `default-features = false`, nothing of the terminal
+//! program is built.
+//!
+//! ```
+//! use milepost::{Command, Event, Game, JobId, Rules, Status};
+//!
+//! let rules = Rules::parse(r#"{
+//!     "vars": [{ "id": "fish", "start": 0 }],
+//!     "deeds": [{ "id": "fish", "evidence": { "*": "var[fish]" } }],
+//!     "jobs": [{ "id": "supper", "kind": "fish", "need": 3, "money": 30 }]
+//! }"#)?;
+//! let (supper, fish) = (rules.id::<JobId>("supper")?, rules.query("var[fish]")?);
+//!
+//! let mut game = Game::new(&rules)?;
+//! game.run(Command::Take(supper))?;
+//! game.run(Command::Set(&fish, 3.into()))?;
+//! let report = game.run(Command::HandIn(supper))?;
+//! assert!(matches!(&report.events[..], [Event::HandedIn(work)] if work.money == 30));
+//!
+//! // Nothing is paid twice.
+//! assert_eq!(game.run(Command::HandIn(supper))?.outcome.status, Status::Reused);
+//! assert_eq!(game.get(&rules.query("self.money")?)?, 30.into());
+//! # Ok::<(), milepost::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+// The lower layers also serve the terminal program, which is where their use is checked.
+#![cfg_attr(not(feature = "terminal"), allow(dead_code, unused_imports))]
+
+// Each module uses only those below it.
+#[cfg(feature = "terminal")]
+mod cli;
+
+#[cfg(feature = "terminal")]
+mod tui;
+
+#[cfg(feature = "terminal")]
+mod analysis;
+
+#[cfg(feature = "terminal")]
+mod session;
+
+mod game;
+
+mod storage;
+
+mod engine;
+
+mod content;
+
+mod language;
+
+mod diagnostic;
+
+mod text;
+
+mod limits;
+
+#[cfg(feature = "terminal")]
+#[doc(hidden)]
+pub use cli::{Sandbox, main};
+pub use diagnostic::Error;
+pub use engine::{Change, Event, JobList, Outcome, Progress, Use, WorkFacts};
+pub use game::*;
+pub use language::{BoonClass, Reason, Scope, Status, Symbol, Value};

@@ -1,0 +1,179 @@
+//! Takes one line of the language and does what it says.
+
+use std::path::Path;
+
+use super::{Compiled, Refusal, Reply, Session, StepId};
+use crate::content::{Expr, Publish};
+use crate::diagnostic::Slip;
+use crate::engine::Note;
+use crate::language::{Call, Line, Scope, Verb, Word};
+use crate::storage::Overwrite;
+use crate::text::{quote, suggest};
+
+pub type Answer = Result<Reply, Refusal>;
+
+impl Session {
+    /// Runs a line of text. File names are relative to the working folder.
+    pub fn run(&mut self, text: &str) -> Answer {
+        self.execute(Line::new(text), Path::new(""))
+    }
+
+    /// File names are relative to `folder`.
+    pub fn execute(&mut self, line: Line, folder: &Path) -> Answer {
+        if line.is_blank() {
+            return Ok(Reply::Nothing);
+        }
+        // A command that stands in the timeline already is compiled already.
+        if let Some(known) = self.timeline.find_line(line.command.text)
+            && let Compiled::Game(_) = self.replay.compiled(&self.timeline, known)
+        {
+            return self.step(known, line.note, None);
+        }
+        let call = Call::parse(line.command)?;
+        if !call.verb.family().is_game() {
+            return self.session_command(&call, line.note, folder);
+        }
+        let op = self.content().resolver().op(&call)?;
+        let text = self.timeline.intern(&call.tidy());
+        self.replay.provide(text, op);
+        self.step(text, line.note, None)
+    }
+
+    fn session_command(&mut self, call: &Call, note: Option<&str>, folder: &Path) -> Answer {
+        let content = self.content().clone();
+        let resolver = content.resolver();
+        let first = call.arg(0);
+        let file = || folder.join(first.unquoted());
+        Ok(match call.verb {
+            Verb::Assess => self.assess(resolver.id(first)?, Publish::parse(call.optional(1))?),
+            Verb::Print => self.print(&resolver.expression(first)?),
+            Verb::Expect => self.expect(&resolver.condition(first)?),
+            Verb::Why => Reply::Notes(self.why(&resolver.expression(first)?)?),
+            Verb::History => self.history(resolver.expression(first)?)?,
+            Verb::Preview => Reply::Notes(self.preview(&resolver.command(first)?)),
+            Verb::Diff => {
+                let second = call.optional(1).map_or(Ok(self.cursor()), |word| self.find_step(word))?;
+                Reply::Changes(self.diff(self.find_step(first)?, second)?)
+            }
+            Verb::Play => self.play(self.times(call)?)?,
+            Verb::Undo => self.undo(self.times(call)?)?,
+            Verb::Redo => self.redo(self.times(call)?)?,
+            Verb::Goto => self.go(self.find_step(first)?)?,
+            Verb::Continue => self.run_forward()?,
+            Verb::Reverse => self.run_backward()?,
+            Verb::Label => self.label_step(self.cursor(), first)?,
+            Verb::Skip => match self.find_step(first)? {
+                StepId::START => {
+                    return Err(first.slip("the start is no step, so it cannot be skipped").into());
+                }
+                step => self.skip(step)?,
+            },
+            Verb::Watch => self.keep(|it| &mut it.watches, resolver.expression(first)?, "watching"),
+            Verb::Break => self.keep(|it| &mut it.breaks, resolver.condition(first)?, "breaking at"),
+            Verb::Unwatch => self.forget(|it| &mut it.watches, call.optional(0), "watch")?,
+            Verb::Unbreak => self.forget(|it| &mut it.breaks, call.optional(0), "breakpoint")?,
+            Verb::Save => self.save(call.optional(0).map(|_| file()), Overwrite::Careful)?,
+            Verb::SaveAnyway => self.save(call.optional(0).map(|_| file()), Overwrite::Insist)?,
+            Verb::SaveState => self.save_state(&file())?,
+            Verb::Load => {
+                let scope = call.optional(1).map(Scope::parse).transpose()?;
+                self.load(&file(), &crate::storage::save::read_file(&file())?, scope, note)?
+            }
+            Verb::Pin => self.pin()?,
+            Verb::Unpin => self.unpin()?,
+            Verb::Reload => self.reload(self.origin.read())?,
+            Verb::Export => self.export(&file())?,
+            verb => return Err(call.text.slip(format!("`{}` works only in a script", verb.name())).into()),
+        })
+    }
+
+    /// The first argument as a count; 1 if there is none.
+    fn times(&self, call: &Call) -> Result<usize, Slip> {
+        let Some(word) = call.optional(0) else { return Ok(1) };
+        let value = self
+            .view()
+            .amount(&self.content().resolver().amount(word)?, None)
+            .map_err(|fault| word.slip(fault.message))?;
+        value
+            .as_int()
+            .and_then(|n| n.try_into().ok())
+            .ok_or_else(|| word.slip(format!("N is a whole number of at least 0, not `{value}`")))
+    }
+
+    /// A step by its label, its number, or `(EXPR)`.
+    fn find_step(&self, word: Word) -> Result<StepId, Slip> {
+        let labels = &self.timeline.labels;
+        if let Some(&step) = labels.get(word.unquoted()) {
+            return Ok(step);
+        }
+        let number =
+            self.content().resolver().amount(word).map_err(|slip| match word.text.starts_with('(') {
+                true => slip,
+                false => word
+                    .slip(format!("no step has the label {}", quote(word.text)))
+                    .hint(suggest(word.text, labels.keys().map(String::as_str))),
+            })?;
+        let number = self.view().amount(&number, None).map_err(|fault| word.slip(fault.message))?;
+        let newest = self.timeline.newest();
+        let step = number.as_int().and_then(|n| n.try_into().ok()).map(StepId).filter(|&step| step <= newest);
+        step.ok_or_else(|| {
+            word.slip(format!("there is no step {number}")).hint(format!("the steps are 0 to {newest}"))
+        })
+    }
+
+    pub fn label_step(&mut self, step: StepId, name: Word) -> Result<Reply, Slip> {
+        if crate::language::Value::parse_number(name.unquoted()).is_some() {
+            return Err(name.slip("a label cannot be a number, since `goto` takes step numbers too"));
+        }
+        self.timeline.labels.insert(name.unquoted().into(), step);
+        self.edited();
+        Ok(Reply::Done(format!("step {step} is labelled {}", quote(name.unquoted()))))
+    }
+
+    fn keep(&mut self, list: fn(&mut Self) -> &mut Vec<String>, expr: Expr, doing: &str) -> Reply {
+        if !list(self).iter().any(|kept| **kept == *expr.text) {
+            list(self).push(expr.text.to_string());
+        }
+        self.moved();
+        Reply::Done(format!("{doing} {}", expr.text))
+    }
+
+    fn forget(&mut self, list: fn(&mut Self) -> &mut Vec<String>, which: Option<Word>, noun: &str) -> Answer {
+        let before = list(self).len();
+        list(self).retain(|kept| which.is_some_and(|which| kept != which.text));
+        let dropped = before - list(self).len();
+        if let Some(which) = which.filter(|_| dropped == 0) {
+            let hint = suggest(which.text, list(self).iter().map(String::as_str));
+            return Err(which.slip(format!("there is no such {noun}")).hint(hint).into());
+        }
+        self.moved();
+        Ok(Reply::Done(format!("dropped {}", crate::text::count(dropped, noun))))
+    }
+
+    fn assess(&mut self, offer: crate::content::Id<crate::content::Offer>, publish: Publish) -> Reply {
+        let outcome = match self.view().assess(offer) {
+            Ok(outcome) => outcome,
+            Err(fault) => return Reply::Failed(fault.describe(self.content()), Vec::new()),
+        };
+        self.moment.last = Some(outcome);
+        Reply::Assessed(
+            outcome,
+            (publish == Publish::Yes).then(|| self.view().purchase_publication(offer, outcome)),
+        )
+    }
+
+    fn print(&self, expr: &Expr) -> Reply {
+        self.view()
+            .evaluate(expr)
+            .map_or_else(|fault| Reply::Failed(fault.describe(self.content()), Vec::new()), Reply::Value)
+    }
+
+    fn expect(&self, condition: &Expr) -> Reply {
+        if self.view().holds(condition) {
+            return Reply::Held;
+        }
+        let notes: Vec<Note> =
+            self.view().listen(|view| view.explain_condition(condition, None.into(), None));
+        Reply::Failed(format!("expected {}", quote(&condition.text)), notes)
+    }
+}

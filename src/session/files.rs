@@ -1,0 +1,194 @@
+//! Opening, saving and loading.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::commands::Answer;
+use super::replay::Pin;
+use super::{Premises, Reply, Session, StepId, Timeline, Twist};
+use crate::content::Content;
+use crate::diagnostic::{Error, Result, Source};
+use crate::engine::{Engine, Pulse};
+use crate::language::Scope;
+use crate::storage::save::{self, History, Snapshot, Unknown};
+use crate::storage::{Desk, Origin, Overwrite, disk};
+use crate::text::count;
+
+impl Premises {
+    /// The seed, skips and pins of a stored history.
+    pub fn of_history(content: Arc<Content>, history: &History) -> Self {
+        let pins = history
+            .pins
+            .iter()
+            .flatten()
+            .map(|(&step, held)| (StepId(step), Pin { snapshot: held.clone(), opened: false }));
+        Self {
+            content,
+            seed: history.seed,
+            skips: history.skipped.iter().copied().map(StepId).collect(),
+            pins: pins.collect(),
+        }
+    }
+}
+
+/// The renames that opening a save applied.
+pub type Renames = Vec<(String, &'static str)>;
+
+impl Session {
+    /// Opens a save, ours or a game's own, with its stored state pinned to its step.
+    pub fn open(origin: Origin, content: Arc<Content>, path: &Path, pulse: Pulse) -> Result<(Self, Renames)> {
+        let source = save::read_file(path)?;
+        let (mut desk, mut stored) = (Desk::default(), Engine::blank(content.clone()));
+        let envelope = desk.open(path, &source, &mut stored)?;
+        let history = envelope.history().map_err(|why| disk::failure("read the history of", path, why))?;
+        let history = history.unwrap_or(History { seed: stored.state().seed(), ..History::default() });
+        let mut premises = Premises::of_history(content.clone(), &history);
+        let opened = !premises.pins.contains_key(&StepId(history.cursor));
+        premises.pins.insert(
+            StepId(history.cursor),
+            Pin { snapshot: Snapshot::of(&content, stored.state())?, opened },
+        );
+        let session = Self::resume(origin, premises, history, pulse)?;
+        let file = envelope.imported.is_none().then(|| path.into());
+        Ok((
+            Self { file, desk, unknown: envelope.unknown, imported: envelope.imported, ..session },
+            envelope.renamed,
+        ))
+    }
+
+    pub(super) fn resume(origin: Origin, premises: Premises, history: History, pulse: Pulse) -> Result<Self> {
+        premises
+            .pins
+            .values()
+            .filter(|pin| !pin.opened)
+            .try_for_each(|pin| pin.snapshot.state(&premises.content).map(drop))?;
+        let mut session = Self::with(origin, Timeline::from_history(&history), premises, pulse)?;
+        session.goto(StepId(history.cursor))?;
+        Ok(Self {
+            watches: history.watches,
+            breaks: history.breaks,
+            unknown_history: history.unknown,
+            ..session
+        })
+    }
+
+    /// The history, with the steps after `known` and the pins that `keep` picks.
+    pub(super) fn stored_history(&self, known: StepId, keep: impl Fn(StepId, &Pin) -> bool) -> History<'_> {
+        let premises = &self.replay.premises;
+        let mut skipped: Vec<_> = premises.skips.iter().map(|step| step.0).collect();
+        skipped.sort_unstable();
+        let pins = premises
+            .pins
+            .iter()
+            .filter(|(step, pin)| keep(**step, pin))
+            .map(|(step, pin)| (step.0, pin.snapshot.clone()));
+        History {
+            seed: premises.seed,
+            cursor: self.cursor().0,
+            tip: self.timeline.tip().0,
+            steps: self.timeline.records(known),
+            labels: self.timeline.labels.iter().map(|(name, step)| (name.clone(), step.0)).collect(),
+            skipped,
+            watches: self.watches.clone(),
+            breaks: self.breaks.clone(),
+            pins: Some(pins.collect()),
+            unknown: self.unknown_history.clone(),
+        }
+    }
+
+    /// The text of a save of the whole session.
+    fn to_save(&self) -> Result<String> {
+        save::write(self.content(), self.view().state, Some(&self.history_to_save()), &self.unknown)
+    }
+
+    /// Like a plain save, but its history leads to its state and uses no earlier id.
+    pub fn to_migrated_save(&mut self) -> Result<String> {
+        let cursor = self.cursor();
+        if self.verdict(cursor).twist == Twist::Drifted {
+            self.replay.premises.pins.entry(cursor).and_modify(|pin| pin.opened = false);
+        }
+        let (content, mut history) = (self.content(), self.history_to_save());
+        let resolver = content.resolver();
+        let mut renamed = rustc_hash::FxHashMap::default();
+        for step in &mut history.steps {
+            step.command = renamed
+                .entry(step.command.clone())
+                .or_insert_with(|| resolver.renamed_command(&step.command))
+                .clone()
+                .into();
+        }
+        for text in history.watches.iter_mut().chain(&mut history.breaks) {
+            *text = resolver.renamed_expression(text);
+        }
+        let loads = history.steps.iter_mut().filter_map(|step| step.unusual.as_mut()?.load.as_mut());
+        for held in loads.chain(history.pins.iter_mut().flat_map(|pins| pins.values_mut())) {
+            *held = Snapshot::of(content, &held.state(content)?)?;
+        }
+        save::write(content, self.view().state, Some(&history), &self.unknown)
+    }
+
+    fn history_to_save(&self) -> History<'_> {
+        // The pin from opening is left out where the file would say it twice: the history leads to it
+        // anyway, or it is the state that is being saved.
+        let needed = |step: StepId, pin: &Pin| {
+            let verdict = self.verdict(step);
+            let implied = verdict.status.is_some() && verdict.twist == Twist::None
+                || step == self.cursor() && step != StepId::START;
+            !(pin.opened && implied)
+        };
+        let mut history = self.stored_history(StepId::START, needed);
+        history.pins.take_if(|pins| pins.is_empty());
+        history
+    }
+
+    pub(super) fn save(&mut self, path: Option<PathBuf>, overwrite: Overwrite) -> Answer {
+        let path = path
+            .or(self.file.clone())
+            .ok_or_else(|| Error::hinted("there is no file to save to yet", "name one: `save FILE`"))?;
+        let text = self.to_save()?;
+        self.desk.save(&path, &text, &self.replay.premises.content, overwrite)?;
+        self.mark_saved();
+        let message =
+            format!("saved {} to {}", count(self.timeline.newest().index(), "step"), file_name(&path));
+        self.file = Some(path);
+        self.moved();
+        Ok(Reply::Done(message))
+    }
+
+    pub(super) fn save_state(&mut self, path: &Path) -> Answer {
+        let text = save::write(self.content(), self.view().state, None, &self.unknown)?;
+        self.desk.save(path, &text, &self.replay.premises.content, Overwrite::Careful)?;
+        Ok(Reply::Done(format!("saved the state to {}", file_name(path))))
+    }
+
+    /// Makes a step that holds the file's state, so that replay never reads the file again.
+    pub(super) fn load(
+        &mut self,
+        path: &Path,
+        source: &Source,
+        scope: Option<Scope>,
+        note: Option<&str>,
+    ) -> Answer {
+        let mut stored = Engine::blank(self.content().clone());
+        let envelope = self.desk.open(path, source, &mut stored)?;
+        self.imported = envelope.imported;
+        let scope = scope.map(|scope| format!(" {scope}")).unwrap_or_default();
+        let line = self.timeline.intern(&format!("load {}{scope}", quoted_file(&file_name(path))));
+        self.step(line, note, Some(Snapshot::of(self.content(), stored.state())?))
+    }
+
+    pub(super) fn state_file(&self, state: &crate::engine::State) -> Result<String> {
+        save::write(self.content(), state, None, &Unknown::new())
+    }
+}
+
+/// A file's name without its folder, which a screen must not depend on.
+pub fn file_name(path: &Path) -> String {
+    crate::text::inert(&path.file_name().unwrap_or_default().to_string_lossy()).into()
+}
+
+/// A file's name as one argument of a command.
+pub(super) fn quoted_file(name: &str) -> String {
+    let plain = name.chars().all(|c| c.is_alphanumeric() || ".-_".contains(c));
+    if plain { name.into() } else { format!("\"{}\"", name.replace('"', "'")) }
+}

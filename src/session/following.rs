@@ -1,0 +1,121 @@
+//! Adds what a running game writes to the timeline, without taking the cursor from a user who is elsewhere.
+
+use std::path::{Path, PathBuf};
+
+use super::travel::Tripwire;
+use super::{Refusal, Reply, Session, StepId};
+use crate::diagnostic::{Diagnostic, Error};
+use crate::engine::Stopped;
+use crate::language::{Call, Family, Line, Verb};
+use crate::limits;
+use crate::storage::follow::Arrival;
+
+pub struct Following {
+    pub path: PathBuf,
+    /// Where a restarted game begins again.
+    root: StepId,
+    /// The game's latest step.
+    tip: StepId,
+    /// The step at which the cursor was last stopped. It stays there even if that is the tip.
+    held: Option<StepId>,
+    /// Lines that were not taken, or whose `expect` failed.
+    pub rejected: Vec<Diagnostic>,
+}
+
+impl Following {
+    pub fn new(path: PathBuf, session: &mut Session) -> Self {
+        session.desk.protect(&path);
+        Self { path, root: session.cursor(), tip: session.cursor(), held: None, rejected: Vec::new() }
+    }
+
+    /// Goes on following, from the cursor of another session.
+    pub fn restarted(self, session: &mut Session) -> Self {
+        Self::new(self.path, session)
+    }
+}
+
+impl Session {
+    /// Gives the news that a user should hear of, if there is any.
+    pub fn receive(
+        &mut self,
+        following: &mut Following,
+        arrivals: Vec<Arrival>,
+    ) -> Result<Option<String>, Stopped> {
+        let (origin, branch) = (self.cursor(), self.timeline.tip());
+        let was_watching = origin == following.tip && following.held != Some(origin);
+        let on_the_games_branch = branch == following.tip;
+        self.goto(following.tip)?;
+        let detail = self.detail.take();
+        let mut tripwire = Tripwire::new(self.content(), &self.breaks);
+        tripwire.check(self.view(), Default::default());
+        let (mut stop, mut news) = (None, None);
+        for arrival in arrivals {
+            let before = self.timeline.newest();
+            match self.take_in(following, arrival) {
+                Ok(Some(said)) => news = Some(said),
+                Ok(None) => {}
+                Err(error) => {
+                    news = Some(format!("not taken: {}", error.brief()));
+                    following
+                        .rejected
+                        .extend(error.0.into_iter().take(limits::PROBLEMS - following.rejected.len()));
+                    // Stopping one line must not lose the others.
+                    self.pulse.reset();
+                }
+            }
+            let reason = tripwire.check(self.view(), self.verdict(self.cursor()));
+            stop = stop
+                .or(reason.filter(|_| self.timeline.newest() > before).map(|reason| (self.cursor(), reason)));
+        }
+        self.detail = detail;
+        self.moved();
+        following.tip = self.cursor();
+        if let Some((step, reason)) = stop {
+            following.held = Some(step);
+            self.goto(step)?;
+            return Ok(Some(format!("{reason}; at {}", self.describe(step))));
+        }
+        if !was_watching {
+            if !on_the_games_branch {
+                self.timeline.select(branch);
+            }
+            self.goto(origin)?;
+        }
+        Ok(news)
+    }
+
+    fn take_in(&mut self, following: &Following, arrival: Arrival) -> Result<Option<String>, Error> {
+        let name = super::file_name(&following.path);
+        match arrival {
+            Arrival::Restart => {
+                self.goto(following.root)?;
+                Ok(Some(format!("{name} started again; its earlier steps stay as a branch")))
+            }
+            Arrival::Save(source) => Ok(self.load(&following.path, &source, None, None).map(|_| None)?),
+            Arrival::Line(number, text) => {
+                let placed = |refusal: Refusal| refusal.in_line(&name, number, &text);
+                let line = Line::new(&text);
+                match only_game_state(line)
+                    .and_then(|()| self.execute(line, Path::new("")))
+                    .map_err(placed)?
+                {
+                    Reply::Failed(why, _) if !line.tolerant => Err(placed(Error::new(why).into())),
+                    _ => Ok(None),
+                }
+            }
+        }
+    }
+}
+
+fn only_game_state(line: Line) -> Result<(), Refusal> {
+    let Some(verb) = Verb::find(line.command.first().0.text) else { return Ok(()) };
+    let harmless = matches!(verb, Verb::Undo | Verb::Redo | Verb::Goto | Verb::Label | Verb::Play);
+    if verb.family().is_game() || verb.family() == Family::Look || harmless {
+        return Ok(());
+    }
+    let call = Call::parse(line.command)?;
+    Err(call
+        .text
+        .slip(format!("a followed file can only change game state, so `{}` is refused", verb.name()))
+        .into())
+}

@@ -1,0 +1,211 @@
+//! Why and when: the details of any step, made on demand by replaying it.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use super::commands::Answer;
+use super::replay::Head;
+use super::{Replay, Reply, Session, StepId, Timeline, Twist, Visit};
+use crate::content::{Content, Expr, Op, Path};
+use crate::engine::{Cause, Change, Detail, Ending, Engine, Mark, Note, Outcome, Stopped, Trace};
+use crate::language::{Field, Holder, Value};
+use crate::text::count;
+
+/// All that there is to say of one step.
+#[derive(Debug)]
+pub struct Report {
+    pub step: StepId,
+    pub ending: Ending,
+    pub twist: Twist,
+    pub changes: Vec<Change>,
+    pub trace: Trace,
+}
+
+/// Runs a step whose parent the head stands at.
+pub(super) fn report(
+    replay: &mut Replay,
+    timeline: &Timeline,
+    head: &mut Head,
+    step: StepId,
+    detail: Detail,
+) -> Result<Report, Stopped> {
+    let trace = RefCell::new(Trace::new(detail));
+    let ending = replay.advance(timeline, head, step, &trace)?;
+    Ok(Report {
+        step,
+        ending,
+        twist: replay.verdict(step).twist,
+        changes: head.engine.changes(),
+        trace: trace.into_inner(),
+    })
+}
+
+/// Reports on any step, moving the head to it.
+pub(super) fn revisit(
+    replay: &mut Replay,
+    timeline: &Timeline,
+    head: &mut Head,
+    step: StepId,
+) -> Result<Report, Stopped> {
+    if step != StepId::START {
+        replay.travel(timeline, head, timeline.parent(step))?;
+        return report(replay, timeline, head, step, Detail::Reasons);
+    }
+    let mut report =
+        Report { twist: replay.verdict(step).twist, ..Report::bare(step, Outcome::RESOLVED.into()) };
+    if report.twist == Twist::Drifted
+        && let Ok(mut fresh) = Engine::new(replay.premises.content.clone(), replay.premises.seed)
+    {
+        replay.hold(step, &mut fresh, Outcome::RESOLVED.into(), Twist::None, crate::engine::Silent);
+        report.changes = fresh.changes();
+    }
+    Ok(report)
+}
+
+impl Report {
+    pub(super) fn bare(step: StepId, ending: Ending) -> Self {
+        Self { step, ending, twist: Twist::None, changes: Vec::new(), trace: Trace::new(Detail::Events) }
+    }
+
+    /// How it ended, in words.
+    pub fn verdict(&self, content: &Content) -> String {
+        match self.twist {
+            Twist::Skipped => "skipped".into(),
+            Twist::Drifted if self.step == StepId::START => {
+                "pinned to a stored state, which differs from a new world".into()
+            }
+            Twist::Drifted => format!(
+                "{}, then pinned to a state that the history does not lead to",
+                self.ending.describe(content)
+            ),
+            Twist::None | Twist::Gone => self.ending.describe(content),
+        }
+    }
+
+    /// The verdict, the changes and the events.
+    pub fn summary(&self, content: &Content) -> Vec<Note> {
+        let passed = self.ending.outcome.is_resolved();
+        let verdict =
+            Note::check(passed, self.verdict(content)).at(self.ending.fault.as_ref().and_then(|it| it.place));
+        let changes = self.changes.iter().take(Trace::NOTES).map(|change| Note::new(Mark::Change, change));
+        let events = self.trace.events.iter().take(Trace::NOTES).map(|event| Note::new(Mark::Event, event));
+        let more = |left: usize, noun| {
+            (left > 0).then(|| Note::new(Mark::Aside, format!("and {} more", count(left, noun))))
+        };
+        let unlisted = self.trace.events.len().saturating_sub(Trace::NOTES) + self.trace.unlisted as usize;
+        ([verdict].into_iter().chain(changes))
+            .chain(more(self.changes.len().saturating_sub(Trace::NOTES), "change"))
+            .chain(events)
+            .chain(more(unlisted, "event"))
+            .collect()
+    }
+
+    /// The chain of hooks behind this step's writes to any of `inputs`.
+    pub fn cause(&self, inputs: &[Path]) -> Cause {
+        let written = self.changes.iter().filter_map(|change| change.at).filter(|path| inputs.contains(path));
+        written
+            .filter_map(|path| self.trace.causes.get(&path))
+            .max_by_key(|chain| chain.len())
+            .cloned()
+            .unwrap_or_default()
+    }
+}
+
+/// Reports that are kept for the screen to draw again.
+const KEPT_REPORTS: usize = 1024;
+
+impl Session {
+    pub fn report(&mut self, step: StepId) -> Result<Arc<Report>, Stopped> {
+        if let Some(known) = self.reports.get(&step) {
+            return Ok(known.clone());
+        }
+        let scout = self.scout.get_or_insert_with(|| self.replay.head());
+        let report = Arc::new(revisit(&mut self.replay, &self.timeline, scout, step)?);
+        self.keep_report(report.clone());
+        Ok(report)
+    }
+
+    pub(super) fn keep_report(&mut self, report: Arc<Report>) {
+        if self.reports.len() >= KEPT_REPORTS {
+            self.reports.retain(|step, _| step.index().abs_diff(report.step.index()) < KEPT_REPORTS / 4);
+        }
+        self.reports.insert(report.step, report);
+    }
+
+    /// `step` and `last` stand for the current step, and are explained by it.
+    pub fn why(&mut self, expr: &Expr) -> Result<Vec<Note>, Stopped> {
+        match expr.as_path() {
+            Some(path) if path.field == Field::Step || path.field.holder() == Holder::Last => {
+                self.explain_step(self.cursor())
+            }
+            _ => Ok(self.view().why(expr)),
+        }
+    }
+
+    /// What a step did and why, and what it did before the latest reload if that differs.
+    pub fn explain_step(&mut self, step: StepId) -> Result<Vec<Note>, Stopped> {
+        let report = self.report(step)?;
+        let mut notes = vec![Note::new(Mark::Heading, self.describe(step))];
+        notes.extend(self.timeline.note(step).map(|note| Note::new(Mark::Aside, format!("# {note}"))));
+        if let Some(before) = self.summary_before(step)? {
+            notes.push(Note::new(Mark::Heading, "before"));
+            notes.extend(before.into_iter().map(|note| note.deeper(1)));
+            notes.push(Note::new(Mark::Heading, "now"));
+        }
+        notes.extend(report.summary(self.content()).into_iter().map(|note| note.deeper(1)));
+        if !report.trace.notes.is_empty() {
+            notes.push(Note::new(Mark::Heading, "how"));
+            notes.extend(report.trace.notes.iter().map(|note| note.clone().deeper(1)));
+        }
+        Ok(notes)
+    }
+
+    pub fn preview(&mut self, op: &Op) -> Vec<Note> {
+        self.head.engine.preview(op)
+    }
+
+    /// The steps of the whole branch, ahead of the cursor too, at which the value changed.
+    pub(super) fn history(&mut self, expr: Expr) -> Answer {
+        let (mut visits, mut previous) = (Vec::new(), None);
+        self.scan(0..self.timeline.branch().len(), |view, step, _| {
+            let to = view.evaluate(&expr).unwrap_or(Value::Null);
+            visits.extend(previous.replace(to).filter(|&from| from != to).map(|from| Visit {
+                step,
+                from,
+                to,
+            }));
+            true
+        })?;
+        let mut inputs = Vec::new();
+        self.content().expression_inputs(&expr, None, &mut inputs);
+        Ok(Reply::History(expr, visits, inputs))
+    }
+
+    /// The chain of hooks by which a step wrote any of `inputs`.
+    pub fn cause(&mut self, step: StepId, inputs: &[Path]) -> Result<Cause, Stopped> {
+        // With no hook and no evidence there is no chain, and the step need not be run again to learn that.
+        let content = self.content();
+        if content.hooks().next().is_none() && content.deeds.iter().all(|deed| deed.evidence.is_empty()) {
+            return Ok(Cause::new());
+        }
+        Ok(self.report(step)?.cause(inputs))
+    }
+
+    /// How a pinned step's state differs from what its history leads to.
+    pub fn drift(&mut self, step: StepId) -> Result<Vec<Change>, Stopped> {
+        let mut changes = self.report(step)?.trace.drift.clone();
+        changes.retain(|change| change.at.is_some());
+        Ok(changes)
+    }
+
+    /// How the state after one step differs from the state after another.
+    pub fn diff(&mut self, from: StepId, to: StepId) -> Result<Vec<Change>, Stopped> {
+        let scout = self.scout.get_or_insert_with(|| self.replay.head());
+        self.replay.travel(&self.timeline, scout, from)?;
+        let before = scout.engine.state().clone();
+        self.replay.travel(&self.timeline, scout, to)?;
+        let mut changes = before.changes_to(scout.engine.state(), &self.replay.premises.content);
+        changes.retain(Change::is_shown);
+        Ok(changes)
+    }
+}

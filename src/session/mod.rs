@@ -1,0 +1,170 @@
+//! A world being played and examined: a tree of steps, a cursor in it, and the commands that move it.
+
+mod commands;
+mod export;
+mod files;
+mod following;
+mod inspect;
+mod premises;
+mod recovery;
+mod replay;
+mod reply;
+mod stepping;
+mod timeline;
+mod travel;
+
+pub use files::file_name;
+pub use following::Following;
+pub use inspect::Report;
+pub use premises::WhatIf;
+pub use recovery::Recorder;
+pub use replay::{Compiled, Premises, Replay, Twist, Verdict};
+pub use reply::{Refusal, Reply, Visit};
+pub use timeline::{StepId, Timeline};
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use self::replay::Head;
+use crate::content::Content;
+use crate::diagnostic::{Error, Result};
+use crate::engine::{Detail, Moment, Pulse, View};
+use crate::storage::save::Unknown;
+use crate::storage::{Desk, Imported, Origin};
+
+pub struct Session {
+    pub origin: Origin,
+    timeline: Timeline,
+    replay: Replay,
+    /// Stands at the cursor.
+    head: Head,
+    /// Visits other steps, so that looking never moves the head.
+    scout: Option<Head>,
+    reports: FxHashMap<StepId, Arc<Report>>,
+    moment: Moment,
+    /// A seed from the command line or a save, which wins over the content's.
+    fixed_seed: Option<u64>,
+    /// How much a new step reports; with `None`, only how it ended.
+    pub detail: Option<Detail>,
+    pub watches: Vec<String>,
+    pub breaks: Vec<String>,
+    /// Why the content on disk is not the content that is running.
+    pub broken_content: Option<Error>,
+    /// How the latest reload, skip or unpin changed the branch.
+    pub what_if: Option<WhatIf>,
+    /// What the import of a game's own save could not use.
+    pub imported: Option<Imported>,
+    /// Where `save` writes.
+    pub file: Option<PathBuf>,
+    pub desk: Desk,
+    unknown: Unknown,
+    unknown_history: Unknown,
+    versions: Versions,
+    pulse: Pulse,
+}
+
+/// Counters that rise with each change, so that a screen or a journal can tell what is new.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Versions {
+    /// Anything at all.
+    pub view: u64,
+    /// What a save would hold, the cursor aside.
+    pub work: u64,
+    /// `work`, when it was last saved.
+    pub saved: u64,
+    /// The content, the skips or the pins.
+    pub premises: u64,
+}
+
+impl Session {
+    /// A new world. `seed` overrides the content's.
+    pub fn new(origin: Origin, content: Arc<Content>, seed: Option<u64>, pulse: Pulse) -> Result<Self> {
+        let premises = Premises::new(content.clone(), seed.unwrap_or(content.seed));
+        Ok(Self { fixed_seed: seed, ..Self::with(origin, Timeline::default(), premises, pulse)? })
+    }
+
+    fn with(origin: Origin, timeline: Timeline, premises: Premises, pulse: Pulse) -> Result<Self> {
+        let fixed_seed = Some(premises.seed);
+        let (replay, head) = Replay::new(premises, pulse.clone())?;
+        Ok(Self {
+            origin,
+            timeline,
+            replay,
+            head,
+            scout: None,
+            reports: FxHashMap::default(),
+            moment: Moment::default(),
+            fixed_seed,
+            detail: None,
+            watches: Vec::new(),
+            breaks: Vec::new(),
+            broken_content: None,
+            what_if: None,
+            imported: None,
+            file: None,
+            desk: Desk::default(),
+            unknown: Unknown::new(),
+            unknown_history: Unknown::new(),
+            versions: Versions::default(),
+            pulse,
+        })
+    }
+
+    pub fn content(&self) -> &Arc<Content> {
+        &self.replay.premises.content
+    }
+
+    /// The state at the cursor.
+    pub fn view(&self) -> View<'_> {
+        self.head.engine.view().at(&self.moment)
+    }
+
+    pub fn engine(&self) -> &crate::engine::Engine {
+        &self.head.engine
+    }
+
+    pub fn cursor(&self) -> StepId {
+        self.head.at
+    }
+
+    pub fn timeline(&self) -> &Timeline {
+        &self.timeline
+    }
+
+    pub fn verdict(&self, step: StepId) -> Verdict {
+        self.replay.verdict(step)
+    }
+
+    pub fn pulse(&self) -> &Pulse {
+        &self.pulse
+    }
+
+    pub fn versions(&self) -> Versions {
+        self.versions
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.versions.work != self.versions.saved
+    }
+
+    pub fn mark_saved(&mut self) {
+        self.versions.saved = self.versions.work;
+    }
+
+    /// The names of the save's own fields that we do not know, outside its state.
+    pub fn unknown_fields(&self) -> impl Iterator<Item = String> {
+        self.unknown.keys().cloned().chain(self.unknown_history.keys().map(|name| format!("history.{name}")))
+    }
+
+    fn moved(&mut self) {
+        self.moment.step = self.head.at.0.into();
+        self.versions.view += 1;
+    }
+
+    fn edited(&mut self) {
+        self.versions.work += 1;
+        self.moved();
+    }
+}

@@ -1,0 +1,128 @@
+//! What if: replaying the branch under new content, without a step, or without a pin.
+
+use super::commands::Answer;
+use super::inspect::revisit;
+use super::replay::{Head, Pin};
+use super::{Premises, Replay, Reply, Session, StepId};
+use crate::content::Content;
+use crate::diagnostic::{Result, Source};
+use crate::engine::{Note, Stopped};
+use crate::storage::save::Snapshot;
+use crate::text::count;
+
+/// The replay that the current one replaced, and the steps on which they disagree.
+pub struct WhatIf {
+    pub changed: Vec<StepId>,
+    old: Replay,
+    head: Head,
+}
+
+impl Session {
+    /// Content that does not load leaves the running content as it is.
+    pub fn reload(&mut self, sources: Result<Vec<Source>>) -> Answer {
+        let reloaded = sources.and_then(Content::load).and_then(|content| {
+            let seed = self.fixed_seed.unwrap_or(content.seed);
+            self.rebuild(Premises { content, seed, ..self.replay.premises.clone() }, StepId::START)
+        });
+        self.broken_content = reloaded.as_ref().err().cloned();
+        self.moved();
+        reloaded?;
+        Ok(self.replayed("content reloaded"))
+    }
+
+    pub(super) fn skip(&mut self, step: StepId) -> Answer {
+        let mut premises = self.replay.premises.clone();
+        let skipping = !premises.skips.remove(&step) && premises.skips.insert(step);
+        self.rebuild(premises, step)?;
+        self.edited();
+        Ok(self.replayed(&format!("step {step} is {}", if skipping { "skipped" } else { "played again" })))
+    }
+
+    pub(super) fn pin(&mut self) -> Answer {
+        let (step, mut premises) = (self.cursor(), self.replay.premises.clone());
+        premises
+            .pins
+            .insert(step, Pin { snapshot: Snapshot::of(self.content(), self.view().state)?, opened: false });
+        self.rebuild(premises, step)?;
+        self.what_if = None;
+        self.edited();
+        Ok(Reply::Done(format!("the state is pinned at step {step}: reloads will not change it")))
+    }
+
+    pub(super) fn unpin(&mut self) -> Answer {
+        let Some(step) = self.holding_pin() else { return Ok(Reply::Done("no pin holds this state".into())) };
+        let mut premises = self.replay.premises.clone();
+        premises.pins.remove(&step);
+        self.rebuild(premises, step)?;
+        self.edited();
+        Ok(self.replayed(&format!("step {step} is unpinned")))
+    }
+
+    /// The nearest pinned step at or before the cursor.
+    pub fn holding_pin(&self) -> Option<StepId> {
+        let pinned = self.replay.premises.pins.range(..=self.cursor()).rev();
+        pinned.map(|(&step, _)| step).find(|&step| self.timeline.is_on_branch(step))
+    }
+
+    pub fn pinned_steps(&self) -> impl Iterator<Item = StepId> {
+        self.replay.premises.pins.keys().copied()
+    }
+
+    /// Replays the branch from `stale` on. If that fails or is stopped, nothing changes.
+    fn rebuild(&mut self, premises: Premises, stale: StepId) -> Result<()> {
+        let (mut replay, mut head) = Replay::new(premises, self.pulse.clone())?;
+        replay.inherit(&self.replay, stale);
+        replay.travel(&self.timeline, &mut head, self.timeline.tip())?;
+        replay.travel(&self.timeline, &mut head, self.cursor())?;
+        self.replay_branch()?;
+        let differs = |&step: &StepId| !replay.verdict(step).ends_like(self.replay.verdict(step));
+        let changed = self.timeline.branch()[1..].iter().copied().filter(differs).collect();
+        let old = std::mem::replace(&mut self.replay, replay);
+        self.what_if = Some(WhatIf { changed, old, head: std::mem::replace(&mut self.head, head) });
+        self.scout = None;
+        self.reports.clear();
+        self.versions.premises += 1;
+        Ok(())
+    }
+
+    /// Makes sure that every step of the branch has its verdict.
+    pub fn replay_branch(&mut self) -> Result<(), Stopped> {
+        if self.verdict(self.timeline.tip()).status.is_some() {
+            return Ok(());
+        }
+        let scout = self.scout.get_or_insert_with(|| self.replay.head());
+        self.replay.travel(&self.timeline, scout, self.timeline.tip())
+    }
+
+    fn replayed(&self, what: &str) -> Reply {
+        let changed = self.what_if.as_ref().map_or(&[][..], |it| &it.changed);
+        let effect = match changed {
+            [] => "no step ends differently".into(),
+            [only] => format!("1 step ends differently: step {only}"),
+            [first, ..] => format!("{} end differently, from step {first}", count(changed.len(), "step")),
+        };
+        let held = self
+            .holding_pin()
+            .map(|step| format!("; the pin at step {step} holds the state (`unpin` replays it)"));
+        Reply::Replayed {
+            message: format!("{what}: {effect}{}", held.unwrap_or_default()),
+            changed: changed.len(),
+            first: changed.first().copied(),
+        }
+    }
+
+    pub fn ends_differently(&self, step: StepId) -> bool {
+        self.what_if.as_ref().is_some_and(|it| it.changed.binary_search(&step).is_ok())
+    }
+
+    /// What a step that now ends differently did before.
+    pub fn summary_before(&mut self, step: StepId) -> Result<Option<Vec<Note>>, Stopped> {
+        let differs = self.ends_differently(step);
+        let Some(WhatIf { old, head, .. }) = self.what_if.as_mut().filter(|_| differs) else {
+            return Ok(None);
+        };
+        let summary = revisit(old, &self.timeline, head, step)?.summary(&old.premises.content);
+        // Its places are in the old files.
+        Ok(Some(summary.into_iter().map(|note| note.at(None)).collect()))
+    }
+}

@@ -1,0 +1,73 @@
+//! Keeps a session's unsaved work in a journal, and makes a session from one that was left behind.
+
+use std::io;
+
+use super::{Premises, Session, StepId, Versions};
+use crate::diagnostic::{Error, Result};
+use crate::storage::journal::{Header, Journal, Orphan};
+
+/// Has a journal exactly while its session has unsaved work.
+#[derive(Default)]
+pub struct Recorder(Option<Recording>);
+
+struct Recording {
+    journal: Journal,
+    newest: StepId,
+    versions: Option<Versions>,
+}
+
+impl Recorder {
+    /// Writes what is new since the last call.
+    pub fn record(&mut self, session: &Session) -> io::Result<()> {
+        let versions = session.versions;
+        if self.0.as_ref().and_then(|it| it.versions).is_some_and(|it| it.saved != versions.saved)
+            || !session.is_unsaved()
+        {
+            self.discard();
+        }
+        if !session.is_unsaved() {
+            return Ok(());
+        }
+        let recording = match &mut self.0 {
+            Some(recording) => recording,
+            None => {
+                let file = session.file.as_deref().map(std::path::absolute).transpose()?;
+                let header = Header { file, desk: session.desk.clone(), unknown: session.unknown.clone() };
+                self.0.insert(Recording {
+                    journal: Journal::create(&session.origin, &header)?,
+                    newest: StepId::START,
+                    versions: None,
+                })
+            }
+        };
+        if recording.versions != Some(versions) {
+            let mut history = session.stored_history(recording.newest, |_, _| true);
+            history.pins.take_if(|_| recording.versions.is_some_and(|it| it.premises == versions.premises));
+            // After half a line nothing could be read, so the next call starts another journal.
+            if let Err(error) = recording.journal.append(&history) {
+                self.0 = None;
+                return Err(error);
+            }
+            (recording.newest, recording.versions) = (session.timeline.newest(), Some(versions));
+        }
+        Ok(())
+    }
+
+    pub fn discard(&mut self) {
+        if let Some(recording) = self.0.take() {
+            recording.journal.delete();
+        }
+    }
+}
+
+impl Session {
+    /// The session that a journal was kept for, under this one's content.
+    pub fn recover(&self, orphan: &Orphan) -> Result<Self> {
+        let (header, history) = orphan.read().ok_or_else(|| Error::new("the journal is not readable"))?;
+        let premises = Premises::of_history(self.content().clone(), &history);
+        let mut session = Self::resume(self.origin.clone(), premises, history, self.pulse.clone())?;
+        (session.file, session.desk, session.unknown) = (header.file, header.desk, header.unknown);
+        session.edited();
+        Ok(session)
+    }
+}

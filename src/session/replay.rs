@@ -1,0 +1,392 @@
+//! What a timeline comes to under one set of premises: a verdict for each step, and checkpoints.
+//!
+//! All of it is a cache. When the premises change, a new replay is built beside the old one, which is
+//! how a reload can be stopped half-way and how old and new can be compared.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::timeline::{LineId, StepId, Timeline};
+use crate::content::{Content, Op, Resolver};
+use crate::diagnostic::{Result, Slip};
+use crate::engine::{Ending, Engine, Fault, Observer, Outcome, Pulse, Silent, State, Stopped, Trail};
+use crate::language::{Call, Field, Reason, Scope, Status, Verb, Word};
+use crate::storage::save::Snapshot;
+
+/// Everything besides the commands that decides a timeline's states.
+#[derive(Clone)]
+pub struct Premises {
+    pub content: Arc<Content>,
+    pub seed: u64,
+    pub skips: FxHashSet<StepId>,
+    pub pins: BTreeMap<StepId, Pin>,
+}
+
+impl Premises {
+    pub fn new(content: Arc<Content>, seed: u64) -> Self {
+        Self { content, seed, skips: FxHashSet::default(), pins: BTreeMap::new() }
+    }
+}
+
+/// The state that a step ends in, whatever its command does.
+#[derive(Clone)]
+pub struct Pin {
+    pub snapshot: Snapshot,
+    /// It comes from opening a save, and not from the user's `pin`.
+    pub opened: bool,
+}
+
+/// How a step ended, in a few bytes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Verdict {
+    /// `None` until the step is first replayed.
+    pub status: Option<Status>,
+    pub broke: bool,
+    pub diverged: bool,
+    pub twist: Twist,
+    digest: u32,
+    /// The work since the nearest checkpoint; 0 if this step has one.
+    debt: u32,
+}
+
+/// What sets a step apart from running its command.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Twist {
+    #[default]
+    None,
+    Skipped,
+    /// It names something that the content lacks.
+    Gone,
+    /// It is pinned to a state that the history does not lead to.
+    Drifted,
+}
+
+impl Verdict {
+    pub fn ends_like(self, other: Self) -> bool {
+        Self { debt: 0, ..self } == Self { debt: 0, ..other }
+    }
+
+    /// Whether `continue` stops here, breakpoints aside.
+    pub fn is_alarming(self) -> bool {
+        self.broke || self.diverged
+    }
+
+    fn has_checkpoint(self) -> bool {
+        self.status.is_some() && self.debt == 0
+    }
+}
+
+/// What a line of the timeline does.
+#[derive(Debug)]
+pub enum Compiled {
+    Game(Op),
+    Load(Option<Scope>),
+    Gone,
+}
+
+/// Only game commands and `load` compile, so a history from a file can do nothing else.
+pub fn compile(resolver: Resolver, text: &str) -> Result<Compiled, Slip> {
+    let call = Call::parse(Word::whole(text))?;
+    match call.verb {
+        Verb::Load => call.optional(1).map(Scope::parse).transpose().map(Compiled::Load),
+        _ => resolver.op(&call).map(Compiled::Game),
+    }
+}
+
+/// An engine that stands at one step.
+pub struct Head {
+    pub engine: Engine,
+    pub at: StepId,
+    trail: Trail,
+}
+
+struct Checkpoint {
+    state: State,
+    /// Restoring is quicker than running this step again.
+    shortcut: bool,
+}
+
+pub struct Replay {
+    pub premises: Premises,
+    compiled: Vec<Option<Compiled>>,
+    verdicts: Vec<Verdict>,
+    checkpoints: FxHashMap<StepId, Arc<Checkpoint>>,
+    /// The work between checkpoints. It goes with the size of a state, so that copying stays a small share.
+    interval: u32,
+    pulse: Pulse,
+}
+
+/// Checkpoints may take this many bytes, and as many more for each step.
+const BUDGET: (usize, usize) = (4 << 20, 24);
+/// Work after which a checkpoint is made even over budget: about a twentieth of a second.
+const LONGEST_DEBT: u32 = 4_000_000;
+/// A path this short is replayed even if it passes a checkpoint.
+const SHORT_WALK: usize = 64;
+
+impl Replay {
+    /// Also gives a head at the start. Nothing is replayed yet.
+    pub fn new(premises: Premises, pulse: Pulse) -> Result<(Self, Head)> {
+        let mut engine = Engine::new(premises.content.clone(), premises.seed)?;
+        engine.pulse = pulse.clone();
+        let interval = (engine.state().cells.weight() / 2).max(512) as u32;
+        let mut replay = Self {
+            premises,
+            compiled: Vec::new(),
+            verdicts: Vec::new(),
+            checkpoints: FxHashMap::default(),
+            interval,
+            pulse,
+        };
+        let (ending, twist) =
+            replay.hold(StepId::START, &mut engine, Outcome::RESOLVED.into(), Twist::None, Silent);
+        replay.record(StepId::START, StepId::START, &engine, &ending, twist);
+        Ok((replay, Head { engine, at: StepId::START, trail: Trail::default() }))
+    }
+
+    /// Takes over what `old` knows of the steps before `stale`, for which the premises must be the same.
+    pub fn inherit(&mut self, old: &Self, stale: StepId) {
+        if stale > StepId::START {
+            self.verdicts = old.verdicts.iter().take(stale.index()).copied().collect();
+            self.checkpoints = old
+                .checkpoints
+                .iter()
+                .filter(|(step, _)| **step < stale)
+                .map(|(step, it)| (*step, it.clone()))
+                .collect();
+        }
+    }
+
+    /// Forgets the steps after `newest`.
+    pub fn retract(&mut self, newest: StepId) {
+        self.verdicts.truncate(newest.index() + 1);
+        self.checkpoints.retain(|&step, _| step <= newest);
+    }
+
+    /// Another head, at the start.
+    pub fn head(&self) -> Head {
+        let mut head = Head {
+            engine: Engine::blank(self.premises.content.clone()),
+            at: StepId::START,
+            trail: Trail::default(),
+        };
+        head.engine.pulse = self.pulse.clone();
+        self.restore(&mut head, StepId::START);
+        head
+    }
+
+    #[inline]
+    pub fn verdict(&self, step: StepId) -> Verdict {
+        self.verdicts.get(step.index()).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn compiled(&mut self, timeline: &Timeline, line: LineId) -> &Compiled {
+        if line.index() >= self.compiled.len() {
+            self.compiled.resize_with(timeline.lines().len(), || None);
+        }
+        let content = &self.premises.content;
+        self.compiled[line.index()].get_or_insert_with(|| {
+            compile(content.resolver().terse(), timeline.text(line)).unwrap_or(Compiled::Gone)
+        })
+    }
+
+    /// Saves compiling a line whose command the caller has compiled.
+    pub fn provide(&mut self, line: LineId, op: Op) {
+        self.compiled.resize_with(self.compiled.len().max(line.index() + 1), || None);
+        self.compiled[line.index()] = Some(Compiled::Game(op));
+    }
+
+    /// Moves the head to any step, by its trail or from a checkpoint. If stopped, it stands on the way.
+    pub fn travel(&mut self, timeline: &Timeline, head: &mut Head, target: StepId) -> Result<(), Stopped> {
+        let (mut ours, mut theirs, mut rewinds, mut path) = (head.at, target, 0, Vec::new());
+        let mut by_trail = timeline.depth(ours) <= timeline.depth(target) + head.trail.len();
+        loop {
+            if by_trail && ours == theirs {
+                (0..rewinds).for_each(|_| head.engine.rewind(&mut head.trail));
+                head.at = ours;
+                break;
+            } else if by_trail && ours > theirs {
+                (ours, rewinds) = (timeline.parent(ours), rewinds + 1);
+                by_trail = rewinds <= head.trail.len();
+            } else if self.verdict(theirs).has_checkpoint() && (!by_trail || path.len() > SHORT_WALK) {
+                self.restore(head, theirs);
+                break;
+            } else {
+                path.push(theirs);
+                theirs = timeline.parent(theirs);
+            }
+        }
+        path.reverse();
+        self.walk(timeline, head, &path, |_, _, _| true)
+    }
+
+    /// Takes the head through consecutive steps, for as long as `visit` gives true.
+    #[inline]
+    pub fn walk(
+        &mut self,
+        timeline: &Timeline,
+        head: &mut Head,
+        path: &[StepId],
+        mut visit: impl FnMut(&Head, Outcome, Verdict) -> bool,
+    ) -> Result<(), Stopped> {
+        self.verdicts.reserve((timeline.newest().index() + 1).saturating_sub(self.verdicts.len()));
+        for (done, &step) in path.iter().enumerate() {
+            if done % 1024 == 1023 {
+                self.pulse.beat(done as u64, path.len() as u64)?;
+            }
+            let known = self.verdict(step);
+            let outcome =
+                if known.has_checkpoint() && self.checkpoints.get(&step).is_some_and(|it| it.shortcut) {
+                    self.restore(head, step);
+                    Outcome::plain(known.status.unwrap_or(Status::Resolved))
+                } else {
+                    let ending = self.perform(timeline, head, step, Silent)?;
+                    // Only the end of a long walk could stay on the trail.
+                    if path.len() - done <= Trail::STEPS {
+                        head.engine.remember(&mut head.trail)
+                    } else {
+                        head.trail.clear()
+                    }
+                    ending.outcome
+                };
+            if !visit(head, outcome, self.verdict(step)) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs a step whose parent the head stands at. The engine's log is then that step's.
+    pub fn advance<O: Observer>(
+        &mut self,
+        timeline: &Timeline,
+        head: &mut Head,
+        step: StepId,
+        observer: O,
+    ) -> Result<Ending, Stopped> {
+        let ending = self.perform(timeline, head, step, observer)?;
+        head.engine.remember(&mut head.trail);
+        Ok(ending)
+    }
+
+    #[inline(always)]
+    fn perform<O: Observer>(
+        &mut self,
+        timeline: &Timeline,
+        head: &mut Head,
+        step: StepId,
+        observer: O,
+    ) -> Result<Ending, Stopped> {
+        let engine = &mut head.engine;
+        let skipped = self.premises.skips.contains(&step);
+        let (mut ending, mut twist) = match self.compiled(timeline, timeline.line(step)) {
+            Compiled::Game(op) if !skipped => (engine.run(op, observer), Twist::None),
+            _ => self.perform_otherwise(timeline, engine, step, observer),
+        };
+        if ending.was_stopped() {
+            return Err(Stopped);
+        }
+        if !self.premises.pins.is_empty() {
+            (ending, twist) = self.hold(step, engine, ending, twist, observer);
+        }
+        if self.verdict(step).status.is_none() {
+            self.record(step, head.at, engine, &ending, twist);
+        }
+        head.at = step;
+        Ok(ending)
+    }
+
+    #[cold]
+    fn perform_otherwise<O: Observer>(
+        &mut self,
+        timeline: &Timeline,
+        engine: &mut Engine,
+        step: StepId,
+        observer: O,
+    ) -> (Ending, Twist) {
+        engine.pass();
+        if self.premises.skips.contains(&step) {
+            return (Outcome::REUSED.into(), Twist::Skipped);
+        }
+        let gone = |why: String| (Ending::failed(Fault::new(Reason::Gone, why)), Twist::Gone);
+        let content = &self.premises.content;
+        // Only a step that someone looks at is worth the search for a near miss.
+        let resolver = if observer.explains() { content.resolver() } else { content.resolver().terse() };
+        match (compile(resolver, timeline.command(step)), timeline.loaded(step).map(|it| it.state(content))) {
+            (Ok(Compiled::Load(scope)), Some(Ok(state))) => {
+                let broke = engine.adopt(&state, scope, observer);
+                (Ending { broke, work: self.interval.into(), ..Outcome::RESOLVED.into() }, Twist::None)
+            }
+            (Err(slip), _) => gone(slip.unplaced().brief()),
+            (_, Some(Err(error))) => gone(error.brief()),
+            _ => gone("the history does not hold what this step loaded".into()),
+        }
+    }
+
+    /// If the step is pinned, adds the writes that bring the engine to the pinned state.
+    #[inline(never)]
+    pub fn hold<O: Observer>(
+        &self,
+        step: StepId,
+        engine: &mut Engine,
+        ending: Ending,
+        twist: Twist,
+        observer: O,
+    ) -> (Ending, Twist) {
+        let held = self.premises.pins.get(&step).map(|pin| pin.snapshot.state(&self.premises.content));
+        let Some(Ok(held)) = held else { return (ending, twist) };
+        let saved =
+            |path: &crate::content::Path| path.field.access().is_saved() || path.field == Field::Boons;
+        let drifted = engine.state().cells.differences(&held.cells).iter().any(saved)
+            || engine.state().lists != held.lists;
+        observer.with(|trace| trace.drift = engine.state().changes_to(&held, &self.premises.content));
+        let broke = engine.adopt(&held, None, observer) | ending.broke;
+        (
+            Ending { broke, work: LONGEST_DEBT.into(), ..ending },
+            if drifted && twist != Twist::Skipped { Twist::Drifted } else { twist },
+        )
+    }
+
+    #[inline(always)]
+    fn record(&mut self, step: StepId, parent: StepId, engine: &Engine, ending: &Ending, twist: Twist) {
+        let work = u32::try_from(ending.work).unwrap_or(u32::MAX).max(1);
+        let mut debt = self.verdict(parent).debt.saturating_add(work);
+        if step == StepId::START
+            || debt >= self.interval && (debt >= LONGEST_DEBT || self.is_within_budget(step))
+        {
+            self.checkpoints.insert(
+                step,
+                Arc::new(Checkpoint { state: engine.state().clone(), shortcut: work >= self.interval }),
+            );
+            debt = 0;
+        }
+        let (broke, diverged) = (ending.broke, ending.diverged);
+        let verdict = Verdict {
+            status: Some(ending.outcome.status),
+            broke,
+            diverged,
+            twist,
+            digest: engine.digest(ending.outcome),
+            debt,
+        };
+        if step.index() >= self.verdicts.len() {
+            self.verdicts.resize(step.index() + 1, Verdict::default());
+        }
+        self.verdicts[step.index()] = verdict;
+    }
+
+    fn is_within_budget(&self, step: StepId) -> bool {
+        let bytes_each = self.interval as usize * 2 * size_of::<i64>();
+        self.checkpoints.len() * bytes_each <= BUDGET.0 + BUDGET.1 * step.index()
+    }
+
+    fn restore(&self, head: &mut Head, step: StepId) {
+        if let Some(checkpoint) = self.checkpoints.get(&step) {
+            head.engine.restore(&checkpoint.state);
+            head.trail.clear();
+            head.at = step;
+        }
+    }
+}

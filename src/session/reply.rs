@@ -1,0 +1,109 @@
+//! What a command gives back. Each interface words it in its own way.
+
+use std::sync::Arc;
+
+use super::{Report, StepId};
+use crate::content::{Expr, Path};
+use crate::diagnostic::{Error, Slip};
+use crate::engine::{Change, Event, Note, Outcome, Stopped};
+use crate::language::Value;
+
+#[derive(Debug)]
+pub enum Reply {
+    /// A blank line or a comment.
+    Nothing,
+    /// A step that ended in no error, when no detail is asked for.
+    Ran(Outcome),
+    Step(Arc<Report>),
+    /// The steps that `play` made, and the last of them if it ended in an error.
+    Played(Vec<StepId>, Option<Arc<Report>>),
+    Assessed(Outcome, Option<Event>),
+    Value(Value),
+    /// An `expect` that held.
+    Held,
+    /// An `expect` that did not hold, or an expression that could not be worked out, and why.
+    Failed(String, Vec<Note>),
+    Notes(Vec<Note>),
+    /// The steps that changed an expression, and the stored paths that it reads.
+    History(Expr, Vec<Visit>, Vec<Path>),
+    Changes(Vec<Change>),
+    /// The branch was replayed under other premises.
+    Replayed {
+        message: String,
+        changed: usize,
+        first: Option<StepId>,
+    },
+    /// The cursor moved, or something else was done that a sentence tells.
+    Done(String),
+}
+
+/// One step at which a value changed.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Visit {
+    pub step: StepId,
+    pub from: Value,
+    pub to: Value,
+}
+
+impl Reply {
+    /// Whether it stops a script.
+    pub fn is_failure(&self) -> bool {
+        match self {
+            Self::Step(report) => report.ending.fault.is_some(),
+            Self::Played(_, failed) => failed.is_some(),
+            Self::Failed(..) => true,
+            _ => false,
+        }
+    }
+}
+
+/// Why a line had no effect at all.
+#[derive(Debug)]
+pub enum Refusal {
+    /// It could not be understood.
+    Slip(Slip),
+    /// It was understood, but could not be carried out.
+    Error(Error),
+}
+
+impl From<Slip> for Refusal {
+    fn from(slip: Slip) -> Self {
+        Self::Slip(slip)
+    }
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl From<Stopped> for Refusal {
+    fn from(stopped: Stopped) -> Self {
+        Self::Error(stopped.into())
+    }
+}
+
+impl Refusal {
+    /// With the line that was refused as its place.
+    pub fn in_line(self, file: &str, number: usize, text: &str) -> Error {
+        match self {
+            Self::Slip(slip) => slip.in_line(file, number, text).into(),
+            Self::Error(mut error) => {
+                for problem in error.0.iter_mut().filter(|problem| problem.sites.is_empty()) {
+                    problem.sites.push(crate::diagnostic::Site::new(file, number, text, 0..text.len()));
+                }
+                error
+            }
+        }
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Slip(slip) => slip.into(),
+            Refusal::Error(error) => error,
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Making new steps.
+
+use std::sync::Arc;
+
+use super::commands::Answer;
+use super::inspect::report;
+use super::timeline::LineId;
+use super::{Reply, Session, StepId};
+use crate::diagnostic::Error;
+use crate::engine::{Detail, Ending, Moves, Silent, Stopped};
+use crate::limits;
+use crate::storage::save::{Snapshot, Unusual};
+
+/// Where the timeline stood, so that stopped work can be taken out again.
+#[derive(Clone, Copy)]
+struct Bookmark {
+    newest: StepId,
+    tip: StepId,
+    cursor: StepId,
+}
+
+impl Session {
+    /// Adds a step at the cursor and runs it. If it is stopped, there is no step.
+    pub(super) fn step(&mut self, line: LineId, note: Option<&str>, load: Option<Snapshot>) -> Answer {
+        self.make_room(1)?;
+        let before = self.bookmark();
+        let unusual = (note.is_some() || load.is_some()).then(|| Unusual {
+            note: note.map(String::from),
+            load,
+            ..Unusual::default()
+        });
+        let step = self.timeline.push(self.cursor(), line, unusual);
+        let reply = match self.detail {
+            Some(detail) => {
+                report(&mut self.replay, &self.timeline, &mut self.head, step, detail).map(|report| {
+                    let report = Arc::new(report);
+                    self.moment.last = Some(report.ending.outcome);
+                    if detail == Detail::Reasons {
+                        self.keep_report(report.clone());
+                    }
+                    Reply::Step(report)
+                })
+            }
+            None => self.run_silently(step).map(|ending| match ending.fault {
+                Some(_) => Reply::Step(super::Report::bare(step, ending).into()),
+                None => Reply::Ran(ending.outcome),
+            }),
+        };
+        let reply = reply.inspect_err(|_| self.go_back_to(before))?;
+        self.edited();
+        Ok(reply)
+    }
+
+    fn run_silently(&mut self, step: StepId) -> Result<Ending, Stopped> {
+        let ending = self.replay.advance(&self.timeline, &mut self.head, step, Silent)?;
+        self.moment.last = Some(ending.outcome);
+        Ok(ending)
+    }
+
+    /// Makes up to `times` moves, ending early when none is open or one fails.
+    pub(super) fn play(&mut self, times: usize) -> Answer {
+        self.make_room(times)?;
+        let (before, content) = (self.bookmark(), self.content().clone());
+        let moves = Moves::new(&content);
+        let mut dice = Moves::dice(self.view(), self.timeline.depth(self.cursor()) as u64);
+        let (mut steps, mut failed) = (Vec::new(), None);
+        while steps.len() < times && failed.is_none() {
+            let Some(chosen) = moves.choose(self.view(), &mut dice) else { break };
+            let line = self.timeline.intern(&chosen.spell(&content));
+            let step = self.timeline.push(self.cursor(), line, None);
+            let ending =
+                self.pulse.beat(steps.len() as u64, times as u64).and_then(|()| self.run_silently(step));
+            let ending = ending.inspect_err(|_| self.go_back_to(before))?;
+            failed = ending.fault.is_some().then(|| super::Report::bare(step, ending).into());
+            steps.push(step);
+        }
+        if !steps.is_empty() {
+            self.edited();
+        }
+        Ok(Reply::Played(steps, failed))
+    }
+
+    /// Runs game commands as one piece of work: if it is stopped, none of them stays.
+    pub fn run_all(&mut self, commands: &[String]) -> Result<(), Error> {
+        let (before, detail) = (self.bookmark(), self.detail.take());
+        let result = commands.iter().enumerate().try_for_each(|(done, command)| {
+            self.pulse.beat(done as u64, commands.len() as u64)?;
+            self.run(command).map(drop)
+        });
+        self.detail = detail;
+        result.map_err(Error::from).inspect_err(|_| self.go_back_to(before))
+    }
+
+    fn make_room(&self, steps: usize) -> Result<(), Error> {
+        if self.timeline.newest().index().saturating_add(steps) > limits::STEPS {
+            return Err(Error::new(format!("a timeline is limited to {} steps", limits::STEPS)));
+        }
+        Ok(())
+    }
+
+    fn bookmark(&self) -> Bookmark {
+        Bookmark { newest: self.timeline.newest(), tip: self.timeline.tip(), cursor: self.cursor() }
+    }
+
+    fn go_back_to(&mut self, bookmark: Bookmark) {
+        self.return_to(bookmark.cursor);
+        self.scout = None;
+        self.reports.clear();
+        self.timeline.retract(bookmark.newest, bookmark.tip);
+        self.replay.retract(bookmark.newest);
+        self.moved();
+    }
+}

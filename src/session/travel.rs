@@ -1,0 +1,165 @@
+//! Moving the cursor: undo, redo, `goto`, and running to a breakpoint.
+
+use std::ops::Range;
+
+use super::commands::Answer;
+use super::{Reply, Session, StepId, Verdict};
+use crate::content::{Content, Expr};
+use crate::engine::{Moment, Outcome, Stopped, View};
+use crate::language::Word;
+use crate::text::count;
+
+/// Watches steps go by for the first that should stop the cursor.
+pub(super) struct Tripwire {
+    /// Each breakpoint, and whether it held at the step before.
+    breaks: Vec<(Expr, bool)>,
+}
+
+impl Tripwire {
+    /// A breakpoint that names something gone is passed over.
+    pub fn new(content: &Content, breaks: &[String]) -> Self {
+        let compiled =
+            breaks.iter().filter_map(|text| content.resolver().terse().condition(Word::whole(text)).ok());
+        Self { breaks: compiled.map(|expr| (expr, true)).collect() }
+    }
+
+    /// Why to stop at this step, if there is a reason. No breakpoint turns true at the first step shown.
+    pub fn check(&mut self, view: View, verdict: Verdict) -> Option<String> {
+        let mut reason = None;
+        for (expr, held) in &mut self.breaks {
+            if !std::mem::replace(held, view.holds(expr)) && *held {
+                reason.get_or_insert_with(|| format!("{} turned true", expr.text));
+            }
+        }
+        reason.or_else(|| {
+            verdict
+                .is_alarming()
+                .then(|| if verdict.broke { "an invariant broke" } else { "the game diverged" }.into())
+        })
+    }
+}
+
+impl Session {
+    /// Moves the cursor. If that is stopped, the cursor stays where it was.
+    pub fn goto(&mut self, step: StepId) -> Result<(), Stopped> {
+        let origin = self.cursor();
+        self.replay.travel(&self.timeline, &mut self.head, step).inspect_err(|_| self.return_to(origin))?;
+        self.timeline.select(step);
+        self.moved();
+        Ok(())
+    }
+
+    /// Takes the head to a step that it has been at. That is never far from a checkpoint, so it ignores
+    /// a request to stop.
+    pub(super) fn return_to(&mut self, step: StepId) {
+        while self.replay.travel(&self.timeline, &mut self.head, step).is_err() {
+            self.pulse.reset();
+        }
+    }
+
+    /// Like [`Self::goto`] for a step that the cursor has been at, and it cannot be stopped.
+    pub fn return_to_cursor(&mut self, step: StepId) {
+        self.return_to(step);
+        self.timeline.select(step);
+        self.moved();
+    }
+
+    pub(super) fn go(&mut self, step: StepId) -> Answer {
+        self.goto(step)?;
+        Ok(Reply::Done(format!("at {}", self.describe(step))))
+    }
+
+    pub(super) fn undo(&mut self, times: usize) -> Answer {
+        let (from, depth) = (self.cursor(), self.timeline.depth(self.cursor()));
+        self.goto(self.timeline.branch()[depth.saturating_sub(times)])?;
+        Ok(Reply::Done(match depth.min(times) {
+            0 => "nothing to undo".into(),
+            1 => format!("undid {}", self.describe(from)),
+            steps => format!("undid {}; at {}", count(steps, "step"), self.describe(self.cursor())),
+        }))
+    }
+
+    pub(super) fn redo(&mut self, times: usize) -> Answer {
+        let (branch, depth) = (self.timeline.branch(), self.timeline.depth(self.cursor()));
+        let steps = times.min(branch.len() - 1 - depth);
+        self.goto(branch[depth + steps])?;
+        Ok(Reply::Done(match steps {
+            0 => "nothing to redo".into(),
+            1 => format!("redid {}", self.describe(self.cursor())),
+            _ => format!("redid {}; at {}", count(steps, "step"), self.describe(self.cursor())),
+        }))
+    }
+
+    /// `step 3: take catch`.
+    pub fn describe(&self, step: StepId) -> String {
+        if step == StepId::START {
+            "the start".into()
+        } else {
+            format!("step {step}: {}", self.timeline.command(step))
+        }
+    }
+
+    pub(super) fn run_forward(&mut self) -> Answer {
+        let depths = self.timeline.depth(self.cursor())..self.timeline.branch().len();
+        let mut stop = None;
+        self.scan_for_stops(depths, |step, reason| {
+            stop = Some((step, reason));
+            false
+        })?;
+        self.stop_at(stop, self.timeline.tip())
+    }
+
+    /// Looks back in ever larger stretches, so that a near stop is found without replaying from the start.
+    pub(super) fn run_backward(&mut self) -> Answer {
+        let (mut end, mut stretch, mut stop) = (self.timeline.depth(self.cursor()), 1024, None);
+        while stop.is_none() && end > 1 {
+            let start = end.saturating_sub(stretch);
+            self.scan_for_stops(start..end, |step, reason| {
+                stop = Some((step, reason));
+                true
+            })?;
+            (end, stretch) = (start + 1, stretch * 2);
+        }
+        self.stop_at(stop, StepId::START)
+    }
+
+    fn stop_at(&mut self, stop: Option<(StepId, String)>, end: StepId) -> Answer {
+        let (step, reason) = stop.unwrap_or((end, "no breakpoint on the way".into()));
+        self.goto(step)?;
+        Ok(Reply::Done(format!("{reason}; at {}", self.describe(step))))
+    }
+
+    /// Reports the stops after the first of `depths`, for as long as `found` gives true.
+    fn scan_for_stops(
+        &mut self,
+        depths: Range<usize>,
+        mut found: impl FnMut(StepId, String) -> bool,
+    ) -> Result<(), Stopped> {
+        let mut tripwire = Tripwire::new(self.content(), &self.breaks);
+        let first = self.timeline.branch()[depths.start];
+        self.scan(depths, |view, step, verdict| match tripwire.check(view, verdict) {
+            Some(reason) if step != first => found(step, reason),
+            _ => true,
+        })
+    }
+
+    /// Shows `visit` the state after each step of a stretch of the branch, for as long as it gives true.
+    pub(super) fn scan(
+        &mut self,
+        depths: Range<usize>,
+        mut visit: impl FnMut(View, StepId, Verdict) -> bool,
+    ) -> Result<(), Stopped> {
+        let Some((&first, rest)) = self.timeline.branch()[depths].split_first() else { return Ok(()) };
+        let scout = self.scout.get_or_insert_with(|| self.replay.head());
+        self.replay.travel(&self.timeline, scout, first)?;
+        let verdict = self.replay.verdict(first);
+        let mut show = |head: &super::Head, last, verdict| {
+            visit(head.engine.view().at(&Moment { step: head.at.0.into(), last }), head.at, verdict)
+        };
+        if !show(scout, verdict.status.filter(|_| first != StepId::START).map(Outcome::plain), verdict) {
+            return Ok(());
+        }
+        self.replay
+            .walk(&self.timeline, scout, rest, |head, outcome, verdict| show(head, Some(outcome), verdict))
+    }
+}

@@ -1,0 +1,103 @@
+//! Reading, writing and listing files, with limits and plain messages.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+
+use crate::diagnostic::{Diagnostic, Error, Result, Source};
+
+/// A path as messages show it, with `/` on every system.
+pub fn name_of(path: &Path) -> String {
+    let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    name.strip_prefix("./").map(String::from).unwrap_or(name)
+}
+
+pub fn failure(doing: &str, path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::new(format!("cannot {doing} {}: {cause}", name_of(path)))
+}
+
+/// The text of a UTF-8 file, or of a UTF-16 one with its mark.
+pub fn read(path: &Path, limit: u64) -> Result<Source> {
+    let too_large =
+        || failure("read", path, format!("it is past the limit of {} MiB", limit.div_ceil(1 << 20)));
+    let file = File::open(path).map_err(|cause| failure("read", path, cause))?;
+    let size = file.metadata().map_or(0, |it| it.len());
+    if size > limit {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(limit + 1).read_to_end(&mut bytes).map_err(|cause| failure("read", path, cause))?;
+    if bytes.len() as u64 > limit {
+        return Err(too_large());
+    }
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let source = Source::new(name_of(path), text);
+    let Some(at) = source
+        .text
+        .find(['\u{FFFD}', '\0'])
+        .filter(|_| malformed || source.text.as_bytes().get(..2).is_some_and(|it| it.contains(&0)))
+    else {
+        return Ok(source);
+    };
+    let problem = Diagnostic::new("the file is neither UTF-8 nor UTF-16 with a byte-order mark");
+    Err(problem.hint("save it again as UTF-8".to_owned()).at(source.site(at..at + 3)).into())
+}
+
+/// Replaces the file in one move: whatever goes wrong, the old one stays whole.
+pub fn write(path: &Path, text: &str) -> Result<()> {
+    let attempt = || {
+        // Through a link, it is the target that is replaced.
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+        match fs::metadata(&target) {
+            Ok(it) if !it.is_file() => return Err(io::Error::other("it is not a regular file")),
+            Ok(it) if it.permissions().readonly() => return Err(io::Error::other("it is read-only")),
+            _ => {}
+        }
+        let mut file = AtomicWriteFile::open(target)?;
+        file.write_all(text.as_bytes())?;
+        file.commit()
+    };
+    attempt().map_err(|cause: io::Error| failure("write", path, cause))
+}
+
+/// Like [`write()`], and makes the folders on the way.
+pub fn write_new(path: &Path, text: &str) -> Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|cause| failure("write", path, cause))?;
+    write(path, text)
+}
+
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| extensions.iter().any(|wanted| found.eq_ignore_ascii_case(wanted)))
+}
+
+/// The files below `folder` that have one of the extensions, in the order of their names. Hidden files
+/// and editors' backups are passed over.
+pub fn list(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
+    let is_hidden = |path: &Path| {
+        path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(['.', '#', '~']))
+    };
+    let walk = walkdir::WalkDir::new(folder).follow_links(true).into_iter();
+    let mut files = Vec::new();
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && has_extension(entry.path(), extensions) => {
+                files.push(entry.into_path())
+            }
+            Ok(_) => {}
+            // An editor's lock is a link to nowhere.
+            Err(error)
+                if error.depth() > 0
+                    && error.path().is_some_and(|it| {
+                        is_hidden(it) || !it.is_dir() && !has_extension(it, extensions)
+                    }) => {}
+            Err(error) => {
+                let cause = error.io_error().map_or_else(|| error.to_string(), io::Error::to_string);
+                return Err(failure("read", error.path().unwrap_or(folder), cause));
+            }
+        }
+    }
+    files.sort();
+    Ok(files)
+}

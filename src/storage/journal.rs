@@ -1,0 +1,104 @@
+//! A record of unsaved work in the user's state folder, which outlives a crash.
+//!
+//! It is one JSON value a line: a header, then histories that each hold the steps since the one before.
+//! A running session holds a lock on its journal, so a journal that can be locked has lost its session.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::save::{History, Unknown};
+use super::{Desk, Origin};
+use crate::text::stable_hash;
+
+/// What a session needs besides its history.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Header {
+    pub file: Option<PathBuf>,
+    pub desk: Desk,
+    pub unknown: Unknown,
+}
+
+pub struct Journal {
+    path: PathBuf,
+    file: File,
+}
+
+/// Each content folder has its own journals.
+fn folder(origin: &Origin) -> io::Result<PathBuf> {
+    let state = dirs::state_dir()
+        .or_else(dirs::data_local_dir)
+        .ok_or_else(|| io::Error::other("there is no state folder"))?;
+    let world = match origin {
+        Origin::Demo => "demo".into(),
+        Origin::Folder(folder) => {
+            let folder = fs::canonicalize(folder).or_else(|_| std::path::absolute(folder))?;
+            format!("{:016x}", stable_hash(folder.as_os_str().as_encoded_bytes()))
+        }
+    };
+    Ok(state.join("milepost").join(world))
+}
+
+impl Journal {
+    pub fn create(origin: &Origin, header: &Header) -> io::Result<Self> {
+        let folder = folder(origin)?;
+        fs::create_dir_all(&folder)?;
+        let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+        let path = folder.join(format!("{now:024}-{}.journal", std::process::id()));
+        let mut journal = Self { file: File::create_new(&path)?, path };
+        journal.file.lock()?;
+        journal.append(header)?;
+        Ok(journal)
+    }
+
+    pub fn append(&mut self, entry: &impl Serialize) -> io::Result<()> {
+        // Parts that are kept verbatim may span lines. In JSON, a raw line break is only ever white space.
+        let line = serde_json::to_string(entry)?.replace(['\n', '\r'], " ") + "\n";
+        self.file.write_all(line.as_bytes())
+    }
+
+    pub fn delete(self) {
+        drop(self.file);
+        // One that stays is offered at the next start, where it can be declined.
+        let _ = fs::remove_file(self.path);
+    }
+}
+
+/// A journal whose session ended without saving.
+pub struct Orphan {
+    journal: Journal,
+    text: String,
+}
+
+impl Orphan {
+    /// The newest one for this content.
+    pub fn find(origin: &Origin) -> Option<Self> {
+        let paths = super::disk::list(&folder(origin).ok()?, &["journal"]).ok()?;
+        paths.into_iter().rev().find_map(|path| {
+            let mut file = File::options().read(true).write(true).open(&path).ok()?;
+            file.try_lock().ok()?;
+            let mut bytes = Vec::new();
+            file.read_to_end(&mut bytes).ok()?;
+            let orphan =
+                Self { text: String::from_utf8_lossy(&bytes).into(), journal: Journal { path, file } };
+            orphan.read().is_some().then_some(orphan)
+        })
+    }
+
+    /// Everything up to the last whole line.
+    pub fn read(&self) -> Option<(Header, History<'_>)> {
+        let mut lines = self.text.lines();
+        let header = serde_json::from_str(lines.next()?).ok()?;
+        let history = lines.map_while(|line| History::parse(line).ok()).reduce(|mut all, mut next| {
+            all.steps.append(&mut next.steps);
+            History { steps: all.steps, pins: next.pins.take().or(all.pins), ..next }
+        })?;
+        history.check().ok().map(|()| (header, history))
+    }
+
+    pub fn delete(self) {
+        self.journal.delete();
+    }
+}

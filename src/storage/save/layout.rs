@@ -1,0 +1,116 @@
+//! Where in a save each stored value stands. Reading and writing both follow this one description.
+//!
+//! An object stands for one holder. It has the holder's saved fields under their names, then its parts.
+
+use crate::content::{Board, Content, Path};
+use crate::engine::Work;
+use crate::language::{Field, Holder, Kind, Scope};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    /// One value for each id.
+    Values(Field),
+    /// One object for each id.
+    Records(Holder),
+    Scope(Scope),
+    Boons,
+    /// The traits that existed. A profile's traits are listed only if it has them, and this tells one that
+    /// it lacked from one that is new in content.
+    KnownTraits,
+}
+
+pub fn parts(holder: Holder) -> &'static [(&'static str, Part)] {
+    use Part::*;
+    match holder {
+        Holder::World => &[
+            ("vars", Values(Field::Var)),
+            ("profiles", Records(Holder::Profile)),
+            ("offers", Records(Holder::Offer)),
+            ("challenges", Records(Holder::Challenge)),
+            ("self", Scope(crate::language::Scope::Own)),
+            ("party", Scope(crate::language::Scope::Party)),
+            ("groups", Records(Holder::Group)),
+            ("known_traits", KnownTraits),
+        ],
+        Holder::Profile => &[
+            ("attributes", Values(Field::AttrRaw)),
+            ("training", Values(Field::Points)),
+            ("traits", Values(Field::HasTrait)),
+            ("claimed", Values(Field::Claimed)),
+            ("gained", Values(Field::Gained)),
+            ("skills", Values(Field::SkillRaw)),
+            ("attempts", Records(Holder::Attempt)),
+            ("boons", Boons),
+            ("dice", Values(Field::Dice)),
+        ],
+        Holder::Scope => &[("jobs", Records(Holder::Job)), ("boards", Records(Holder::Board))],
+        Holder::Board => &[("posts", Records(Holder::Post))],
+        _ => &[],
+    }
+}
+
+/// One holder: a path without its field.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Node {
+    pub holder: Holder,
+    pub owner: u32,
+    pub item: u32,
+}
+
+/// The kind of id that a map of these holders is keyed by.
+pub fn key_kind(holder: Holder) -> Kind {
+    let (owner, item) = holder.keys();
+    item.or(owner).unwrap_or(Kind::Scope)
+}
+
+impl Node {
+    pub const WORLD: Self = Self { holder: Holder::World, owner: 0, item: 0 };
+
+    pub fn path(self, field: Field) -> Path {
+        Path { field, owner: self.owner, item: self.item }
+    }
+
+    #[inline]
+    pub fn child(self, holder: Holder, number: u32) -> Self {
+        match holder.keys().1 {
+            Some(_) => Self { holder, owner: self.owner, item: number },
+            None => Self { holder, owner: number, item: 0 },
+        }
+    }
+
+    pub fn parent(self, content: &Content) -> Self {
+        let path = self.path(Field::Day);
+        let scope = |scope: Scope| Self::WORLD.child(Holder::Scope, scope as u32);
+        match self.holder {
+            Holder::Job => scope(Work::Job(path.owner()).scope(content)),
+            Holder::Board => scope(content[path.owner::<Board>()].scope),
+            Holder::Post => Self::WORLD.child(Holder::Board, content.board_of(path.owner()).0.number()),
+            holder if holder.keys().1.is_some() => Self::WORLD.child(Holder::Profile, self.owner),
+            _ => Self::WORLD,
+        }
+    }
+
+    /// Its key in the map that holds it.
+    pub fn key(self, content: &Content) -> std::borrow::Cow<'static, str> {
+        match (self.holder, self.holder.keys().1) {
+            (Holder::Post, _) => content.board_of(self.path(Field::PostState).owner()).1.to_string().into(),
+            (_, Some(kind)) => content.spell(kind, self.item).into(),
+            (holder, None) => content.spell(key_kind(holder), self.owner).into(),
+        }
+    }
+
+    /// The keys that lead from the state to this holder's object, and on through `rest`.
+    pub fn address(self, content: &Content, rest: &[&str]) -> Vec<String> {
+        let mut keys = match self.holder {
+            Holder::World => Vec::new(),
+            Holder::Scope => vec![self.key(content).into()],
+            holder => {
+                let parent = self.parent(content);
+                let part = parts(parent.holder).iter().find(|(_, part)| *part == Part::Records(holder));
+                parent.address(content, &[part.map_or("", |(name, _)| name), &self.key(content)])
+            }
+        };
+        keys.extend(rest.iter().map(|&key| key.into()));
+        keys
+    }
+}

@@ -1,0 +1,233 @@
+//! The save file: `{"format": "milepost", "version": 1, "state": …, "history": …}`.
+
+mod history;
+mod layout;
+mod reader;
+mod writer;
+
+pub use history::{History, StepNumber, StepRecord, Unusual};
+
+use std::fmt;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::de::{DeserializeSeed, Deserializer, Error as _, MapAccess, Visitor};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use self::reader::{Key, Reader};
+use super::disk;
+use super::import::{Imported, import};
+use crate::content::Content;
+use crate::diagnostic::{Diagnostic, Error, Result, Source};
+use crate::engine::{Engine, State};
+use crate::limits;
+use crate::text::quote;
+
+const FORMAT: &str = "milepost";
+const VERSION: u64 = 1;
+
+/// Fields that we do not know, kept to the letter.
+pub type Unknown = IndexMap<String, Box<RawValue>>;
+
+/// All of a save but its state.
+#[derive(Debug, Default)]
+pub struct Envelope<'a> {
+    history: Option<&'a RawValue>,
+    pub unknown: Unknown,
+    /// The earlier ids that the state used, each with the current one.
+    pub renamed: Vec<(String, &'static str)>,
+    /// Present for a game's own save.
+    pub imported: Option<Imported>,
+}
+
+impl<'a> Envelope<'a> {
+    pub fn history(&self) -> Result<Option<History<'a>>, String> {
+        let parse = |raw: &'a RawValue| {
+            History::parse(raw.get()).and_then(|history| history.check().map(|()| history))
+        };
+        self.history.filter(|raw| raw.get() != "null").map(parse).transpose()
+    }
+}
+
+/// What a text is, going by its first level alone.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Format {
+    Ours,
+    Later(u64),
+    /// JSON without our `format`.
+    Foreign,
+    Broken,
+}
+
+impl Format {
+    pub fn of(text: &str) -> Self {
+        match serde_json::from_str::<IndexMap<String, &RawValue>>(text) {
+            Ok(fields) => Self::from_fields(fields.get("format").copied(), fields.get("version").copied()),
+            Err(_) if serde_json::from_str::<Vec<&RawValue>>(text).is_ok() => Self::Foreign,
+            Err(_) => Self::Broken,
+        }
+    }
+
+    fn from_fields(format: Option<&RawValue>, version: Option<&RawValue>) -> Self {
+        let version = version
+            .and_then(|raw| crate::language::Value::parse_number(raw.get())?.as_int()?.try_into().ok());
+        match version {
+            _ if format.is_none_or(|raw| raw.get().trim_matches('"') != FORMAT) => Self::Foreign,
+            Some(VERSION) => Self::Ours,
+            Some(later @ VERSION..) => Self::Later(later),
+            _ => Self::Broken,
+        }
+    }
+}
+
+/// Why a file did not open.
+#[derive(Debug)]
+pub struct Unopened {
+    pub format: Format,
+    pub error: Error,
+}
+
+impl From<Unopened> for Error {
+    fn from(unopened: Unopened) -> Self {
+        unopened.error
+    }
+}
+
+pub fn read_file(path: &std::path::Path) -> Result<Source> {
+    disk::read(path, limits::FILE_BYTES)
+}
+
+/// Reads a save, ours or a game's own, and leaves its state in the engine, not yet primed.
+pub fn read<'a>(source: &'a Source, engine: &mut Engine) -> Result<Envelope<'a>, Unopened> {
+    let content = engine.content().clone();
+    let mut reader = Reader::new(&content);
+    let mut json = serde_json::Deserializer::from_str(&source.text);
+    // The state is read as it passes, before `format` may have been seen, so that the text is scanned once.
+    let fault = match json.deserialize_map(TopLevel(&mut reader)).and_then(|it| json.end().map(|()| it)) {
+        Ok(envelope) => return Ok(Envelope { renamed: reader.finish(engine), ..envelope }),
+        Err(fault) => fault,
+    };
+    let (format, name) = (Format::of(&source.text), &source.name);
+    let error = match format {
+        Format::Later(version) => Error::hinted(
+            format!("{name} has format version {version}, and this Milepost reads up to version {VERSION}"),
+            "open it with a later Milepost",
+        ),
+        Format::Foreign if content.import.is_empty() => Error::hinted(
+            format!("{name} is not a Milepost save: it has no \"format\": \"{FORMAT}\""),
+            "to read a game's own saves, add an `import` section to the content",
+        ),
+        Format::Foreign if source.text.len() > limits::IMPORT_BYTES => Error::new(format!(
+            "{name} is past the limit of {} MiB for a game's own save",
+            limits::IMPORT_BYTES >> 20
+        )),
+        Format::Foreign => match serde_json::from_str(&source.text) {
+            Ok(file) => return Ok(Envelope { imported: Some(import(&file, engine)), ..Envelope::default() }),
+            Err(fault) => corrupt(source, &fault),
+        },
+        Format::Ours | Format::Broken => corrupt(source, &fault),
+    };
+    Err(Unopened { format, error })
+}
+
+fn corrupt(source: &Source, fault: &serde_json::Error) -> Error {
+    let cause = match fault.to_string() {
+        _ if source.text.trim().is_empty() => "it is empty".into(),
+        _ if fault.is_eof() => "it is cut off".into(),
+        text => text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause).to_owned(),
+    };
+    let line_start: usize =
+        source.text.split_inclusive('\n').take(fault.line().saturating_sub(1)).map(str::len).sum();
+    let at = (line_start + fault.column().saturating_sub(1)).min(source.text.len());
+    Diagnostic::new(format!("{} is not a readable save: {cause}", source.name))
+        .at(source.site(at..at + 1))
+        .into()
+}
+
+struct TopLevel<'r, 'c>(&'r mut Reader<'c>);
+
+impl<'de> Visitor<'de> for TopLevel<'_, '_> {
+    type Value = Envelope<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let (mut envelope, mut format, mut version, mut has_state) = (Envelope::default(), None, None, false);
+        while let Some(Key(key)) = map.next_key()? {
+            let repeated = match &*key {
+                "format" => format.replace(map.next_value()?).is_some(),
+                "version" => version.replace(map.next_value()?).is_some(),
+                "history" => envelope.history.replace(map.next_value()?).is_some(),
+                "state" if has_state => true,
+                "state" => {
+                    map.next_value_seed(self.0.world()).map(|()| std::mem::replace(&mut has_state, true))?
+                }
+                _ => envelope.unknown.insert(key.to_string(), map.next_value()?).is_some(),
+            };
+            if repeated {
+                return Err(A::Error::custom(format!("the key {} stands twice", quote(&key))));
+            }
+        }
+        match Format::from_fields(format, version) {
+            Format::Ours if has_state => Ok(envelope),
+            Format::Ours => Err(A::Error::custom("it has no `state`")),
+            _ => Err(A::Error::custom("its `version` is missing, or is no version")),
+        }
+    }
+}
+
+/// The text of a save. The same state always gives the same bytes.
+pub fn write(
+    content: &Content,
+    state: &State,
+    history: Option<&History>,
+    unknown: &Unknown,
+) -> Result<String> {
+    #[derive(Serialize)]
+    struct File<'a, S> {
+        format: &'static str,
+        version: u64,
+        state: S,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        history: Option<&'a History<'a>>,
+        #[serde(flatten)]
+        unknown: &'a Unknown,
+    }
+    let file =
+        File { format: FORMAT, version: VERSION, state: writer::world(content, state), history, unknown };
+    let text = serde_json::to_string_pretty(&file).map_err(Error::new)? + "\n";
+    if text.len() as u64 > limits::FILE_BYTES {
+        let message = format!(
+            "the save would pass the limit of {} MiB, and could not be opened",
+            limits::FILE_BYTES >> 20
+        );
+        return Err(Error::hinted(message, "`save-state` leaves the history out"));
+    }
+    Ok(text)
+}
+
+/// A state keyed by id, which outlives the content that it was made under.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Snapshot(Arc<Box<RawValue>>);
+
+impl Snapshot {
+    pub fn of(content: &Content, state: &State) -> Result<Self> {
+        serde_json::value::to_raw_value(&writer::world(content, state))
+            .map(|raw| Self(raw.into()))
+            .map_err(Error::new)
+    }
+
+    /// The state under this content, not yet primed.
+    pub fn state(&self, content: &Arc<Content>) -> Result<State> {
+        let mut reader = Reader::new(content);
+        let read = reader.world().deserialize(&mut serde_json::Deserializer::from_str(self.0.get()));
+        read.map_err(|fault| Error::new(format!("a state held in the history is not readable: {fault}")))?;
+        let mut engine = Engine::blank(content.clone());
+        reader.finish(&mut engine);
+        Ok(engine.into_state())
+    }
+}

@@ -1,0 +1,222 @@
+//! The event loop on a real terminal. It draws only when there is news.
+
+mod sources;
+mod terminal;
+
+use std::collections::VecDeque;
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::process::Command;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
+
+use self::sources::{Keyboard, News};
+use self::terminal::Terminal;
+use super::app::Request;
+use super::scene::Scene;
+use super::style::Tone;
+use super::{App, paint};
+use crate::diagnostic::{Error, Result};
+use crate::session::Recorder;
+use crate::storage::follow::Follower;
+use crate::storage::{Origin, watch};
+
+/// How long work runs before it shows its progress, and between two showings.
+const TICK: Duration = Duration::from_millis(100);
+/// How often an idle loop checks that the terminal is still there.
+const HEARTBEAT: Duration = Duration::from_secs(1);
+
+pub fn check_terminal() -> Result<()> {
+    if io::stdin().is_terminal() && io::stdout().is_terminal() {
+        return Ok(());
+    }
+    Err(Error::hinted(
+        "the screen needs a terminal, and there is none",
+        "`milepost render` draws a screen without one, and `milepost run` runs a script",
+    ))
+}
+
+pub fn run(mut app: App) -> Result<()> {
+    let (sender, inbox) = mpsc::channel();
+    if let Origin::Folder(folder) = &app.session.origin {
+        let sender = sender.clone();
+        watch::spawn(folder.clone(), Ok(app.session.content().sources.to_vec()), move |sources| {
+            sender.send(News::Content(sources)).is_ok()
+        });
+    }
+    if let Some(following) = &app.following {
+        sources::spawn_follower(Follower::new(following.path.clone()), sender.clone());
+    }
+    let waker = sender.clone();
+    app.waker = Some(Arc::new(move || drop(waker.send(News::Wake))));
+    app.offer_recovery();
+    let start = || {
+        let keyboard = Keyboard::default();
+        keyboard.spawn_signals(sender.clone())?;
+        let terminal = Terminal::open()?;
+        keyboard.spawn(sender);
+        io::Result::Ok(Loop {
+            terminal,
+            keyboard,
+            inbox,
+            queue: VecDeque::new(),
+            scene: Scene::default(),
+            recorder: Recorder::default(),
+        })
+    };
+    match start().and_then(|mut running| running.run(&mut app)) {
+        Err(error) if io::stdout().is_terminal() => Err(Error::new(format!("the terminal failed: {error}"))),
+        _ => Ok(()),
+    }
+}
+
+struct Loop {
+    terminal: Terminal,
+    keyboard: Keyboard,
+    inbox: Receiver<News>,
+    queue: VecDeque<News>,
+    /// The frame on the screen.
+    scene: Scene,
+    recorder: Recorder,
+}
+
+impl Loop {
+    fn run(&mut self, app: &mut App) -> io::Result<()> {
+        self.ask_size()?;
+        loop {
+            self.queue.extend(self.inbox.try_iter());
+            if self.queue.iter().any(|news| matches!(news, News::End)) {
+                return Ok(());
+            }
+            let Some(news) = self.queue.pop_front() else {
+                match self.inbox.recv_timeout(HEARTBEAT) {
+                    Ok(news) => self.queue.push_back(news),
+                    Err(_) if io::stdin().is_terminal() => {}
+                    Err(_) => return Ok(()),
+                }
+                continue;
+            };
+            if let Some(scene) = self.work(app, news)? {
+                self.scene = scene;
+                self.terminal.draw(self.scene.cursor, |buffer| paint::paint(&self.scene, buffer))?;
+            }
+            match app.request.take() {
+                None => continue,
+                Some(Request::Quit) => {
+                    self.recorder.discard();
+                    return Ok(());
+                }
+                Some(Request::Suspend) => self.keyboard.lend(|| self.terminal.lend(sources::stop))?,
+                Some(Request::Edit(file, line)) => {
+                    if let Err(error) = self.keyboard.lend(|| self.terminal.lend(|| edit(&file, line)))? {
+                        app.complain(&error);
+                    }
+                }
+            }
+            self.ask_size()?;
+        }
+    }
+
+    fn ask_size(&mut self) -> io::Result<()> {
+        let (columns, rows) = crossterm::terminal::size()?;
+        self.queue.push_front(News::Input(Event::Resize(columns, rows)));
+        Ok(())
+    }
+
+    /// Lets the app take the news on another thread, while this one shows progress and listens for Esc.
+    /// No scene is made while more news is waiting.
+    fn work(&mut self, app: &mut App, news: News) -> io::Result<Option<Scene>> {
+        let pulse = app.session.pulse().clone();
+        pulse.reset();
+        let (wants_scene, recorder) = (self.queue.len() % 64 == 0, &mut self.recorder);
+        let (done, finished) = mpsc::channel();
+        std::thread::scope(|scope| {
+            std::thread::Builder::new().stack_size(crate::limits::STACK_BYTES).spawn_scoped(
+                scope,
+                move || {
+                    take(app, news, recorder);
+                    let _ = done.send(wants_scene.then(|| app.scene()));
+                },
+            )?;
+            let mut tick = 0;
+            loop {
+                match finished.recv_timeout(TICK) {
+                    Err(RecvTimeoutError::Timeout) => tick += 1,
+                    scene => return Ok(scene.ok().flatten()),
+                }
+                self.queue.extend(self.inbox.try_iter());
+                let interruption =
+                    self.queue.iter().position(is_interruption).and_then(|at| self.queue.remove(at));
+                let drawn = self.terminal.draw(None, |buffer| {
+                    paint::paint(&self.scene, buffer);
+                    paint::progress(&self.scene, buffer, pulse.progress(), tick);
+                });
+                if interruption.is_some()
+                    || drawn.is_err()
+                    || self.queue.iter().any(|news| matches!(news, News::End))
+                {
+                    pulse.stop();
+                }
+                drawn?;
+            }
+        })
+    }
+}
+
+fn take(app: &mut App, news: News, recorder: &mut Recorder) {
+    match news {
+        News::Input(event) => app.handle(event),
+        News::Content(sources) => app.reload(sources),
+        News::Arrivals(arrivals) => app.receive(arrivals),
+        News::Suspend => app.request = Some(Request::Suspend),
+        News::Wake | News::End => {}
+    }
+    app.session.pulse().reset();
+    match recorder.record(&app.session) {
+        // The old journal goes only once the new one holds its steps.
+        Ok(()) => app.recovered.take().into_iter().for_each(|orphan| orphan.delete()),
+        Err(error) if !std::mem::replace(&mut app.warned_of_journal, true) => {
+            app.say(
+                Tone::Bad,
+                format!("{} · no journal can be kept, so save often: {error}", app.message.text()),
+            );
+        }
+        Err(_) => {}
+    }
+}
+
+fn is_interruption(news: &News) -> bool {
+    let News::Input(Event::Key(key)) = news else { return false };
+    let is_ctrl_c = key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL);
+    key.kind != KeyEventKind::Release && (key.code == KeyCode::Esc || is_ctrl_c)
+}
+
+/// Runs the user's editor on a line of a file.
+fn edit(file: &Path, line: usize) -> Result<()> {
+    let setting = ["VISUAL", "EDITOR"]
+        .into_iter()
+        .find_map(|name| std::env::var(name).ok().filter(|it| !it.trim().is_empty()));
+    let setting = setting.unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.into());
+    let words =
+        if Path::new(&setting).is_file() { Some(vec![setting.clone()]) } else { shlex::split(&setting) };
+    let Some((program, arguments)) = words.as_ref().and_then(|it| it.split_first()) else {
+        return Err(Error::new(format!("cannot understand the editor {}", crate::text::quote(&setting))));
+    };
+    // An absolute name cannot be taken for an option.
+    let file = std::path::absolute(file).unwrap_or_else(|_| file.into());
+    let mut command = Command::new(program);
+    command.args(arguments);
+    match Path::new(program).file_stem().and_then(|it| it.to_str()) {
+        Some("code" | "codium" | "cursor") => command.arg("--goto").arg(format!("{}:{line}", file.display())),
+        Some("subl" | "zed" | "hx") => command.arg(format!("{}:{line}", file.display())),
+        Some("notepad") => command.arg(&file),
+        _ => command.arg(format!("+{line}")).arg(&file),
+    };
+    command
+        .status()
+        .map(drop)
+        .map_err(|cause| Error::hinted(format!("cannot run {program}: {cause}"), "set $EDITOR"))
+}

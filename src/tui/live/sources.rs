@@ -1,0 +1,119 @@
+//! The threads that bring news to the event loop: keys, signals, the content folder and a followed file.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+use std::time::Duration;
+
+use crossterm::event::{self, Event, MouseEventKind};
+
+use crate::diagnostic::{Result, Source};
+use crate::storage::follow::{Arrival, Follower};
+
+pub enum News {
+    Input(Event),
+    Content(Result<Vec<Source>>),
+    Arrivals(Vec<Arrival>),
+    /// Background work has finished.
+    Wake,
+    Suspend,
+    /// A signal asks the program to end, or the terminal has gone.
+    End,
+}
+
+/// Reads the terminal on a thread of its own, since on a closed terminal a read may never return.
+#[derive(Clone, Default)]
+pub struct Keyboard(Arc<Shared>);
+
+#[derive(Default)]
+struct Shared {
+    lent: AtomicBool,
+    reading: Mutex<()>,
+}
+
+const POLL: Duration = Duration::from_millis(100);
+
+impl Keyboard {
+    pub fn spawn(&self, sender: Sender<News>) {
+        let shared = self.0.clone();
+        thread::spawn(move || {
+            loop {
+                if shared.lent.load(Ordering::SeqCst) {
+                    thread::sleep(POLL / 10);
+                    continue;
+                }
+                let _reading = shared.reading.lock().unwrap_or_else(PoisonError::into_inner);
+                let news = match event::poll(POLL).and_then(|ready| ready.then(event::read).transpose()) {
+                    Ok(None) => continue,
+                    Ok(Some(Event::Mouse(it)))
+                        if matches!(
+                            it.kind,
+                            MouseEventKind::Moved | MouseEventKind::Drag(_) | MouseEventKind::Up(_)
+                        ) =>
+                    {
+                        continue;
+                    }
+                    Ok(Some(event)) => News::Input(event),
+                    Err(_) => News::End,
+                };
+                let is_last = matches!(news, News::End);
+                if sender.send(news).is_err() || is_last {
+                    return;
+                }
+            }
+        });
+    }
+
+    /// Leaves the keys to another program while `work` runs.
+    pub fn lend<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.0.lent.store(true, Ordering::SeqCst);
+        let _not_reading = self.0.reading.lock().unwrap_or_else(PoisonError::into_inner);
+        let result = work();
+        self.0.lent.store(false, Ordering::SeqCst);
+        result
+    }
+
+    #[cfg(unix)]
+    pub fn spawn_signals(&self, sender: Sender<News>) -> std::io::Result<()> {
+        use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
+        let mut signals = signal_hook::iterator::Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGTSTP])?;
+        let shared = self.0.clone();
+        thread::spawn(move || {
+            for signal in &mut signals {
+                match (signal, shared.lent.load(Ordering::SeqCst)) {
+                    // While an editor has the terminal, its keys signal us too: we stop with it, but do not end.
+                    (SIGTSTP, true) => stop(),
+                    (SIGINT | SIGQUIT, true) => {}
+                    (SIGTSTP, false) => drop(sender.send(News::Suspend)),
+                    _ => drop(sender.send(News::End)),
+                }
+            }
+        });
+        Ok(())
+    }
+
+    #[cfg(not(unix))]
+    pub fn spawn_signals(&self, _: Sender<News>) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Stops the process until the shell continues it, where there is such a thing.
+pub fn stop() {
+    #[cfg(unix)]
+    let _ = signal_hook::low_level::raise(signal_hook::consts::SIGSTOP);
+}
+
+pub fn spawn_follower(mut follower: Follower, sender: Sender<News>) {
+    thread::spawn(move || {
+        loop {
+            let arrivals = follower.poll();
+            if arrivals.is_empty() {
+                thread::sleep(POLL / 2);
+            } else if sender.send(News::Arrivals(arrivals)).is_err() {
+                return;
+            }
+        }
+    });
+}

@@ -1,0 +1,27 @@
+//! The screen. An [`App`] takes input and makes a scene, plain data that is painted into a buffer.
+//!
+//! The live terminal, `render` and `test` all go through those same two steps, so they cannot differ.
+
+mod actions;
+mod app;
+mod complete;
+mod errand;
+mod input;
+mod inspector;
+mod item;
+pub mod keymap;
+pub mod keys;
+mod layout;
+pub mod live;
+mod overlay;
+mod paint;
+pub mod picture;
+mod prompt;
+mod replies;
+mod scene;
+mod screens;
+mod style;
+
+pub use app::App;
+pub use layout::Size;
+pub use screens::Screen;

@@ -1,0 +1,120 @@
+//! Text with a tone. Only the terminal's own background and ANSI colours are used, so that light and dark
+//! themes both work, and no meaning rests on colour alone.
+
+use ratatui::style::{Color, Modifier, Style};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use crate::engine::{Mark, Outcome};
+use crate::language::Status;
+use crate::text::{clip, inert};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Tone {
+    #[default]
+    Plain,
+    Faint,
+    Strong,
+    Accent,
+    Key,
+    Good,
+    Bad,
+    Changed,
+}
+
+impl Tone {
+    pub fn style(self) -> Style {
+        let plain = Style::new();
+        match self {
+            Self::Plain => plain,
+            Self::Faint => plain.add_modifier(Modifier::DIM),
+            Self::Strong => plain.add_modifier(Modifier::BOLD),
+            Self::Accent => plain.fg(Color::Cyan),
+            Self::Key => plain.fg(Color::Cyan).add_modifier(Modifier::BOLD),
+            Self::Good => plain.fg(Color::Green),
+            Self::Bad => plain.fg(Color::Red),
+            Self::Changed => plain.fg(Color::Magenta).add_modifier(Modifier::BOLD),
+        }
+    }
+
+    /// The only way to make a piece, so no user's text reaches a buffer with its control codes.
+    pub fn on(self, text: impl AsRef<str>) -> Piece {
+        Piece { text: inert(&clip(text.as_ref(), 2_000)).into(), tone: self }
+    }
+}
+
+impl From<Mark> for Tone {
+    fn from(mark: Mark) -> Self {
+        match mark {
+            Mark::Plain => Self::Plain,
+            Mark::Heading => Self::Strong,
+            Mark::Pass => Self::Good,
+            Mark::Fail => Self::Bad,
+            Mark::Hook | Mark::Odds => Self::Accent,
+            Mark::Change | Mark::Event => Self::Plain,
+            Mark::Aside => Self::Faint,
+        }
+    }
+}
+
+impl From<Outcome> for Tone {
+    fn from(outcome: Outcome) -> Self {
+        match outcome.status {
+            Status::Resolved | Status::Ready => Self::Good,
+            Status::Blocked | Status::Error => Self::Bad,
+            Status::Reused | Status::Complete => Self::Faint,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Piece {
+    text: String,
+    pub tone: Tone,
+}
+
+pub type Pieces = Vec<Piece>;
+
+impl Piece {
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn width(&self) -> usize {
+        self.text.width()
+    }
+}
+
+/// A bar of `width` cells, filled by `share` of 1.
+pub fn bar(share: f64, width: usize) -> String {
+    let filled = (share.clamp(0.0, 1.0) * width as f64) as usize;
+    "█".repeat(filled) + &"░".repeat(width - filled)
+}
+
+/// Breaks pieces into lines of `width` columns, at spaces where it can. Later lines start with `indent`.
+pub fn wrap(pieces: &[Piece], width: usize, indent: usize) -> Vec<Pieces> {
+    let indent = indent.min(width / 2);
+    let (mut lines, mut line, mut used) = (Vec::new(), Pieces::new(), 0);
+    for piece in pieces {
+        line.push(Piece { text: String::new(), tone: piece.tone });
+        for word in piece.text.split_inclusive(' ') {
+            let needed = word.trim_end().width();
+            let mut breaks = used > indent && used + needed > width && indent + needed <= width;
+            for c in word.chars() {
+                let columns = c.width().unwrap_or(0);
+                if std::mem::take(&mut breaks) || c != ' ' && used > indent && used + columns > width {
+                    lines.push(std::mem::replace(
+                        &mut line,
+                        vec![Piece { text: " ".repeat(indent), tone: piece.tone }],
+                    ));
+                    used = indent;
+                }
+                if let Some(last) = line.last_mut().filter(|_| c != ' ' || used < width) {
+                    last.text.push(c);
+                    used += columns;
+                }
+            }
+        }
+    }
+    lines.push(line);
+    lines
+}
