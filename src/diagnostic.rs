@@ -61,6 +61,8 @@ pub struct Site {
     excerpt: String,
     #[serde(skip)]
     mark: Range<usize>,
+    #[serde(skip)]
+    label: Option<&'static str>,
 }
 
 impl Site {
@@ -77,9 +79,14 @@ impl Site {
             file: inert(file).into(),
             line,
             column: text[..start].chars().count() + 1,
+            label: None,
             mark: before.len()..before.len() + marked.len(),
             excerpt: format!("{before}{marked}{}", inert(&clip(&text[end..], CONTEXT))),
         }
+    }
+
+    pub fn labelled(self, label: &'static str) -> Self {
+        Self { label: Some(label), ..self }
     }
 
     /// The line with the fault between marks, for where it may be wrapped.
@@ -98,7 +105,7 @@ pub enum Severity {
     Note,
 }
 
-/// One problem. Its first site is the fault; a second is what it clashes with.
+/// One problem. Its first site is the fault; a second is another place that plays a part.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Diagnostic {
     pub severity: Severity,
@@ -135,13 +142,16 @@ impl fmt::Display for Diagnostic {
         let level = if self.severity == Severity::Error { Level::ERROR } else { Level::NOTE };
         let mut group = annotate_snippets::Group::with_title(level.primary_title(&self.message));
         for (index, site) in self.sites.iter().enumerate() {
-            let mark = match index {
-                0 => AnnotationKind::Primary.span(site.mark.clone()),
-                _ => AnnotationKind::Context.span(site.mark.clone()).label("also here"),
+            let mark = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
+            let mark = mark.span(site.mark.clone()).label(site.label);
+            let snippet = Snippet::source(&site.excerpt).line_start(site.line).annotation(mark);
+            // In a line that was cut, the renderer would count the wrong column.
+            group = match site.excerpt.starts_with('…') {
+                true => group
+                    .element(Origin::path(&site.file).line(site.line).char_column(site.column))
+                    .element(snippet),
+                false => group.element(snippet.path(&site.file)),
             };
-            group = group
-                .element(Origin::path(&site.file).line(site.line).char_column(site.column))
-                .element(Snippet::source(&site.excerpt).line_start(site.line).annotation(mark));
         }
         let group = group.elements(self.hint.iter().map(|hint| Level::HELP.message(hint)));
         f.write_str(&Renderer::plain().term_width(320).render(&[group]))

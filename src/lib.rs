@@ -66,3 +66,8 @@ pub use diagnostic::Error;
 pub use engine::{Change, Event, JobList, Outcome, Progress, Use, WorkFacts};
 pub use game::*;
 pub use language::{BoonClass, Reason, Scope, Status, Symbol, Value};
+
+/// Runs the manual's Rust example.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/connect.md")]
+struct ConnectYourGame;

@@ -134,7 +134,7 @@ fn migrate(
     let mut stage = Stage::new(session, script.map_or(from, |(path, _)| path));
     script.iter().try_for_each(|(_, source)| stage.play(source)).map_err(|halt| Error::new(halt.brief))?;
     let session = &mut stage.app.session;
-    let copy = Source::new(disk::name_of(to), session.to_migrated_save()?);
+    let copy = Source::new(disk::name_of(to), session.migrated_save()?);
     Desk::default().save(to, &copy.text, content, Overwrite::Careful)?;
     let renames: BTreeSet<_> = renames.iter().map(|(old, new)| format!("renamed {old} to {new}")).collect();
     let drifted = opened_at.0 > 0 && session.verdict(opened_at).twist == Twist::Drifted;

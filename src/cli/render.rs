@@ -8,7 +8,7 @@ use super::{Exit, World};
 use crate::diagnostic::Result;
 use crate::engine::Pulse;
 use crate::language::Word;
-use crate::tui::picture::{Format, picture};
+use crate::tui::picture::Format;
 use crate::tui::{Size, keys};
 
 #[derive(clap::Args)]
@@ -35,6 +35,6 @@ pub(super) fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit
     }
     options.size.into_iter().for_each(|size| app.resize(size));
     events.into_iter().for_each(|event| app.handle(event));
-    out.write_all(picture(&app.frame(), options.format).as_bytes()).map_err(failed)?;
+    out.write_all(app.picture(options.format).as_bytes()).map_err(failed)?;
     Ok(Exit::Fine)
 }

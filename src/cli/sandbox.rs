@@ -9,7 +9,7 @@ use crate::engine::Detail;
 use crate::language::Line;
 use crate::session::Session;
 use crate::storage::Origin;
-use crate::tui::picture::{Format, picture};
+use crate::tui::picture::Format;
 
 /// A session with its screen, driven by lines of the script language.
 pub struct Sandbox(Stage);
@@ -42,6 +42,6 @@ impl Sandbox {
 
     /// The screen as text.
     pub fn screen(&mut self) -> String {
-        picture(&self.0.app.frame(), Format::Text)
+        self.0.app.picture(Format::Text)
     }
 }

@@ -65,7 +65,7 @@ impl Stage {
                 self.app.resize(call.arg(0).text.parse().map_err(|why: String| call.arg(0).slip(why))?)
             }
             Verb::Open => self.app.open(&self.app.folder.join(call.arg(0).unquoted()))?,
-            _ => return self.snapshots.compare(&call, &self.app.frame()),
+            _ => return self.snapshots.compare(&call, &mut self.app),
         }
         Ok(Reply::Nothing)
     }
@@ -104,7 +104,7 @@ impl Stage {
         };
         let mut problem =
             Diagnostic::new(message).at(Site::new(file, number, text, Line::new(text).command.span()));
-        problem.sites.extend(place.map(|place| content.site(place)));
+        problem.sites.extend(place.map(|place| content.site(place).labelled("failed here")));
         let report = [problem.to_string()]
             .into_iter()
             .chain(notes.iter().map(|note| spell_note(note, content)))

@@ -2,15 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use ratatui::buffer::Buffer;
-
 use crate::engine::Note;
 use crate::language::{Call, Kind, check_id};
 use crate::limits;
 use crate::session::{Refusal, Reply};
 use crate::storage::disk;
 use crate::text::quote;
-use crate::tui::picture::{Format, picture};
+use crate::tui::App;
+use crate::tui::picture::Format;
 
 pub struct Snapshots {
     script: PathBuf,
@@ -29,15 +28,15 @@ impl Snapshots {
         Self { script: script.into(), update: false, used: Vec::new(), written: Vec::new() }
     }
 
-    pub fn compare(&mut self, call: &Call, frame: &Buffer) -> Result<Reply, Refusal> {
+    pub fn compare(&mut self, call: &Call, app: &mut App) -> Result<Reply, Refusal> {
         // An id holds no separator, so the file cannot leave its folder.
         let name = call.arg(0);
         check_id(Kind::Job, name.text)
             .map_err(|why| name.slip(format!("this is no name for a snapshot: {why}")))?;
         let actual = match call.optional(1) {
-            None => picture(frame, Format::Text),
+            None => app.picture(Format::Text),
             Some(word) if matches!(word.text, "colour" | "color") => {
-                picture(frame, Format::Ansi).replace('\x1b', "␛")
+                app.picture(Format::Ansi).replace('\x1b', "␛")
             }
             Some(word) => {
                 return Err(word

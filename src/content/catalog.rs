@@ -108,6 +108,7 @@ struct Names {
     entries: Vec<Entry>,
     /// Holds earlier ids too.
     index: FxHashMap<&'static str, u32>,
+    earlier: Vec<(&'static str, u32)>,
 }
 
 /// Marks the number of a skill that is not learnable: the rest of it is its path's symbol.
@@ -137,10 +138,24 @@ impl Catalog {
 
     /// Makes `name` lead to an entry. If it is taken, gives the entry that has it.
     pub(super) fn bind(&mut self, kind: Kind, name: &'static str, number: u32) -> Result<(), u32> {
-        let index = &mut self.names[kind as usize].index;
+        let Names { entries, index, earlier } = &mut self.names[kind as usize];
+        earlier.extend(entries.get(number as usize).filter(|entry| entry.id != name).map(|_| (name, number)));
         let before = index.len();
         let holder = *index.entry(name).or_insert(number);
         if index.len() > before { Ok(()) } else { Err(holder) }
+    }
+
+    /// Whether a command compiles to the same under both.
+    pub fn has_same_names(&self, other: &Self) -> bool {
+        let same = |(ours, theirs): (&Names, &Names)| {
+            let [ours, theirs] =
+                [ours, theirs].map(|it| (it.entries.iter().map(|entry| entry.symbol), &it.earlier));
+            ours.0.eq(theirs.0) && ours.1 == theirs.1
+        };
+        self.names.iter().zip(&other.names).all(same)
+            && (&self.var_types, &self.deed_params, &self.board_slots)
+                == (&other.var_types, &other.deed_params, &other.board_slots)
+            && (self.has_skills, self.has_levels) == (other.has_skills, other.has_levels)
     }
 
     /// Finds an entry by its id or an earlier one.

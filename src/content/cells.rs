@@ -5,7 +5,6 @@
 //! keeps a world's size linear in its content. A cell that was never written holds 0.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use super::{Catalog, Path};
 use crate::language::{Field, Holder, Kind, Symbol, Type, Value, WorkState};
@@ -21,14 +20,14 @@ struct Column {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Cells {
-    columns: Arc<[Column; Field::ALL.len()]>,
+    columns: [Column; Field::ALL.len()],
     dense: Vec<i64>,
     sparse: BTreeMap<Path, i64>,
 }
 
 impl Default for Cells {
     fn default() -> Self {
-        Self { columns: Arc::new([Column::default(); _]), dense: Vec::new(), sparse: BTreeMap::new() }
+        Self { columns: [Column::default(); _], dense: Vec::new(), sparse: BTreeMap::new() }
     }
 }
 
@@ -51,7 +50,7 @@ impl Cells {
                 return None;
             }
         }
-        Some(Self { columns: Arc::new(columns), dense: vec![0; total as usize], sparse: BTreeMap::new() })
+        Some(Self { columns, dense: vec![0; total as usize], sparse: BTreeMap::new() })
     }
 
     /// The place of a dense cell; `None` for a sparse one.
@@ -67,7 +66,7 @@ impl Cells {
 
     /// Roughly what a copy costs, in cells.
     pub fn weight(&self) -> usize {
-        self.dense.len() + 8 * self.sparse.len()
+        size_of::<Self>() / 8 + self.dense.len() + 8 * self.sparse.len()
     }
 
     #[inline(always)]
@@ -114,7 +113,7 @@ impl Cells {
     pub fn differences(&self, other: &Self) -> Vec<Path> {
         const CHUNK: usize = 256;
         let mut paths = Vec::new();
-        for (&field, column) in Field::ALL.iter().zip(&*self.columns) {
+        for (&field, column) in Field::ALL.iter().zip(&self.columns) {
             let range = column.base as usize..(column.base + column.owners * column.width) as usize;
             let chunks = self.dense[range.clone()].chunks(CHUNK).zip(other.dense[range].chunks(CHUNK));
             for (chunk, (ours, theirs)) in chunks.enumerate().filter(|(_, (ours, theirs))| ours != theirs) {

@@ -138,6 +138,8 @@ pub struct LevelRules {
     pub overlevel_punish: f64,
     pub underlevel_threshold: f64,
     pub underlevel_bonus: f64,
+    /// The engine keeps tnl for the first levels here, since a power is slow.
+    pub early_tnl: std::sync::OnceLock<Vec<i64>>,
     pub place: Option<Place>,
 }
 

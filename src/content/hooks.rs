@@ -53,10 +53,7 @@ const ANYONE: u32 = u32::MAX;
 impl Content {
     /// Every line of every hook, with the thing that it belongs to.
     pub fn hooks(&self) -> impl Iterator<Item = (Thing, &HookLine)> {
-        fn of<'a, T: Named>(
-            all: &'a [T],
-            hook: fn(&T) -> &[HookLine],
-        ) -> impl Iterator<Item = (Thing, &'a HookLine)> {
+        fn of<T: Named>(all: &[T], hook: fn(&T) -> &[HookLine]) -> impl Iterator<Item = (Thing, &HookLine)> {
             (0..)
                 .zip(all)
                 .flat_map(move |(n, it)| hook(it).iter().map(move |line| (Id::<T>::new(n).into(), line)))

@@ -142,7 +142,7 @@ impl Watchers {
             let (path, list) = (group[0].0, index.lists.len() as u32);
             match content.start.position(path) {
                 Some(at) => index.dense[at] = list,
-                None => drop(index.sparse.insert(path, list)),
+                None => _ = index.sparse.insert(path, list),
             }
             index.lists.push(index.members.len()..index.members.len() + group.len());
             index.members.extend(group.iter().map(|&(_, watcher)| watcher));

@@ -58,7 +58,8 @@ impl Problems {
 
     fn push(&mut self, places: &[Place], mut diagnostic: Diagnostic) {
         if self.found.len() < limits::PROBLEMS {
-            diagnostic.sites = places.iter().map(|place| place.site(&self.sources)).collect();
+            diagnostic.sites = vec![places[0].site(&self.sources)];
+            diagnostic.sites.extend(places.get(1).map(|it| it.site(&self.sources).labelled("also here")));
             self.found.push((places[0], diagnostic));
         } else {
             self.unlisted += 1;

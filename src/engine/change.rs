@@ -57,9 +57,10 @@ fn changes(
         match path.field.holder() {
             // Filling or emptying one of these turns even its zeros from null, or to it.
             holder @ (Holder::Post | Holder::Attempt) => {
-                if whole.insert((holder as u8, path.owner, path.item)) {
-                    found.extend(holder.fields().filter_map(|field| compare(path.with(field))));
-                }
+                let is_first = whole.insert((holder as u8, path.owner, path.item));
+                found.extend(
+                    holder.fields().filter(|_| is_first).filter_map(|field| compare(path.with(field))),
+                );
             }
             _ if path.field == Field::Boons => {
                 found.extend(boon_changes(content, path, before.lists, after.lists))

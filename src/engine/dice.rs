@@ -102,74 +102,109 @@ impl Streams {
         Self(vec![None; content.profiles.len() * PURPOSES])
     }
 
-    /// The words of a stream from `position` to the end of that block.
     #[inline(always)]
-    fn ahead(&mut self, content: &Content, seed: i64, stream: Path, position: u64) -> &[[u8; 4]] {
-        let slot = &mut self.0[stream.owner as usize * PURPOSES + stream.item as usize];
-        let ready = slot.as_ref().is_some_and(|it| it.seed == seed && it.block == position / BLOCK);
-        if !ready {
-            refill(slot, content, seed, stream, position / BLOCK);
-        }
-        slot.as_ref().map_or(&[], |it| &it.words[(position % BLOCK) as usize..])
+    fn slot(&mut self, stream: Path) -> &mut Option<Box<Stream>> {
+        &mut self.0[stream.owner as usize * PURPOSES + stream.item as usize]
     }
 }
 
-#[inline(never)]
-fn refill(slot: &mut Option<Box<Stream>>, content: &Content, seed: i64, stream: Path, block: u64) {
-    slot.take_if(|it| it.seed != seed);
-    let it = slot.get_or_insert_with(|| {
+impl Stream {
+    #[cold]
+    fn new(content: &Content, seed: i64, stream: Path) -> Box<Self> {
         let key = [seed as u64, identity(content, Kind::Profile, stream.owner), stream.item.into(), 0];
-        Box::new(Stream { seed, block: u64::MAX, words: [[0; 4]; _], generator: generator(key) })
-    });
-    if block != it.block.wrapping_add(1) {
-        it.generator.set_word_pos((block * BLOCK).into());
+        Box::new(Self { seed, block: u64::MAX, words: [[0; 4]; _], generator: generator(key) })
     }
-    it.generator.fill_bytes(it.words.as_flattened_mut());
-    it.block = block;
+
+    /// The words from `position` to the end of its block.
+    #[inline(always)]
+    fn ahead(&mut self, position: u64) -> &[[u8; 4]] {
+        if self.block != position / BLOCK {
+            self.refill(position / BLOCK);
+        }
+        &self.words[(position % BLOCK) as usize..]
+    }
+
+    #[inline(never)]
+    fn refill(&mut self, block: u64) {
+        if block != self.block.wrapping_add(1) {
+            self.generator.set_word_pos((block * BLOCK).into());
+        }
+        self.generator.fill_bytes(self.words.as_flattened_mut());
+        self.block = block;
+    }
 }
 
-/// One of a profile's streams, while a rule draws from it.
-pub struct Hand<'s, 'a, O> {
-    step: &'s mut Step<'a, O>,
-    stream: Path,
+/// One of a profile's streams, while a rule draws from it. The draws count once it is put down.
+#[must_use]
+pub struct Hand {
+    path: Path,
+    position: u64,
+    stream: Box<Stream>,
+    loaded: Option<u32>,
 }
 
-impl<O: Observer> Hand<'_, '_, O> {
+impl Hand {
     /// Draws until a word is under `threshold`, at most `most` times. Gives the count and the last word.
     #[inline(always)]
-    pub fn until_under(&mut self, threshold: u64, most: u64) -> (u64, u32) {
-        let step = &mut *self.step;
-        if let Some(word) = step.observer.loaded_dice() {
-            return (if u64::from(word) < threshold { 1 } else { most }, word);
+    pub fn until_under(&mut self, threshold: i64, most: u64) -> (u64, u32) {
+        let is_under = |word: u32| i64::from(word) < threshold;
+        if most == 1 || self.loaded.is_some() {
+            return (1, self.word());
         }
-        let (seed, start) = (step.get(Field::Seed.into()), step.get(self.stream) as u64);
-        let (mut drawn, mut last) = (0, 0);
-        'draws: while drawn < most {
-            for &bytes in step.streams.ahead(step.content, seed, self.stream, start.wrapping_add(drawn)) {
-                last = u32::from_le_bytes(bytes);
-                drawn += 1;
-                if u64::from(last) < threshold || drawn == most {
-                    break 'draws;
-                }
+        let mut drawn = 0;
+        loop {
+            let words = self.stream.ahead(self.position);
+            let words = &words[..(words.len() as u64).min(most - drawn) as usize];
+            let taken = words
+                .iter()
+                .position(|&it| is_under(u32::from_le_bytes(it)))
+                .map_or(words.len(), |at| at + 1);
+            let last = u32::from_le_bytes(words[taken - 1]);
+            (drawn, self.position) = (drawn + taken as u64, self.position.wrapping_add(taken as u64));
+            if is_under(last) || drawn == most {
+                return (drawn, last);
             }
         }
-        step.put(self.stream, start.wrapping_add(drawn) as i64);
-        (drawn, last)
     }
 }
 
-impl<O: Observer> Luck for Hand<'_, '_, O> {
+impl Luck for Hand {
     #[inline(always)]
     fn word(&mut self) -> u32 {
-        self.until_under(0, 1).1
+        let word = u32::from_le_bytes(self.stream.ahead(self.position)[0]);
+        self.position = self.position.wrapping_add(1);
+        self.loaded.unwrap_or(word)
     }
 }
 
-impl<'a, O: Observer> Step<'a, O> {
+impl<O: Observer> Step<'_, O> {
     #[inline(always)]
-    pub(super) fn dice(&mut self, profile: Id<Profile>, purpose: Dice) -> Hand<'_, 'a, O> {
+    pub(super) fn pick_up(&mut self, profile: Id<Profile>, purpose: Dice) -> Hand {
         self.observer.with(|trace| trace.rolled = true);
-        Hand { stream: profile.of(Id::<Dice>::new(purpose as u32), Field::Dice), step: self }
+        let (path, seed) =
+            (profile.of(Id::<Dice>::new(purpose as u32), Field::Dice), self.get(Field::Seed.into()));
+        let kept = self.streams.slot(path).take().filter(|it| it.seed == seed);
+        let stream = kept.unwrap_or_else(|| Stream::new(self.content, seed, path));
+        Hand { path, position: self.get(path) as u64, stream, loaded: self.observer.loaded_dice() }
+    }
+
+    #[inline(always)]
+    pub(super) fn put_down(&mut self, hand: Hand) {
+        self.put(hand.path, hand.position as i64);
+        *self.streams.slot(hand.path) = Some(hand.stream);
+    }
+
+    #[inline(always)]
+    pub(super) fn roll<T>(
+        &mut self,
+        profile: Id<Profile>,
+        purpose: Dice,
+        draw: impl FnOnce(&mut Hand) -> T,
+    ) -> T {
+        let mut hand = self.pick_up(profile, purpose);
+        let drawn = draw(&mut hand);
+        self.put_down(hand);
+        drawn
     }
 
     /// A post's dice depend only on the seed, the day, the board, the slot and the board's serial.

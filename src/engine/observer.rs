@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Change, Event};
-use crate::content::{Board, Id, Path, Place};
+use crate::content::{Board, Id, Path, Place, Thing};
 use crate::limits;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
@@ -81,6 +81,8 @@ impl Note {
 pub enum Detail {
     /// Only which templates were drawn.
     Draws,
+    /// Only what was done, bought, awarded, won or handed in.
+    Achievements,
     /// Every event.
     Events,
     /// As many events as a person can read, the reasons for them, and what wrote each value.
@@ -105,6 +107,8 @@ pub struct Trace {
     pub drift: Vec<Change>,
     /// How often each template of each board was drawn.
     pub draws: FxHashMap<(Id<Board>, usize), u64>,
+    /// The things whose `apply` was due.
+    pub achieved: Vec<Thing>,
     chain: Cause,
     depth: usize,
     /// In a preview, the word that every die shows.
@@ -115,7 +119,7 @@ impl Trace {
     pub const NOTES: usize = 400;
 
     pub fn new(detail: Detail) -> Self {
-        let (events, notes, causes, drift, draws, chain) = Default::default();
+        let (events, notes, causes, drift, draws, achieved, chain) = Default::default();
         Self {
             detail,
             events,
@@ -125,6 +129,7 @@ impl Trace {
             rolled: false,
             drift,
             draws,
+            achieved,
             chain,
             depth: 0,
             loaded_dice: None,
@@ -133,7 +138,7 @@ impl Trace {
 
     fn wants_events(&self) -> bool {
         match self.detail {
-            Detail::Draws => false,
+            Detail::Draws | Detail::Achievements => false,
             Detail::Events => self.events.len() < limits::EVENTS,
             Detail::Reasons => self.events.len() < Self::NOTES,
         }
@@ -149,7 +154,14 @@ impl Trace {
         }
     }
 
+    pub(super) fn achieve(&mut self, thing: Thing) {
+        if self.detail == Detail::Achievements && !self.achieved.contains(&thing) {
+            self.achieved.push(thing);
+        }
+    }
+
     pub(super) fn withdraw_events(&mut self) {
+        self.achieved.clear();
         self.events.clear();
         self.unlisted = 0;
     }

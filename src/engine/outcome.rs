@@ -43,7 +43,7 @@ impl fmt::Display for Outcome {
         match (self.status, self.reason) {
             (Status::Error, Some(reason @ Reason::Authored(_))) => write!(f, "error ({reason})"),
             (status, Some(reason)) => write!(f, "{status}: {} ({reason})", reason.words()),
-            (Status::Reused, None) => f.write_str("reused: done already"),
+            (Status::Reused, None) => f.write_str("reused: nothing was left to do"),
             (Status::Complete, None) => f.write_str("complete: someone has succeeded already"),
             (status, None) => write!(f, "{status}"),
         }
@@ -110,6 +110,11 @@ pub fn fit(wide: i128) -> Faulty<i64> {
 #[inline]
 pub fn finite(x: f64) -> Faulty<f64> {
     if x.is_finite() { Ok(x) } else { Err(Fault::overflow()) }
+}
+
+/// Rounds down a result of decimal inputs. 100 × 1.15 is 115, though floats make it 114.99999999999999.
+pub fn round_down(x: f64) -> f64 {
+    if (x.round() - x).abs() <= x.abs() * 1e-13 { x.round() } else { x.floor() }
 }
 
 /// How a whole step ended.

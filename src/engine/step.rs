@@ -200,10 +200,7 @@ impl<'a, O: Observer> Step<'a, O> {
             let (outcome, rounds) = match op {
                 Op::Use(who, lineage, bound @ (None | Some(Amount::Fixed(_)))) => {
                     let (who, bound) = (self.who(*who)?, self.gain_bound(bound.as_ref())?);
-                    (
-                        Outcome::RESOLVED,
-                        self.use_until_settling(who, lineage, bound, (times - done).min(BEAT))?,
-                    )
+                    (Outcome::RESOLVED, self.use_rounds(who, lineage, bound, (times - done).min(BEAT))?)
                 }
                 _ => (self.round(op)?, 1),
             };
@@ -231,25 +228,17 @@ impl<'a, O: Observer> Step<'a, O> {
         Ok(first.filter(|first| !first.is_resolved()).unwrap_or(Outcome { points, ..Outcome::RESOLVED }))
     }
 
-    /// Uses a skill up to `most` times, and gives the count. Most uses wake nothing, so they run on
-    /// until one leaves something to settle.
-    #[inline]
-    fn use_until_settling(
+    /// Rounds of `use`, up to the first that leaves something to settle. Gives their count.
+    #[inline(never)]
+    fn use_rounds(
         &mut self,
         who: Id<Profile>,
         lineage: &[Id<crate::content::Skill>],
         bound: f64,
         most: u64,
     ) -> Faulty<u64> {
-        let mut done = 0;
         let one_at_a_time = self.observer.follows_rounds() || self.hook_depth == 0 && self.needs_settling();
-        let most = if one_at_a_time { 1 } else { most };
-        while done < most {
-            done += self.use_skill(who, lineage, bound, most - done)?;
-            if self.door.anything_woken() {
-                break;
-            }
-        }
+        let done = self.use_skill(who, lineage, bound, if one_at_a_time { 1 } else { most })?;
         self.spend(done as usize)?;
         self.finish_round()?;
         Ok(done)
@@ -263,7 +252,9 @@ impl<'a, O: Observer> Step<'a, O> {
         hook: &[HookLine],
         me: Option<Id<Profile>>,
     ) -> Faulty<()> {
-        if hook.is_empty() { Ok(()) } else { self.run_hook(owner.into(), hook, me) }
+        let owner = owner.into();
+        self.observer.with(|trace| trace.achieve(owner));
+        if hook.is_empty() { Ok(()) } else { self.run_hook(owner, hook, me) }
     }
 
     fn run_hook(&mut self, owner: Thing, hook: &[HookLine], me: Option<Id<Profile>>) -> Faulty<()> {

@@ -52,23 +52,23 @@ impl<O: Observer> View<'_, O> {
         let (owner, field) = (path.owner, path.field);
         match (field.holder(), field) {
             (_, Field::JobState) if self.work_state(path) == WorkState::Offered => {
-                drop(self.on_offer(path.owner()))
+                _ = self.on_offer(path.owner())
             }
             (Holder::Job, Field::JobState | Field::JobHave | Field::JobAhead) => {
                 self.explain_work(Work::Job(path.owner()))
             }
             (Holder::Post, _) => self.explain_work(Work::Post(path.owner())),
-            (_, Field::Purchased | Field::Price) => drop(self.assess(path.owner())),
-            (_, Field::Claimed) => drop(self.assess_award(path.owner(), path.item())),
-            (Holder::Attempt, _) => drop(self.assess_attempt(path.owner(), path.item())),
+            (_, Field::Purchased | Field::Price) => _ = self.assess(path.owner()),
+            (_, Field::Claimed) => _ = self.assess_award(path.owner(), path.item()),
+            (Holder::Attempt, _) => _ = self.assess_attempt(path.owner(), path.item()),
             (_, Field::SkillRaw) => {
                 let cap = Path { field: Field::Cap, owner, item: 0 };
                 [path.with(Field::SkillValue), path.with(Field::SkillChance), cap]
                     .iter()
-                    .for_each(|&it| drop(self.read(it)));
+                    .for_each(|&it| _ = self.read(it));
             }
-            (_, Field::Xp) => drop(self.read(path.with(Field::Tnl))),
-            _ => drop(self.read(path)),
+            (_, Field::Xp) => _ = self.read(path.with(Field::Tnl)),
+            _ => _ = self.read(path),
         }
         if field.access() == Access::Set {
             if !self.in_bounds(path) {
@@ -185,7 +185,7 @@ impl<O: Observer> View<'_, O> {
                 paths
                     .iter()
                     .filter(|(path, _)| path.field.access() == Access::Derived)
-                    .for_each(|(path, _)| drop(self.read(*path)));
+                    .for_each(|(path, _)| _ = self.read(*path));
             }
         });
     }

@@ -36,7 +36,10 @@ impl<O: Observer> Step<'_, O> {
             return Ok(Outcome::RESOLVED);
         }
         view.explain_condition(condition, self.me.into(), None);
-        Err(Fault::new(Reason::Expectation, format!("expected {}", quote(&condition.text))))
+        let fact =
+            |path| format!("; {} is {}", self.content.spell_path(path), view.quiet().value(path).short());
+        let facts: String = condition.paths(self.me).into_iter().take(4).map(fact).collect();
+        Err(Fault::new(Reason::Expectation, format!("expected {}{facts}", quote(&condition.text))))
     }
 
     pub(super) fn add_to(&mut self, path: Path, amount: Value) -> Ruled {

@@ -84,10 +84,6 @@ impl Holder {
             (_, Some(word)) => format!("{word}[{owner}].{name}"),
         }
     }
-
-    pub fn fields(self) -> impl Iterator<Item = Field> + Clone {
-        Field::ALL.iter().copied().filter(move |field| field.holder() == self)
-    }
 }
 
 /// Where a field's value comes from, and who may touch it.
@@ -159,6 +155,13 @@ macro_rules! fields {
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Field { $($($field,)*)* }
 
+        impl Holder {
+            pub fn fields(self) -> impl Iterator<Item = Field> + Clone {
+                let fields: &[Field] = match self { $(Self::$holder => &[$(Field::$field),*],)* };
+                fields.iter().copied()
+            }
+        }
+
         impl Field {
             pub const ALL: &[Self] = &[$($(Self::$field,)*)*];
 
@@ -174,9 +177,10 @@ macro_rules! fields {
                 match self { $($(Self::$field => Access::$access,)*)* }
             }
 
+            #[inline]
             pub const fn ty(self) -> Type {
                 use Type::*;
-                match self { $($(Self::$field => $type,)*)* }
+                (const { &[$($($type,)*)*] })[self as usize]
             }
 
             pub const fn help(self) -> &'static str {
@@ -308,6 +312,11 @@ fields! {
 }
 
 impl Field {
+    /// Whether a value of the right type can still be out of bounds.
+    pub fn is_bounded(self) -> bool {
+        self.access() == Access::Set && matches!(self.ty(), Type::Int(0.., _) | Type::Float)
+    }
+
     /// The path with placeholders for its keys, as the reference page shows it.
     pub fn pattern(self) -> String {
         let holder = self.holder();

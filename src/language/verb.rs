@@ -151,7 +151,7 @@ verbs! {
         Add "add" [Path, EXPR] [] "add to one stored value, running no rule";
         Observe "observe" [Path, Expression("VALUE")] [] "take a real game's value, and flag it if ours differs";
         Repeat "repeat" [N, Command] [] "run a game command N times, as one step";
-        Reseed "reseed" [Word("SEED")] [] "roll other dice from here on";
+        Reseed "reseed" [Word("SEED")] [] "change the seed of all dice; each stream keeps its position";
     }
     Look {
         Assess "assess" [OFFER] [Publish] "say how buying would end, and the price";

@@ -115,7 +115,7 @@ reasons! {
     LowRep "jobs.low-rep" "too little rep",
     EarlyStage "jobs.early-stage" "too early in the story",
     NotActive "jobs.not-active" "the job has not been taken",
-    NotReady "jobs.not-ready" "the work is not finished",
+    NotReady "jobs.not-ready" "there is no finished work to hand in",
     NoReceipt "rpg.no-receipt" "the profile has no receipt for the milestone",
     Bound "step.bound" "a value would leave its bounds",
     Arithmetic "step.arithmetic" "overflow, or division by zero",

@@ -21,7 +21,8 @@ impl Session {
         let mut lines = vec![EXPORT_HEADER.to_owned()];
         let mut saves = Vec::new();
         let depth = self.timeline.depth(self.cursor());
-        for step in self.timeline.branch()[..=depth].to_vec() {
+        for at in 0..=depth {
+            let step = self.timeline.branch()[at];
             let mut beside = |suffix: &str, text: String| {
                 let name = format!("{stem}.{step}{suffix}.json");
                 saves.push((path.with_file_name(&name), text));

@@ -102,7 +102,7 @@ impl Session {
     }
 
     /// Like a plain save, but its history leads to its state and uses no earlier id.
-    pub fn to_migrated_save(&mut self) -> Result<String> {
+    pub fn migrated_save(&mut self) -> Result<String> {
         let cursor = self.cursor();
         if self.verdict(cursor).twist == Twist::Drifted {
             self.replay.premises.pins.entry(cursor).and_modify(|pin| pin.opened = false);

@@ -71,10 +71,11 @@ impl Session {
     /// Replays the branch from `stale` on. If that fails or is stopped, nothing changes.
     fn rebuild(&mut self, premises: Premises, stale: StepId) -> Result<()> {
         let (mut replay, mut head) = Replay::new(premises, self.pulse.clone())?;
+        self.replay_branch()?;
         replay.inherit(&self.replay, stale);
+        replay.take_compiled(&mut self.replay);
         replay.travel(&self.timeline, &mut head, self.timeline.tip())?;
         replay.travel(&self.timeline, &mut head, self.cursor())?;
-        self.replay_branch()?;
         let differs = |&step: &StepId| !replay.verdict(step).ends_like(self.replay.verdict(step));
         let changed = self.timeline.branch()[1..].iter().copied().filter(differs).collect();
         let old = std::mem::replace(&mut self.replay, replay);

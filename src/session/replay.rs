@@ -158,6 +158,13 @@ impl Replay {
         }
     }
 
+    /// Takes over the compiled lines of `old`, if names mean the same to both. It compiles again if asked.
+    pub fn take_compiled(&mut self, old: &mut Self) {
+        if self.premises.content.has_same_names(&old.premises.content) {
+            self.compiled = std::mem::take(&mut old.compiled);
+        }
+    }
+
     /// Forgets the steps after `newest`.
     pub fn retract(&mut self, newest: StepId) {
         self.verdicts.truncate(newest.index() + 1);
@@ -181,7 +188,7 @@ impl Replay {
         self.verdicts.get(step.index()).copied().unwrap_or_default()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn compiled(&mut self, timeline: &Timeline, line: LineId) -> &Compiled {
         if line.index() >= self.compiled.len() {
             self.compiled.resize_with(timeline.lines().len(), || None);
@@ -213,6 +220,14 @@ impl Replay {
             } else if self.verdict(theirs).has_checkpoint() && (!by_trail || path.len() > SHORT_WALK) {
                 self.restore(head, theirs);
                 break;
+            } else if ours == StepId::START && timeline.is_on_branch(target) && self.verdicts.len() == 1 {
+                // Nothing is known yet, so the way is the branch itself.
+                return self.walk(
+                    timeline,
+                    head,
+                    &timeline.branch()[1..=timeline.depth(target)],
+                    |_, _, _| true,
+                );
             } else {
                 path.push(theirs);
                 theirs = timeline.parent(theirs);
@@ -371,10 +386,13 @@ impl Replay {
             digest: engine.digest(ending.outcome),
             debt,
         };
-        if step.index() >= self.verdicts.len() {
-            self.verdicts.resize(step.index() + 1, Verdict::default());
+        match self.verdicts.get_mut(step.index()) {
+            Some(unknown) => *unknown = verdict,
+            None => {
+                self.verdicts.resize(step.index(), Verdict::default());
+                self.verdicts.push(verdict);
+            }
         }
-        self.verdicts[step.index()] = verdict;
     }
 
     fn is_within_budget(&self, step: StepId) -> bool {

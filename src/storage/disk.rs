@@ -34,13 +34,11 @@ pub fn read(path: &Path, limit: u64) -> Result<Source> {
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     let source = Source::new(name_of(path), text);
-    let Some(at) = source
-        .text
-        .find(['\u{FFFD}', '\0'])
-        .filter(|_| malformed || source.text.as_bytes().get(..2).is_some_and(|it| it.contains(&0)))
-    else {
+    // UTF-16 with no mark is valid UTF-8, with a zero beside its first letter.
+    if !malformed && !source.text.bytes().take(2).any(|byte| byte == 0) {
         return Ok(source);
-    };
+    }
+    let at = source.text.find(['\u{FFFD}', '\0']).unwrap_or(0);
     let problem = Diagnostic::new("the file is neither UTF-8 nor UTF-16 with a byte-order mark");
     Err(problem.hint("save it again as UTF-8".to_owned()).at(source.site(at..at + 3)).into())
 }

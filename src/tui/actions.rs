@@ -107,11 +107,11 @@ impl App {
         }
         match item {
             Item::Step(step) => self.command(&format!("goto {step}")),
-            Item::Watch(index) => drop(
-                self.session.watches.get(index).cloned().map(|it| self.command(&format!("unwatch {it}"))),
-            ),
+            Item::Watch(index) => {
+                _ = self.session.watches.get(index).cloned().map(|it| self.command(&format!("unwatch {it}")))
+            }
             Item::Break(index) => {
-                drop(self.session.breaks.get(index).cloned().map(|it| self.command(&format!("unbreak {it}"))))
+                _ = self.session.breaks.get(index).cloned().map(|it| self.command(&format!("unbreak {it}")))
             }
             Item::Problem(index) => self.go_to_problem(index),
             Item::Track(index) => self.balance.charted = index,

@@ -22,8 +22,8 @@ impl<T: Send + 'static> Errand<T> {
             move || sender.send(work(&pulse)).is_ok()
         };
         match waker {
-            Some(wake) => drop(std::thread::spawn(move || run().then(|| wake()))),
-            None => drop(run()),
+            Some(wake) => _ = std::thread::spawn(move || run().then(|| wake())),
+            None => _ = run(),
         }
         Self { result, pulse }
     }

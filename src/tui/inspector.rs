@@ -59,14 +59,14 @@ impl App {
         let mut notes = view.listen(|view| match (item, self.profile) {
             (Item::Action(id), _) => {
                 let heading = Note::new(Mark::Heading, content.spell_thing(id.into())).at(content.place(id));
-                view.explain_under(heading, || drop(view.unmet(&content[id].requires, None)));
+                view.explain_under(heading, || _ = view.unmet(&content[id].requires, None));
             }
             (Item::Challenge(id), Some(profile)) => {
                 let heading = Note::new(
                     Mark::Heading,
                     format!("{} at {}", content.name(profile), content.spell_thing(id.into())),
                 );
-                view.explain_under(heading.at(content.place(id)), || drop(view.assess_attempt(profile, id)));
+                view.explain_under(heading.at(content.place(id)), || _ = view.assess_attempt(profile, id));
             }
             (Item::Template(board, index), _) => {
                 if let Some(template) = content[board].templates.get(index) {
@@ -75,7 +75,7 @@ impl App {
                         format!("{}, weight {}", content.spell_deed(template.deed), template.weight),
                     );
                     view.explain_under(heading.at(template.place), || {
-                        drop(view.unmet(&template.requires, None))
+                        _ = view.unmet(&template.requires, None)
                     });
                 }
             }

@@ -4,6 +4,8 @@ use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Modifier};
 use unicode_width::UnicodeWidthStr;
 
+use super::App;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     Text,
@@ -39,14 +41,18 @@ fn rows(buffer: &Buffer) -> impl Iterator<Item = Vec<Run>> {
     })
 }
 
-pub fn picture(buffer: &Buffer, format: Format) -> String {
-    let each_row = |row: fn(Vec<Run>) -> String| {
-        rows(buffer).map(|runs| row(runs).trim_end().to_owned() + "\n").collect()
-    };
-    match format {
-        Format::Text => each_row(|runs| runs.into_iter().map(|run| run.text).collect()),
-        Format::Ansi => each_row(|runs| runs.iter().map(ansi).collect()),
-        Format::Svg => svg(buffer),
+impl App {
+    /// The current frame.
+    pub fn picture(&mut self, format: Format) -> String {
+        let buffer = self.frame();
+        let each_row = |row: fn(Vec<Run>) -> String| {
+            rows(&buffer).map(|runs| row(runs).trim_end().to_owned() + "\n").collect()
+        };
+        match format {
+            Format::Text => each_row(|runs| runs.into_iter().map(|run| run.text).collect()),
+            Format::Ansi => each_row(|runs| runs.iter().map(ansi).collect()),
+            Format::Svg => svg(&buffer),
+        }
     }
 }
 

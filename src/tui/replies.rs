@@ -52,7 +52,7 @@ impl App {
             Reply::Step(report) | Reply::Played(_, Some(report)) => self.tell_step(&report),
             Reply::Played(steps, None) => match steps[..] {
                 [] => self.say(Tone::Faint, "no move is open; a morning may bring one"),
-                [only] => drop(self.session.report(only).map(|report| self.tell_step(&report))),
+                [only] => _ = self.session.report(only).map(|report| self.tell_step(&report)),
                 _ => self.say(Tone::Good, format!("played {}", count(steps.len(), "move"))),
             },
             Reply::Assessed(outcome, _) => {

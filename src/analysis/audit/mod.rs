@@ -13,7 +13,7 @@ pub use oddities::{imported, oddities};
 use super::batch::Opened;
 use crate::content::{Id, Invariant, Path, Thing};
 use crate::engine::{View, Work};
-use crate::language::{Access, Field, Holder, Kind};
+use crate::language::{Field, Holder, Kind};
 use crate::storage::save::{Format, Unopened};
 
 /// Everything about one file, errors first.
@@ -110,7 +110,7 @@ impl<'a> Auditor<'a> {
 
     fn bounds(&mut self, holder: Holder, owner: u32) {
         let view = self.view;
-        for field in holder.fields().filter(|field| field.access() == Access::Set) {
+        for field in holder.fields().filter(|field| field.is_bounded()) {
             for path in view.state.cells.items(field, owner).filter(|&path| !view.in_bounds(path)) {
                 let message = format!("is {}, but must be {}", view.value(path), view.spell_bounds(path));
                 let related = (field == Field::Unspent).then(|| path.with(Field::Earned));

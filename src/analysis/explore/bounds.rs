@@ -7,11 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::model::{Guard, Key, Me, Model, Quantity, Rule, Way, any_skill};
 use super::range::Range;
-use crate::content::{Expr, Goods, Job, Offer, Operand, Path, Thing};
-use crate::engine::{Move, View, Work};
-use crate::language::expression::Term;
-use crate::language::{Field, Holder, Kind, Type, Value, WorkState};
-use crate::text::quote;
+use crate::content::{Expr, Goods, Offer, Operand, Path};
+use crate::engine::{Move, View};
+use crate::language::{Field, Holder};
 
 /// What the rules that are in may do to one stored value.
 #[derive(Clone, Copy)]
@@ -29,15 +27,16 @@ struct Share {
 }
 
 pub struct Bounds<'a, 'c> {
-    model: &'a Model<'c>,
-    view: View<'a>,
+    pub(super) model: &'a Model<'c>,
+    pub(super) view: View<'a>,
     drifts: FxHashMap<Path, Drift>,
-    called: Vec<bool>,
-    fires: Vec<bool>,
+    pub(super) called: Vec<bool>,
+    pub(super) fires: Vec<bool>,
 }
 
 impl<'a, 'c> Bounds<'a, 'c> {
-    pub fn from(model: &'a Model<'c>, view: View<'a>) -> Self {
+    /// `banned` is a rule to do without.
+    pub fn from(model: &'a Model<'c>, view: View<'a>, banned: Option<Key>) -> Self {
         let count = model.rules.len();
         let mut bounds = Self {
             model,
@@ -52,6 +51,7 @@ impl<'a, 'c> Bounds<'a, 'c> {
         while std::mem::take(&mut grew) {
             for (number, rule) in model.rules.iter().enumerate() {
                 if !bounds.fires[number]
+                    && banned != Some(rule.key)
                     && (rule.spontaneous || bounds.called[number])
                     && bounds.obstacle(rule).is_none()
                 {
@@ -132,7 +132,7 @@ impl<'a, 'c> Bounds<'a, 'c> {
         all_skills || self.drifts.contains_key(&path)
     }
 
-    fn range(&self, path: Path) -> Range {
+    pub fn range(&self, path: Path) -> Range {
         if path.field == Field::SkillRaw && self.drifts.contains_key(&any_skill(path.owner())) {
             return Range::ANY;
         }
@@ -177,12 +177,12 @@ impl<'a, 'c> Bounds<'a, 'c> {
         self.expression_with(expr, None, Range::ANY)
     }
 
-    fn can_fire(&self, key: Key) -> bool {
+    pub fn can_fire(&self, key: Key) -> bool {
         self.model.find(key).is_some_and(|rule| self.fires[rule])
     }
 
     /// The first guard that can never pass.
-    fn obstacle<'r>(&self, rule: &'r Rule<'c>) -> Option<&'r Guard<'c>> {
+    pub(super) fn obstacle<'r>(&self, rule: &'r Rule<'c>) -> Option<&'r Guard<'c>> {
         rule.guards.iter().find(|guard| match guard {
             Guard::Holds(expr) => !self.expression_with(expr, rule.me, Range::ANY).may_hold(),
             Guard::Is(path, cell) => !self.range(*path).contains(*cell as f64),
@@ -199,7 +199,7 @@ impl<'a, 'c> Bounds<'a, 'c> {
     }
 
     /// `None` if there is never anything to buy.
-    fn lowest_price(&self, id: crate::content::Id<Offer>) -> Option<f64> {
+    pub fn lowest_price(&self, id: crate::content::Id<Offer>) -> Option<f64> {
         let (content, offer) = (self.model.content, &self.model.content[id]);
         let held = self.range(offer.holding());
         let steps_to = |target: i64| (held.low < target as f64).then(|| (target as f64 - held.high).max(1.0));
@@ -211,162 +211,5 @@ impl<'a, 'c> Bounds<'a, 'c> {
             Goods::Trait { cost, .. } => held.contains(0.0).then_some(cost as f64),
             Goods::BuyOff { cost, .. } => held.contains(1.0).then_some(cost as f64),
         }
-    }
-
-    /// Why nobody can get to the thing, if that is proved.
-    pub fn rules_out(&self, thing: Thing) -> Option<String> {
-        let rules = self.model.rules_for(thing);
-        if rules.iter().any(|&rule| self.fires[rule]) {
-            return None;
-        }
-        Some(match thing.kind {
-            Kind::Job => self.why_unfinished(crate::content::Id::new(thing.number)),
-            _ => match rules
-                .iter()
-                .map(|&rule| (rule, &self.model.rules[rule]))
-                .find(|(number, rule)| rule.spontaneous || self.called[*number])
-            {
-                Some((_, rule)) => self.why_blocked(rule),
-                None if thing.kind == Kind::Challenge => "there is no player to attempt it".into(),
-                None => self.why_uncalled(
-                    rules.iter().map(|&rule| self.model.rules[rule].key).collect(),
-                    "awards it",
-                ),
-            },
-        })
-    }
-
-    fn why_unfinished(&self, id: crate::content::Id<Job>) -> String {
-        let (work, job) = (Work::Job(id), &self.model.content[id]);
-        let take = self.model.find(Key::Move(Move::Take(id))).filter(|&rule| !self.fires[rule]);
-        match take.filter(|_| self.view.state_of(work) == WorkState::Offered) {
-            Some(take) => format!("it is never on offer: {}", self.why_blocked(&self.model.rules[take])),
-            None if job.need > 0 => format!(
-                "it needs {}, but deeds and evidence can bring it no further than {}",
-                job.need,
-                self.range(work.have()).high
-            ),
-            None => self.why_uncalled(vec![Key::Force(id)], "readies or completes it"),
-        }
-    }
-
-    fn why_uncalled(&self, keys: Vec<Key>, doing: &str) -> String {
-        match self.model.rules.iter().any(|rule| rule.calls.iter().any(|key| keys.contains(key))) {
-            true => format!("every hook that {doing} belongs to something that nobody can get to"),
-            false => format!("no hook {doing}"),
-        }
-    }
-
-    fn why_blocked(&self, rule: &Rule<'c>) -> String {
-        let content = self.model.content;
-        match self.obstacle(rule) {
-            Some(Guard::Holds(expr)) => self.why_never(expr, rule.me),
-            Some(Guard::Is(path, _)) => self.spell_range(*path),
-            Some(Guard::AtLeast(path, least)) => format!(
-                "it needs {} to be {least}, but {}",
-                content.spell_path(*path),
-                self.spell_range(*path)
-            ),
-            Some(Guard::Affordable(offer)) => match self.lowest_price(*offer) {
-                Some(price) => format!(
-                    "it costs at least {price}, but {}",
-                    self.spell_range(content[*offer].profile.at(Field::Unspent))
-                ),
-                None => {
-                    format!("there is never anything to buy: {}", self.spell_range(content[*offer].holding()))
-                }
-            },
-            Some(Guard::MayRoll(profile, challenge, _)) => {
-                let outcome = self.view.assess_attempt(*profile, *challenge).ok().and_then(Result::err);
-                format!(
-                    "an attempt is {}, and nothing can change that",
-                    outcome.map_or_else(String::new, |it| it.to_string())
-                )
-            }
-            None => "it waits on something that never comes".into(),
-        }
-    }
-
-    /// Why an expression that cannot hold cannot.
-    pub fn why_never(&self, expr: &Expr, me: Me) -> String {
-        let cannot = |node: &&crate::content::ExprNode| {
-            !Range::of_node(node, &|it: Operand| it.path(me).map_or(Range::ANY, |path| self.range(path)))
-                .may_hold()
-        };
-        let clause =
-            if let Term::All(clauses) = &expr.root.term { clauses.iter().find(cannot) } else { None }
-                .unwrap_or(&expr.root);
-        let facts: Vec<_> = clause
-            .paths()
-            .into_iter()
-            .filter_map(|(it, _)| it.path(me))
-            .take(4)
-            .map(|path| self.spell_range(path))
-            .collect();
-        let facts = if facts.is_empty() { String::new() } else { format!(", since {}", facts.join(" and ")) };
-        format!("{} never holds{facts}", quote(&expr.text[clause.span.clone()]))
-    }
-
-    fn spell_range(&self, path: Path) -> String {
-        let (name, range) = (self.model.content.spell_path(path), self.range(path));
-        match self.model.content.type_of(path) {
-            Type::Word(_) if range.low < range.high && range.high.is_finite() => {
-                format!(
-                    "{name} never gets past {}",
-                    Value::Text(crate::content::Cells::to_state(range.high as i64).into()).literal()
-                )
-            }
-            Type::Bool | Type::Word(_) if range.low == range.high => {
-                format!("{name} stays {}", self.view.value(path).literal())
-            }
-            _ => format!("{name} {range}"),
-        }
-    }
-}
-
-impl Model<'_> {
-    /// Marks the actions that shut their own gate for good: by setting a value that nothing sets otherwise.
-    pub fn find_one_off_actions(&mut self) {
-        let mut set_to: FxHashMap<Path, Option<Range>> = FxHashMap::default();
-        for effect in self.rules.iter().flat_map(|rule| &rule.effects) {
-            let constant = effect.quantity.constant().filter(|_| effect.way == Way::Set).map(Range::exactly);
-            set_to
-                .entry(effect.path)
-                .and_modify(|it| *it = it.filter(|_| *it == constant))
-                .or_insert(constant);
-        }
-        for rule in self
-            .rules
-            .iter_mut()
-            .filter(|rule| matches!(rule.key, Key::Move(Move::Do(_))) && rule.calls.is_empty())
-        {
-            let Key::Move(Move::Do(action)) = rule.key else { continue };
-            let sets = |path| {
-                self.content[action].apply.iter().any(
-                    |line| matches!(&line.op, crate::content::Op::Set(it, _) if it.path(None) == Some(path)),
-                )
-            };
-            let after = |it: Operand| {
-                it.path(None)
-                    .filter(|&path| path.field == Field::Var && sets(path))
-                    .and_then(|path| *set_to.get(&path)?)
-                    .unwrap_or(Range::ANY)
-            };
-            rule.once = rule.guards.iter().any(
-                |guard| matches!(guard, Guard::Holds(expr) if !Range::of_node(&expr.root, &after).may_hold()),
-            );
-        }
-    }
-}
-
-impl Quantity<'_> {
-    /// The number, if it is always the same.
-    pub fn constant(self) -> Option<f64> {
-        let range = match self {
-            Self::Within(range) => range,
-            Self::Computed(expr, _) => Range::of_node(&expr.root, &|_| Range::ANY),
-            _ => return None,
-        };
-        (range.low == range.high && !range.null).then_some(range.low)
     }
 }

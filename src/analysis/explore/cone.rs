@@ -6,15 +6,56 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::aim::Quest;
 use super::model::{Effect, Guard, Key, Me, Model, Quantity, Way, any_skill};
-use crate::content::{Expr, ExprNode, Operand, Path};
+use crate::content::{ExprNode, Operand, Path};
 use crate::engine::{Move, State, Work};
-use crate::language::expression::Term;
-use crate::language::{Field, Holder};
+use crate::language::expression::{Arithmetic, Term};
+use crate::language::{Field, Holder, Value};
+
+/// Which moves a cone takes in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Breadth {
+    All,
+    /// Not those that only use a value up. It proves nothing, but play within it wastes nothing.
+    Gains,
+}
+
+/// What can be told of a counter: from `level` on, it looks the same every `period`.
+#[derive(Clone, Copy)]
+struct Grain {
+    level: i64,
+    period: i64,
+}
+
+impl Grain {
+    /// A value whose every level may matter.
+    const FINE: Self = Self::from(i64::MAX);
+
+    const fn from(level: i64) -> Self {
+        Self { level, period: 1 }
+    }
+
+    fn class(self, value: i64) -> i64 {
+        if value < self.level {
+            value
+        } else {
+            self.level.wrapping_add((value.abs_diff(self.level) % self.period as u64) as i64)
+        }
+    }
+
+    fn and(self, other: Self) -> Self {
+        let period = if self.period % other.period == 0 {
+            Some(self.period)
+        } else {
+            self.period.checked_mul(other.period)
+        };
+        period.map_or(Self::FINE, |period| Self { level: self.level.max(other.level), period })
+    }
+}
 
 pub struct Cone {
-    /// Each value, with the level from which all higher ones look alike.
-    values: Vec<(Path, i64)>,
+    values: Vec<(Path, Grain)>,
     pub moves: Vec<Move>,
     /// No dice other than a player's attempts have a say, so a search can try every outcome.
     pub is_exact: bool,
@@ -22,7 +63,7 @@ pub struct Cone {
 
 impl Cone {
     pub fn key(&self, state: &State) -> Box<[i64]> {
-        self.values.iter().map(|&(path, ceiling)| state.cells.get(path).min(ceiling)).collect()
+        self.values.iter().map(|&(path, grain)| grain.class(state.cells.get(path))).collect()
     }
 }
 
@@ -32,9 +73,6 @@ pub struct Wiring<'a, 'c> {
     writers: FxHashMap<Path, Vec<(usize, &'a Effect<'c>)>>,
     callers: Vec<Vec<usize>>,
 }
-
-/// A value whose every level may matter.
-const UNBOUNDED: i64 = i64::MAX;
 
 impl<'a, 'c> Wiring<'a, 'c> {
     pub fn new(model: &'a Model<'c>) -> Self {
@@ -52,22 +90,22 @@ impl<'a, 'c> Wiring<'a, 'c> {
         wiring
     }
 
-    pub fn is_called(&self, rule: usize) -> bool {
-        !self.callers[rule].is_empty()
-    }
-
-    /// The cone of whether any of `rules` fires, and of the value of `expr`.
-    pub fn cone(&self, rules: &[usize], expr: Option<&Expr>) -> Cone {
+    pub fn cone(&self, quest: Quest, breadth: Breadth) -> Cone {
+        let (rules, expr, paths) = quest.subject();
         let count = self.model.rules.len();
         let mut growth = Growth {
             wiring: self,
             values: IndexMap::default(),
             matters: vec![false; count],
             runs: vec![false; count],
-            rules: rules.to_vec(),
+            rules,
+            breadth,
             is_exact: true,
         };
-        expr.into_iter().for_each(|expr| growth.read_node(&expr.root, None));
+        if let Some(expr) = expr {
+            growth.read_node(&expr.root, None);
+        }
+        paths.into_iter().for_each(|path| growth.read_fully(path));
         let mut followed = 0;
         loop {
             if let Some(rule) = growth.rules.pop() {
@@ -84,18 +122,18 @@ impl<'a, 'c> Wiring<'a, 'c> {
             _ => None,
         };
         Cone {
-            values: growth.values.iter().map(|(&path, &level)| (path, self.ceiling(path, level))).collect(),
+            values: growth.values.iter().map(|(&path, &grain)| (path, self.grain(path, grain))).collect(),
             moves: self.model.rules.iter().zip(&growth.matters).filter_map(is_move).collect(),
             is_exact: growth.is_exact,
         }
     }
 
-    fn ceiling(&self, path: Path, highest_read: i64) -> i64 {
+    fn grain(&self, path: Path, as_read: Grain) -> Grain {
         match path.field {
             // All that counts of the dice is that they were rolled.
-            Field::AttemptFaces => 1,
-            _ if self.only_climbs(path) => highest_read,
-            _ => UNBOUNDED,
+            Field::AttemptFaces => Grain::from(1),
+            _ if self.only_climbs(path) => as_read,
+            _ => Grain::FINE,
         }
     }
 
@@ -114,25 +152,25 @@ impl<'a, 'c> Wiring<'a, 'c> {
 
 struct Growth<'w, 'a, 'c> {
     wiring: &'w Wiring<'a, 'c>,
-    values: IndexMap<Path, i64, FxBuildHasher>,
+    values: IndexMap<Path, Grain, FxBuildHasher>,
     /// Its firing can change the answer.
     matters: Vec<bool>,
     /// It can run within a step that matters, and make that step fail.
     runs: Vec<bool>,
     rules: Vec<usize>,
+    breadth: Breadth,
     is_exact: bool,
 }
 
 impl Growth<'_, '_, '_> {
-    fn read(&mut self, path: Path, level: i64) {
-        let known = self.values.entry(path).or_insert(level);
-        *known = level.max(*known);
+    fn read(&mut self, path: Path, grain: Grain) {
+        self.values.entry(path).and_modify(|known| *known = known.and(grain)).or_insert(grain);
     }
 
     fn read_fully(&mut self, path: Path) {
         let mut inputs = Vec::new();
         self.wiring.model.content.inputs(path, &mut inputs);
-        inputs.into_iter().for_each(|input| self.read(input, UNBOUNDED));
+        inputs.into_iter().for_each(|input| self.read(input, Grain::FINE));
         self.is_exact &= !matches!(path.field, Field::AttemptFaces | Field::Boons);
     }
 
@@ -149,7 +187,13 @@ impl Growth<'_, '_, '_> {
                     (&sides[0].term, &sides[1].term)
                     && let (Some(path), Some(level)) = (stored(it), level.floor()) =>
             {
-                self.read(path, level.saturating_add(1));
+                self.read(path, Grain::from(level.saturating_add(1)));
+            }
+            Term::Chain(first, rest)
+                if let (Term::Path(it), [(Arithmetic::Remainder, by)]) = (&first.term, &rest[..])
+                    && let (Some(path), Term::Literal(Value::Int(period @ 1..))) = (stored(it), &by.term) =>
+            {
+                self.read(path, Grain { level: 0, period: *period });
             }
             Term::Path(it) => it.path(me).into_iter().for_each(|path| self.read_fully(path)),
             _ => node.children().into_iter().for_each(|child| self.read_node(child, me)),
@@ -162,22 +206,25 @@ impl Growth<'_, '_, '_> {
         for &(number, effect) in
             [Some(path), all_skills].iter().flatten().filter_map(|it| wiring.writers.get(it)).flatten()
         {
+            if self.breadth == Breadth::Gains && effect.is_a_loss() {
+                continue;
+            }
             let rule = &wiring.model.rules[number];
             self.rules.push(number);
             self.is_exact &= !effect.lucky;
-            effect.reads.iter().for_each(|&path| self.read(path, UNBOUNDED));
+            effect.reads.iter().for_each(|&path| self.read(path, Grain::FINE));
             match (effect.quantity, rule.key) {
                 // Evidence past a job's need proves no more.
                 (Quantity::Floored(proof, _), Key::Prove(Work::Job(job), _))
                     if let Some(counter) =
                         proof.as_path().filter(|it| it.field == Field::Var && content[job].need > 0) =>
                 {
-                    self.read(counter, content[job].need);
+                    self.read(counter, Grain::from(content[job].need));
                 }
                 (Quantity::Computed(expr, _) | Quantity::Floored(expr, _), _) => {
                     self.read_node(&expr.root, rule.me)
                 }
-                (Quantity::Stored(path), _) => self.read(path, UNBOUNDED),
+                (Quantity::Stored(path), _) => self.read(path, Grain::FINE),
                 (Quantity::Within(_) | Quantity::Cap(_), _) => {}
             }
         }
@@ -205,19 +252,19 @@ impl Growth<'_, '_, '_> {
     fn read_guard(&mut self, guard: &Guard, me: Me) {
         match guard {
             Guard::Holds(expr) => self.read_node(&expr.root, me),
-            Guard::Is(path, _) => self.read(*path, UNBOUNDED),
-            Guard::AtLeast(path, least) => self.read(*path, *least),
-            Guard::MayRoll(_, _, reads) => reads.iter().for_each(|&path| self.read(path, UNBOUNDED)),
+            Guard::Is(path, _) => self.read(*path, Grain::FINE),
+            Guard::AtLeast(path, least) => self.read(*path, Grain::from(*least)),
+            Guard::MayRoll(_, _, reads) => reads.iter().for_each(|&path| self.read(path, Grain::FINE)),
             Guard::Affordable(id) => {
                 let (content, offer) = (self.wiring.model.content, &self.wiring.model.content[*id]);
                 [offer.holding(), offer.profile.at(Field::Unspent)]
                     .into_iter()
-                    .for_each(|path| self.read(path, UNBOUNDED));
+                    .for_each(|path| self.read(path, Grain::FINE));
                 if let crate::content::Goods::Attribute { attribute, .. } = offer.goods {
                     content[attribute]
                         .followers
                         .iter()
-                        .for_each(|&it| self.read(offer.profile.of(it, Field::AttrRaw), UNBOUNDED));
+                        .for_each(|&it| self.read(offer.profile.of(it, Field::AttrRaw), Grain::FINE));
                 }
             }
         }

@@ -3,17 +3,14 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::bounds::Bounds;
+use super::aim::Quest;
 use super::cone::Cone;
-use super::model::Model;
 use super::walker::{Walker, shrink};
-use crate::content::Expr;
-use crate::engine::{Move, State};
+use crate::engine::{Move, State, View};
 
 pub struct Hunter<'a, 'c> {
-    pub model: &'a Model<'c>,
+    pub quest: Quest<'a, 'c>,
     pub cone: &'a Cone,
-    pub goal: &'a Expr,
     pub start: &'a State,
     pub walker: Walker<'a>,
     /// The most work for one question about one state.
@@ -29,7 +26,7 @@ impl Hunter<'_, '_> {
     /// Each fatal move, with a shrunk play that ends in it and the proof.
     pub fn hunt(&mut self, work: u64) -> IndexMap<Move, (Vec<Move>, String)> {
         let limit = self.walker.seen.work + work;
-        let graph = self.walker.exhaust(self.start, self.cone, work / 3, |_, _| false);
+        let graph = self.walker.exhaust(self.start, self.quest, self.cone, work / 3, |_, _| false);
         let leads = graph.leads_to_goal();
         let (mut found, mut tried) = (IndexMap::new(), FxHashMap::<Move, usize>::default());
         for &edge in graph.edges.iter().filter(|edge| leads[edge.from] && !leads[edge.to]) {
@@ -83,13 +80,14 @@ impl Hunter<'_, '_> {
         if let Some(known) = self.judged.get(&key) {
             return known.clone();
         }
-        self.walker.seen.work += 8 * self.model.rules.len() as u64;
-        let bounds = Bounds::from(self.model, crate::engine::View::new(self.model.content, &state));
-        let proof = if !bounds.expression(self.goal).may_hold() {
-            Some(bounds.why_never(self.goal, None))
+        self.walker.seen.work += 8 * self.quest.model.rules.len() as u64;
+        let refuted = self.quest.refuted_from(View::new(self.quest.model.content, &state), &self.cone.moves);
+        let proof = if refuted.is_some() {
+            refuted
         } else if self.cone.is_exact {
-            let graph =
-                self.walker.exhaust(&state, self.cone, self.patience, |_, graph| !graph.goals.is_empty());
+            let graph = self
+                .walker
+                .exhaust(&state, self.quest, self.cone, self.patience, |_, graph| !graph.goals.is_empty());
             (graph.is_complete && graph.goals.is_empty()).then(|| super::exhausted(graph.len()))
         } else {
             None

@@ -4,7 +4,7 @@ use super::model::{ANYTHING, Key, Model, Quantity, Rule, SOME_MORE, Way, amount,
 use super::range::Range;
 use crate::content::{Amount, AutoLevel, DeedRef, Expr, Id, Op, Profile, Slot, Who};
 use crate::engine::{Move, Work};
-use crate::language::{Field, Holder, WorkState};
+use crate::language::{Field, Holder, Type, WorkState};
 
 impl<'c> Model<'c> {
     /// Adds what a hook's command may do, `times` over, to the rule.
@@ -42,9 +42,7 @@ impl<'c> Model<'c> {
                 rule.calls_by_luck = true;
             }
             Op::Unlock(offer) => rule.set(offer.at(Field::Unlocked), 1),
-            Op::Reopen(challenge) => {
-                drop(rule.effect(challenge.at(Field::ChallengeRevision), add, exactly(1)))
-            }
+            Op::Reopen(challenge) => _ = rule.effect(challenge.at(Field::ChallengeRevision), add, exactly(1)),
             Op::Use(profile, lineage, _)
             | Op::Improve(profile, lineage, _)
             | Op::AddSkill(profile, lineage, _) => {
@@ -55,7 +53,7 @@ impl<'c> Model<'c> {
                 }
             }
             Op::RemoveSkill(profile, _) | Op::WipeSkills(profile) => {
-                drop(rule.effect(any_skill(who(profile)), Way::Set, ANYTHING))
+                _ = rule.effect(any_skill(who(profile)), Way::Set, ANYTHING)
             }
             Op::SetLevel(profile, level) => {
                 rule.effect(who(profile).at(Field::Level), Way::Set, amount(level));
@@ -70,7 +68,7 @@ impl<'c> Model<'c> {
                 rule.effect(who(profile).at(Field::Boons), Way::Set, ANYTHING);
                 rule.conditions.extend([amount, seconds].into_iter().filter_map(computed));
             }
-            Op::Dispel(profile, _) => drop(rule.effect(who(profile).at(Field::Boons), Way::Set, ANYTHING)),
+            Op::Dispel(profile, _) => _ = rule.effect(who(profile).at(Field::Boons), Way::Set, ANYTHING),
             Op::SetHave(job, n) => {
                 rule.effect(job.at(Field::JobHave), Way::Set, amount(n)).reads.push(job.at(Field::JobState))
             }
@@ -105,16 +103,20 @@ impl<'c> Model<'c> {
                         .lucky = true;
                 }
             }
-            Op::Wait(seconds) => drop(rule.effect(Field::Time.into(), add, amount(seconds))),
+            Op::Wait(seconds) => _ = rule.effect(Field::Time.into(), add, amount(seconds)),
             Op::Set(target, value) | Op::Observe(target, value) | Op::Add(target, value) => {
                 let Some(path) = target.path(me) else { return };
+                let is_safe = Quantity::Computed(value, Range::ANY).constant().is_some_and(|n| n >= 0.0)
+                    && !matches!(path.field.ty(), Type::Int(_, most) if most < i64::MAX);
+                rule.risks.extend((path.field.is_bounded() && !is_safe).then_some(path));
+                rule.risks.extend(value.paths(me).into_iter().filter(|_| value.text.contains(['/', '%'])));
                 rule.effect(
                     path,
                     if matches!(op, Op::Add(..)) { add } else { Way::Set },
                     Quantity::Computed(value, Range::ANY),
                 );
                 match path.field.holder() {
-                    Holder::Skill => drop(rule.effect(any_skill(path.owner()), Way::Set, ANYTHING)),
+                    Holder::Skill => _ = rule.effect(any_skill(path.owner()), Way::Set, ANYTHING),
                     Holder::Post => Self::put_up(rule, path.owner(), [ANYTHING; 3]),
                     _ => {}
                 }
@@ -127,8 +129,12 @@ impl<'c> Model<'c> {
                     self.translate(rule, inner, times * rounds);
                 }
             }
-            Op::Expect(condition) => rule.conditions.push(condition),
-            Op::Fail(_) | Op::Reseed(_) => {}
+            Op::Expect(condition) => {
+                rule.conditions.push(condition);
+                rule.has_checks = true;
+            }
+            Op::Fail(_) => rule.has_checks = true,
+            Op::Reseed(_) => {}
         }
     }
 

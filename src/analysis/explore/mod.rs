@@ -4,12 +4,15 @@
 //! by [`bounds`] on the content's [`model`], or by visiting every state of the question's [`cone`]. Effort
 //! is counted in moves and shared out in a fixed order, so the answer is the same on any number of cores.
 
+mod aim;
 mod bounds;
 mod cone;
 mod dead_ends;
 mod effects;
 mod model;
+mod one_off;
 mod range;
+mod reasons;
 mod search;
 mod walker;
 
@@ -17,12 +20,13 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use self::aim::{Aim, Quest};
 use self::bounds::Bounds;
-use self::cone::Wiring;
+use self::cone::{Breadth, Wiring};
 use self::dead_ends::Hunter;
 use self::model::Model;
 use self::walker::{Flaw, Sightings, Walker, subject};
-use crate::content::{Expr, Id, Invariant, Offer, Place, Thing};
+use crate::content::{Expr, Id, Offer, Place, Thing};
 use crate::engine::{Engine, Move, Moves, Pulse, Stopped, Work};
 use crate::language::{Field, Kind, WorkState};
 use crate::text::count;
@@ -67,21 +71,15 @@ pub enum Start {
 }
 
 /// Moves that `--seconds 1` stands for. A slow core makes them in well under a second.
-const WORK_A_SECOND: f64 = 4e6;
+const WORK_A_SECOND: f64 = 3e6;
 /// The work for each search of the first round. Later rounds get more.
 const FIRST_SHARE: u64 = 20_000;
 const FREE_PLAYS: u64 = 32;
 const AIMED_PLAYS: u64 = 8;
+/// Aims that are pursued side by side, whatever the number of cores.
+const BATCH: usize = 4;
 /// Rounds that are played even with every subject settled, since errors have no list to tick off.
 const LEAST_ROUNDS: u64 = 3;
-
-/// What a search is aimed at.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-enum Aim {
-    Thing(Thing),
-    Break(Id<Invariant>),
-    Goal,
-}
 
 fn exhausted(states: usize) -> String {
     format!("every one of the {} that can matter was visited", count(states, "state"))
@@ -114,7 +112,7 @@ pub fn explore(
     let budget = (seconds * WORK_A_SECOND) as u64;
     for round in 0.. {
         let open: Vec<_> = aims.iter().copied().filter(|&aim| !search.is_settled(aim)).collect();
-        let is_urgent = open.iter().any(|aim| !matches!(aim, Aim::Break(_)));
+        let is_urgent = open.iter().any(|aim| matches!(aim, Aim::Thing(_) | Aim::Goal));
         pulse.beat(search.seen.work, budget)?;
         if round > 0
             && (search.seen.work >= budget
@@ -145,40 +143,42 @@ struct Search<'a, 'c> {
     proofs: IndexMap<Aim, String>,
 }
 
-impl Search<'_, '_> {
+impl<'a, 'c> Search<'a, 'c> {
+    fn quest(&self, aim: Aim) -> Quest<'a, 'c> {
+        Quest { aim, model: self.model, goal: self.goal }
+    }
+
     /// Lists the aims, and settles those that the starting state or the bounds decide.
     fn aims(&mut self, start: Start) -> Vec<Aim> {
         let (content, view) = (self.model.content, self.engine.view());
-        let bounds = Bounds::from(self.model, view);
+        let bounds = Bounds::from(self.model, view, None);
         let kinds = [Kind::Milestone, Kind::Offer, Kind::Job, Kind::Challenge, Kind::Action];
         let things = kinds
             .into_iter()
             .flat_map(|kind| (0..content.count(kind)).map(move |number| Aim::Thing(Thing { kind, number })));
-        let aims: Vec<_> =
-            things.chain(content.ids().map(Aim::Break)).chain(self.goal.map(|_| Aim::Goal)).collect();
+        let risky =
+            (0..self.model.rules.len()).filter(|&rule| self.model.rules[rule].may_fail()).map(Aim::Fail);
+        let aims: Vec<_> = risky
+            .chain(content.ids().map(Aim::Break))
+            .chain(things)
+            .chain(self.goal.map(|_| Aim::Goal))
+            .collect();
         for &aim in &aims {
-            let proof = match (aim, self.goal) {
-                (Aim::Thing(thing), _) if self.has_already(thing, start) => {
-                    self.seen.reached.insert(thing);
-                    None
+            match aim {
+                Aim::Thing(thing) if self.has_already(thing, start, &bounds) => {
+                    _ = self.seen.reached.insert(thing)
                 }
-                (Aim::Thing(thing), _) => bounds.rules_out(thing),
-                (Aim::Break(id), _) if view.flag(id.at(Field::Broken)) => {
-                    self.seen.flaws.insert(Flaw::Invariant(id), Vec::new());
-                    None
+                Aim::Break(id) if view.flag(id.at(Field::Broken)) => {
+                    _ = self.seen.flaws.insert(Flaw::Invariant(id), Vec::new())
                 }
-                (Aim::Break(id), _) => (!bounds.expression(&content[id].holds).may_fail()).then(String::new),
-                (Aim::Goal, goal) => goal
-                    .filter(|goal| !bounds.expression(goal).may_hold())
-                    .map(|goal| bounds.why_never(goal, None)),
-            };
-            self.proofs.extend(proof.map(|proof| (aim, proof)));
+                _ => self.proofs.extend(self.quest(aim).refuted_by(&bounds).map(|proof| (aim, proof))),
+            }
         }
         self.seen.goal_reached = self.goal.is_some_and(|goal| view.holds(goal));
         aims
     }
 
-    fn has_already(&self, thing: Thing, start: Start) -> bool {
+    fn has_already(&self, thing: Thing, start: Start, bounds: &Bounds) -> bool {
         let (view, number) = (self.engine.view(), thing.number);
         match thing.kind {
             Kind::Job => view.state_of(Work::Job(Id::new(number))) == WorkState::Done,
@@ -191,12 +191,20 @@ impl Search<'_, '_> {
                     .iter()
                     .any(|profile| view.flag(profile.of(milestone, Field::Claimed)))
             }
-            _ => false,
+            // A one-off action whose own mark is set has been done.
+            _ => {
+                let is_spent = |&rule: &usize| {
+                    self.model.rules[rule].shut_by.is_some_and(|(path, cell)| view.get(path) == cell)
+                };
+                start == Start::MidGame
+                    && self.model.rules_for(thing).iter().any(is_spent)
+                    && bounds.rules_out(thing).is_some()
+            }
         }
     }
 
     fn is_settled(&self, aim: Aim) -> bool {
-        self.proofs.contains_key(&aim) || is_met(aim, &self.seen)
+        self.proofs.contains_key(&aim) || self.quest(aim).is_met(&self.seen)
     }
 
     fn round(&mut self, round: u64, open: &[Aim], work_left: u64) {
@@ -205,28 +213,25 @@ impl Search<'_, '_> {
         let free_share = share.min(work_left / FREE_PLAYS).max(FIRST_SHARE / 8);
         let free = |seed| {
             self.walk(|walker| {
-                drop(walker.wander(
-                    self.engine.state(),
-                    &moves,
-                    round * FREE_PLAYS + seed,
-                    free_share,
-                    |_| false,
-                ))
+                _ = walker.wander(self.engine.state(), &moves, round << 32 | seed, free_share, |_| false)
             })
         };
         let sightings: Vec<_> = (0..FREE_PLAYS).into_par_iter().map(free).collect();
         sightings.into_iter().for_each(|(seen, ())| self.seen.merge(seen));
-        let open: Vec<_> = open.iter().copied().filter(|&aim| !self.is_settled(aim)).collect();
-        let each = (share * 4 * AIMED_PLAYS).min(work_left / open.len().max(1) as u64).max(share);
-        let affordable = (work_left / each).max(1) as usize;
-        let results: Vec<_> = open
-            .par_iter()
-            .take(affordable)
-            .map(|&aim| self.walk(|walker| self.pursue(walker, aim, round, each)))
-            .collect();
-        for (&aim, (seen, proof)) in open.iter().zip(results) {
-            self.seen.merge(seen);
-            self.proofs.extend(proof.map(|proof| (aim, proof)));
+        // The last of a chain is tried first, since getting there settles all before it.
+        let (mut waiting, limit) = (open.iter().rev(), self.seen.work + work_left);
+        let each = (share * 4 * AIMED_PLAYS).min(work_left / BATCH as u64).max(share);
+        while self.seen.work < limit && self.engine.pulse.check().is_ok() {
+            let batch: Vec<_> =
+                waiting.by_ref().copied().filter(|&aim| !self.is_settled(aim)).take(BATCH).collect();
+            let pursue = |&aim: &Aim| self.walk(|walker| self.pursue(walker, aim, round, each));
+            for (&aim, (seen, proof)) in batch.iter().zip(batch.par_iter().map(pursue).collect::<Vec<_>>()) {
+                self.seen.merge(seen);
+                self.proofs.extend(proof.map(|proof| (aim, proof)));
+            }
+            if batch.len() < BATCH {
+                break;
+            }
         }
     }
 
@@ -238,29 +243,32 @@ impl Search<'_, '_> {
 
     /// Looks within the aim's cone. Gives the proof, if the aim turns out to be impossible.
     fn pursue(&self, walker: &mut Walker, aim: Aim, round: u64, work: u64) -> Option<String> {
-        let (rules, expr) = match aim {
-            Aim::Thing(thing) => (self.model.rules_for(thing), None),
-            Aim::Break(id) => (Vec::new(), Some(&self.model.content[id].holds)),
-            Aim::Goal => (Vec::new(), self.goal),
-        };
-        let (cone, start) = (self.wiring.cone(&rules, expr), self.engine.state());
-        walker.seen.work += self.model.rules.len() as u64;
+        let (quest, start) = (self.quest(aim), self.engine.state());
+        let cone = self.wiring.cone(quest, Breadth::All);
+        walker.seen.work += self.model.rules.len() as u64 * 8;
         walker.goal = walker.goal.filter(|_| aim == Aim::Goal);
-        let graph = walker.exhaust(start, &cone, work / 2, |walker, _| is_met(aim, &walker.seen));
-        // What a hook runs and then undoes, or runs with no trace, a walker cannot see.
-        let is_visible = rules.iter().all(|&rule| {
-            !self.wiring.is_called(rule)
-                || self.model.rules[rule].once && !matches!(aim, Aim::Thing(Thing { kind: Kind::Action, .. }))
-        });
-        if graph.is_complete && is_visible && !is_met(aim, &walker.seen) {
+        if let Some(proof) =
+            (round == 0).then(|| quest.refuted_from(self.engine.view(), &cone.moves)).flatten()
+        {
+            return Some(proof);
+        }
+        let graph = walker.exhaust(start, quest, &cone, work / 2, |walker, _| quest.is_met(&walker.seen));
+        if graph.is_complete && !quest.is_met(&walker.seen) {
             return Some(exhausted(graph.len()));
         }
-        for seed in round * AIMED_PLAYS..(round + 1) * AIMED_PLAYS {
-            if !is_met(aim, &walker.seen) {
-                walker.wander(start, &cone.moves, seed, work / 2 / AIMED_PLAYS, |walker| {
-                    is_met(aim, &walker.seen)
-                });
+        let (gainful, limit) = (self.wiring.cone(quest, Breadth::Gains), walker.seen.work + work / 2);
+        for seed in round << 32.. {
+            if quest.is_met(&walker.seen) || walker.seen.work >= limit {
+                break;
             }
+            // One steady play long enough for a chain, a few of middling length, then many short ones for luck.
+            let share = match u64::from(seed as u32) {
+                0 => work / 4,
+                ..=AIMED_PLAYS => work / 6 / AIMED_PLAYS,
+                _ => 32 * cone.moves.len() as u64,
+            };
+            let moves = if seed / 4 % 2 == 0 { &gainful.moves } else { &cone.moves };
+            walker.wander(start, moves, seed, share, |walker| quest.is_met(&walker.seen));
         }
         None
     }
@@ -270,13 +278,19 @@ impl Search<'_, '_> {
         else {
             return Vec::new();
         };
-        let cone = self.wiring.cone(&[], Some(goal));
+        let cone = self.wiring.cone(self.quest(Aim::Goal), Breadth::All);
         let mut walker = Walker::new(self.engine, Some(goal));
         walker.engine.pulse = pulse.silenced().for_at_most(seconds);
         let (model, start, patience) =
             (self.model, self.engine.state(), (work / 200).clamp(FIRST_SHARE, 400_000));
-        let mut hunter =
-            Hunter { model, cone: &cone, goal, start, walker, patience, judged: Default::default() };
+        let mut hunter = Hunter {
+            quest: self.quest(Aim::Goal),
+            cone: &cone,
+            start,
+            walker,
+            patience,
+            judged: Default::default(),
+        };
         let found = hunter.hunt(work);
         self.seen.states += hunter.walker.seen.states;
         let describe = |(fatal, (script, proof)): (Move, (Vec<Move>, String))| {
@@ -354,8 +368,8 @@ impl Search<'_, '_> {
     fn shortfall(&self, aim: Aim) -> Option<Finding> {
         let content = self.model.content;
         let (subject, place) = match aim {
-            _ if is_met(aim, &self.seen) => return None,
-            Aim::Break(_) => return None,
+            _ if self.quest(aim).is_met(&self.seen) => return None,
+            Aim::Break(_) | Aim::Fail(_) => return None,
             Aim::Thing(thing) => (content.spell_thing(thing), content.place_of_thing(thing)),
             Aim::Goal => ("goal".into(), None),
         };
@@ -370,13 +384,5 @@ impl Search<'_, '_> {
             .get(&aim)
             .map_or_else(|| (Verdict::NotReached, looked()), |proof| (Verdict::Unreachable, proof.clone()));
         Some(Finding { kind, subject, reason, script: None, place })
-    }
-}
-
-fn is_met(aim: Aim, seen: &Sightings) -> bool {
-    match aim {
-        Aim::Thing(thing) => seen.reached.contains(&thing),
-        Aim::Break(id) => seen.flaws.contains_key(&Flaw::Invariant(id)),
-        Aim::Goal => seen.goal_reached,
     }
 }

@@ -47,6 +47,18 @@ pub enum Quantity<'c> {
     Cap(Id<Profile>),
 }
 
+impl Quantity<'_> {
+    /// The number, if it is always the same.
+    pub fn constant(self) -> Option<f64> {
+        let range = match self {
+            Self::Within(range) => range,
+            Self::Computed(expr, _) => Range::of_node(&expr.root, &|_| Range::ANY),
+            _ => return None,
+        };
+        (range.low == range.high && !range.null).then_some(range.low)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Way {
     Set,
@@ -64,6 +76,18 @@ pub struct Effect<'c> {
     pub lucky: bool,
 }
 
+impl Effect<'_> {
+    /// Whether it can only take away.
+    pub fn is_a_loss(&self) -> bool {
+        let most = if let Quantity::Within(range) = self.quantity {
+            Some(range.high)
+        } else {
+            self.quantity.constant()
+        };
+        self.way != Way::Set && most.is_some_and(|most| most <= 0.0)
+    }
+}
+
 pub struct Rule<'c> {
     pub key: Key,
     pub me: Me,
@@ -77,6 +101,12 @@ pub struct Rule<'c> {
     pub conditions: Vec<&'c Expr>,
     /// A hook rolls dice to decide what it calls.
     pub calls_by_luck: bool,
+    /// For a one-off action, the value that marks it as done.
+    pub shut_by: Option<(Path, i64)>,
+    /// Values that its hook may take out of bounds, or divide by.
+    pub risks: Vec<Path>,
+    /// Its hook has an `expect` or a `fail`.
+    pub has_checks: bool,
 }
 
 pub struct Model<'c> {
@@ -114,7 +144,15 @@ impl<'c> Rule<'c> {
             calls,
             conditions,
             calls_by_luck: false,
+            shut_by: None,
+            risks: Vec::new(),
+            has_checks: false,
         }
+    }
+
+    /// Whether its hook may end in an error, overflow aside.
+    pub fn may_fail(&self) -> bool {
+        self.has_checks || !self.risks.is_empty()
     }
 
     pub(super) fn effect(&mut self, path: Path, way: Way, quantity: Quantity<'c>) -> &mut Effect<'c> {

@@ -51,7 +51,7 @@ impl Range {
     }
 
     pub fn floored(self) -> Self {
-        Self { low: self.low.floor(), high: self.high.floor(), ..self }
+        Self { low: self.low.floor(), high: (self.high + 1e-6).floor(), ..self }
     }
 
     pub fn contains(self, x: f64) -> bool {

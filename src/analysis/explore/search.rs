@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
+use super::aim::Quest;
+use super::bounds::Bounds;
 use super::cone::Cone;
 use super::walker::Walker;
 use crate::engine::{Loose, Luck, Move, State};
@@ -71,6 +73,7 @@ impl Walker<'_> {
     pub fn exhaust(
         &mut self,
         start: &State,
+        quest: Quest,
         cone: &Cone,
         work: u64,
         done: impl Fn(&Self, &Graph) -> bool,
@@ -98,7 +101,7 @@ impl Walker<'_> {
                 let other = self.other_luck(chosen).map(|(_, reseed)| reseed);
                 graph.is_complete &= other.is_some() || !matches!(chosen, Move::Attempt(..));
                 for luck in [None].into_iter().chain(other.map(Some)) {
-                    luck.into_iter().for_each(|reseed| drop(self.run(reseed)));
+                    luck.into_iter().for_each(|reseed| _ = self.run(reseed));
                     let depth = graph.depths[from] + usize::from(luck.is_some());
                     let ending =
                         self.make(chosen, depth, || graph.script_to(from).into_iter().chain(luck).collect());
@@ -115,9 +118,9 @@ impl Walker<'_> {
                                 graph.arrivals.push(edge);
                                 graph.depths.push(depth + 1);
                                 if self.is_at_goal() {
-                                    graph.goals.push(to)
-                                } else {
-                                    frontier.push_back((to, self.engine.state().clone()))
+                                    graph.goals.push(to);
+                                } else if chosen != Move::Morning || !self.is_too_late(quest) {
+                                    frontier.push_back((to, self.engine.state().clone()));
                                 }
                             }
                             graph.edges.extend((self.goal.is_some() && to != from).then_some(edge));
@@ -128,6 +131,12 @@ impl Walker<'_> {
             }
         }
         graph
+    }
+
+    /// The days never end, so a search that is to end must see when a deadline has passed.
+    fn is_too_late(&mut self, quest: Quest) -> bool {
+        self.seen.work += 2 * quest.model.rules.len() as u64;
+        quest.refuted_by(&Bounds::from(quest.model, self.engine.view(), None)).is_some()
     }
 
     /// Plays for `work` moves, or until `done` says so, with habits that the seed decides: some moves are
@@ -144,8 +153,9 @@ impl Walker<'_> {
         let mut habits = habits(moves, seed, &mut dice);
         let (limit, mut script) = (self.seen.work + work, Vec::new());
         self.engine.restore(start);
+        self.seen.work += 16 + start.cells.weight() as u64 / 256;
         // The first plays leave the dice alone, so that a flaw that needs no luck is shown without any.
-        let meddles = seed % 4 == 3;
+        let meddles = seed % 4 == 3 || seed as u32 >= 32;
         if meddles {
             self.play(Move::Reseed(seed), &mut script);
         }
@@ -188,11 +198,12 @@ impl Walker<'_> {
 
 /// The moves that one play makes at all, each with the most times that it makes it in a row.
 fn habits(moves: &[Move], seed: u64, dice: &mut Loose) -> Vec<(Move, u64)> {
-    // In 64ths, how many of a kind of move are left out. The very first play leaves out none.
-    let mut neglect = || if seed == 0 { 0 } else { [0, 0, 0, 4, 32, 32, 56, 63][dice.below(8) as usize] };
+    // In 64ths, how many of a kind of move are left out. The first play is steady: it leaves out none.
+    let is_steady = seed as u32 == 0;
+    let mut neglect = || if is_steady { 0 } else { [0, 0, 0, 4, 32, 32, 56, 63][dice.below(8) as usize] };
     let (of_actions, of_jobs, of_offers) =
         (neglect().min(32), neglect().min(32) * u64::from(seed % 2 == 1), neglect());
-    let zeal = [1, 1, 4, 16, 256, 4096][dice.below(6) as usize];
+    let zeal = if is_steady { 1 } else { [1, 1, 4, 16, 256, 4096][dice.below(6) as usize] };
     let habit = |&chosen: &Move| {
         let (neglect, most) = match chosen {
             Move::Do(_) | Move::Morning => (of_actions, 1 + dice.below(zeal) * dice.below(2)),

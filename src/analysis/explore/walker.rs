@@ -1,11 +1,13 @@
 //! Makes moves on the real engine, and notes what they show.
 
+use std::cell::RefCell;
+
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use crate::content::{Expr, Id, Invariant, Thing};
-use crate::engine::{Ending, Engine, Move, Silent, State, Trail, Work};
-use crate::language::{Field, Kind, Reason, WorkState};
+use crate::engine::{Detail, Ending, Engine, Event, Move, Silent, State, Trace, Trail, Work};
+use crate::language::{Field, Reason};
 
 /// Something that play can show to be wrong.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -47,6 +49,7 @@ pub struct Walker<'a> {
     pub goal: Option<&'a Expr>,
     pub seen: Sightings,
     trail: Trail,
+    tally: RefCell<Trace>,
 }
 
 /// Seeds to try for an attempt's other outcome. Even the rarest comes up once in 54.
@@ -54,7 +57,13 @@ const SEEDS: u64 = 2_000;
 
 impl<'a> Walker<'a> {
     pub fn new(engine: &Engine, goal: Option<&'a Expr>) -> Self {
-        Self { engine: engine.clone(), goal, seen: Sightings::default(), trail: Trail::default() }
+        Self {
+            engine: engine.clone(),
+            goal,
+            seen: Sightings::default(),
+            trail: Trail::default(),
+            tally: Trace::new(Detail::Achievements).into(),
+        }
     }
 
     pub fn is_at_goal(&self) -> bool {
@@ -69,33 +78,22 @@ impl<'a> Walker<'a> {
 
     /// Makes a move that comes after `depth` others, which `before` can list.
     pub fn make(&mut self, chosen: Move, depth: usize, before: impl Fn() -> Vec<Move>) -> Ending {
-        let ending = self.run(chosen);
+        let ending = self.engine.run(&chosen.op(self.engine.content()), &self.tally);
+        self.seen.work += 1 + ending.work / 4;
         self.seen.states += 1;
-        let script = || [before(), vec![chosen]].concat();
+        let (tally, script) = (self.tally.get_mut(), || [before(), vec![chosen]].concat());
+        self.seen.reached.extend(tally.achieved.drain(..));
+        for event in tally.events.drain(..) {
+            if let Event::Broken { invariant } = event
+                && let Some(id) = self.engine.content().id(invariant)
+            {
+                self.seen.note(Flaw::Invariant(id), depth + 1, script);
+            }
+        }
         if let Some(fault) = ending.fault.as_ref().filter(|_| !ending.was_stopped()) {
             self.seen.note(Flaw::Error(chosen, fault.reason), depth + 1, script);
-        } else if ending.outcome.is_resolved() {
-            self.seen
-                .reached
-                .extend(subject(chosen).filter(|_| !matches!(chosen, Move::Take(_) | Move::Attempt(..))));
-            for path in self.engine.written() {
-                let cell = self.engine.view().get(path);
-                let (kind, number) = match path.field {
-                    Field::JobState if cell == WorkState::Done as i64 => (Kind::Job, path.owner),
-                    Field::Claimed | Field::Gained if cell != 0 => (Kind::Milestone, path.item),
-                    Field::Purchased | Field::Paid if cell != 0 => (Kind::Offer, path.owner),
-                    Field::AttemptSuccess if cell != 0 => (Kind::Challenge, path.item),
-                    Field::Completed if cell != 0 => (Kind::Challenge, path.owner),
-                    Field::Broken if cell != 0 => {
-                        self.seen.note(Flaw::Invariant(path.owner()), depth + 1, script);
-                        continue;
-                    }
-                    _ => continue,
-                };
-                self.seen.reached.insert(Thing { kind, number });
-            }
-            self.seen.goal_reached |= self.is_at_goal();
         }
+        self.seen.goal_reached |= self.is_at_goal();
         ending
     }
 

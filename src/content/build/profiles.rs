@@ -64,6 +64,7 @@ impl Builder<'_> {
             overlevel_punish: levels.overlevel_punish.float(),
             underlevel_threshold: levels.underlevel_threshold.float(),
             underlevel_bonus: levels.underlevel_bonus.float(),
+            early_tnl: Default::default(),
             place: levels.base_tnl.get().map(|it| it.place),
         })
     }

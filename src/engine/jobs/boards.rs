@@ -3,10 +3,10 @@
 use super::Work;
 use crate::content::{Amount, Board, Cells, DeedRef, Id, Slot, Template};
 use crate::engine::evaluate::Bindings;
-use crate::engine::outcome::Faulty;
+use crate::engine::outcome::{Faulty, round_down};
 use crate::engine::step::Step;
 use crate::engine::{Event, Fault, Luck, Mark, Note, Observer, View};
-use crate::language::{Field, Holder, Reason, WorkState};
+use crate::language::{Field, Holder, Reason, Value, WorkState};
 use crate::text::count;
 
 impl<O: Observer> View<'_, O> {
@@ -114,7 +114,8 @@ impl<O: Observer> Step<'_, O> {
         let value = self.view().amount(amount, Bindings { me: None, need })?;
         let place = if let Amount::Computed(expr) = amount { expr.place } else { None };
         value
-            .floor()
+            .as_int()
+            .or_else(|| Value::Float(round_down(value.as_float()?)).as_int())
             .ok_or_else(|| Fault::new(Reason::BadValue, format!("a post cannot pay {value}")).at(place))
     }
 

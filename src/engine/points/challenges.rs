@@ -87,8 +87,8 @@ impl<O: Observer> Step<'_, O> {
             Ok(target) => target,
             Err(outcome) => return Ok(outcome),
         };
-        let mut dice = self.dice(profile, Dice::Attempts);
-        let faces @ [a, b, c] = [(); 3].map(|()| 1 + dice.below(6) as i64);
+        let faces @ [a, b, c] =
+            self.roll(profile, Dice::Attempts, |dice| [(); 3].map(|()| 1 + dice.below(6) as i64));
         let (roll, score) = (a + b + c, target.score);
         let success = target.succeeds(roll);
         self.observer.note(|| Note::check(success, format!("rolled {a}+{b}+{c} = {roll} against {score}")));

@@ -1,7 +1,7 @@
 //! Use-based growth: roll, pick a node under the cap, clamp, gain.
 
 use crate::content::{Dice, Id, Profile, Skill};
-use crate::engine::dice::WORD_RANGE;
+use crate::engine::dice::{Hand, WORD_RANGE};
 use crate::engine::outcome::{Faulty, Ruled, finite};
 use crate::engine::step::Step;
 use crate::engine::{Event, Luck, Mark, Note, Observer, Outcome, Use, View};
@@ -46,8 +46,8 @@ impl<O: Observer> View<'_, O> {
 }
 
 impl<O: Observer> Step<'_, O> {
-    /// Uses a skill up to `most` times, stopping after the first use that is no miss. Gives the count.
-    /// A miss moves only the dice, which nothing reads, so there is nothing to settle between them.
+    /// Uses a skill up to `most` times, stopping after a use that leaves something to settle, and gives the
+    /// count. A miss moves only the dice, which nothing reads, so a run of misses is drawn in one go.
     #[inline(always)]
     pub(in crate::engine) fn use_skill(
         &mut self,
@@ -57,25 +57,39 @@ impl<O: Observer> Step<'_, O> {
         most: u64,
     ) -> Faulty<u64> {
         let Some(&skill) = lineage.last() else { return Ok(most) };
-        let Some(raw) = self.view().raw(profile, skill) else {
+        if self.view().raw(profile, skill).is_none() {
             self.create_by_use(profile, lineage, skill);
             return Ok(1);
-        };
-        let chance = self.view().chance(raw);
-        let threshold = (chance * (WORD_RANGE / 100.0)).max(0.0) as i64 as u64;
-        let (uses, word) = self.dice(profile, Dice::Chance).until_under(threshold, most);
-        let hit = u64::from(word) < threshold;
-        self.observer.with(|trace| trace.unlisted += uses - 1);
-        self.observer.note(|| {
-            let roll = rounded(f64::from(word) / WORD_RANGE * 100.0, 2);
-            Note::check(hit, format!("rolled {roll}, which must be under {}", rounded(chance, 2)))
-        });
-        let (result, gained) = match hit.then(|| self.grow(profile, lineage, bound)).transpose()? {
-            None => (Use::Missed, None),
-            Some(None) => (Use::Capped, None),
-            Some(gained) => (Use::Improved, gained),
-        };
-        self.observer.emit(|| self.used(profile, skill, result, gained, None));
+        }
+        let (mut chance_dice, mut growth_dice) = (self.pick_up(profile, Dice::Chance), None);
+        let mut uses = 0;
+        while uses < most && (uses == 0 || !self.door.anything_woken()) {
+            let chance = self.view().chance(self.view().raw(profile, skill).unwrap_or(0.0));
+            let threshold = (chance * (WORD_RANGE / 100.0)) as i64;
+            let (drawn, word) = chance_dice.until_under(threshold, most - uses);
+            let hit = i64::from(word) < threshold;
+            uses += drawn;
+            self.observer.with(|trace| trace.unlisted += drawn - 1);
+            self.observer.note(|| {
+                let roll = rounded(f64::from(word) / WORD_RANGE * 100.0, 2);
+                Note::check(hit, format!("rolled {roll}, which must be under {}", rounded(chance, 2)))
+            });
+            let (result, gained) = if hit {
+                let dice = match &mut growth_dice {
+                    Some(dice) => dice,
+                    none => none.insert(self.pick_up(profile, Dice::Growth)),
+                };
+                self.grow(profile, lineage, bound, dice)?
+                    .map_or((Use::Capped, None), |gained| (Use::Improved, Some(gained)))
+            } else {
+                (Use::Missed, None)
+            };
+            self.observer.emit(|| self.used(profile, skill, result, gained, None));
+        }
+        self.put_down(chance_dice);
+        if let Some(dice) = growth_dice {
+            self.put_down(dice);
+        }
         Ok(uses)
     }
 
@@ -118,19 +132,23 @@ impl<O: Observer> Step<'_, O> {
         profile: Id<Profile>,
         lineage: &[Id<Skill>],
         bound: f64,
+        dice: &mut Hand,
     ) -> Faulty<Option<(Id<Skill>, f64)>> {
         let cap = self.view().cap(profile);
-        let share = |step: &Self, depth: usize| {
-            weight(depth) * u64::from(step.view().raw(profile, lineage[depth]).is_some_and(|raw| raw < cap))
-        };
-        let total: u64 = (0..lineage.len()).map(|depth| share(self, depth)).sum();
+        // Bit `depth` is set for each node that is under the cap.
+        let (mut open, mut total) = (0_u64, 0);
+        for (depth, &node) in lineage.iter().enumerate() {
+            let is_open = u64::from(self.view().raw(profile, node).is_some_and(|raw| raw < cap));
+            (open, total) = (open | is_open << depth, total + is_open * weight(depth));
+        }
+        let share = |depth: usize| weight(depth) * (open >> depth & 1);
         for (depth, &node) in lineage.iter().enumerate() {
             self.observer.note(|| {
                 let (name, raw) =
                     (self.content.name(node), self.view().value(profile.of(node, Field::SkillRaw)).short());
                 Note::new(
                     Mark::Odds,
-                    match share(self, depth) {
+                    match share(depth) {
                         0 => format!("{name} {raw} is capped"),
                         share => format!("{name} {raw} has weight {share} of {total}"),
                     },
@@ -141,10 +159,10 @@ impl<O: Observer> Step<'_, O> {
             return Ok(None);
         }
         // Counted with no early exit: which node wins cannot be predicted, and a wrong guess is slow.
-        let ticket = self.dice(profile, Dice::Growth).below(total);
+        let ticket = dice.below(total);
         let (mut passed, mut chosen) = (0, 0);
         for depth in 0..lineage.len() - 1 {
-            passed += share(self, depth);
+            passed += share(depth);
             chosen += usize::from(passed <= ticket);
         }
         let node = lineage[chosen];
@@ -158,12 +176,19 @@ impl<O: Observer> Step<'_, O> {
                 rounded(clamped, 4)
             ))
         });
-        Ok(Some((node, self.gain(profile, node, raw, clamped)?)))
+        Ok(Some((node, self.gain(profile, node, raw, clamped, dice.fraction())?)))
     }
 
     #[inline(always)]
-    fn gain(&mut self, profile: Id<Profile>, skill: Id<Skill>, raw: f64, bound: f64) -> Faulty<f64> {
-        let gain = self.dice(profile, Dice::Growth).fraction() * bound;
+    fn gain(
+        &mut self,
+        profile: Id<Profile>,
+        skill: Id<Skill>,
+        raw: f64,
+        bound: f64,
+        fraction: f64,
+    ) -> Faulty<f64> {
+        let gain = fraction * bound;
         let risen = finite(raw + gain)?;
         self.put_raw(profile, skill, risen);
         self.observer
@@ -190,7 +215,8 @@ impl<O: Observer> Step<'_, O> {
             self.observer.note(|| {
                 Note::new(Mark::Odds, format!("gains from 0 up to {}, with no cap", rounded(bound, 4)))
             });
-            self.gain(profile, skill, self.view().raw(profile, skill).unwrap_or(0.0), bound)?;
+            let fraction = self.roll(profile, Dice::Growth, Hand::fraction);
+            self.gain(profile, skill, self.view().raw(profile, skill).unwrap_or(0.0), bound, fraction)?;
         }
         Ok(Outcome::RESOLVED)
     }

@@ -2,7 +2,7 @@
 
 use crate::content::{AutoLevel, Dice, Id, Profile};
 use crate::engine::evaluate::Hurdles;
-use crate::engine::outcome::{Ruled, finite, fit};
+use crate::engine::outcome::{Ruled, finite, fit, round_down};
 use crate::engine::step::Step;
 use crate::engine::{Event, Fault, Luck, Mark, Note, Observer, Outcome, View};
 use crate::language::{Field, Reason, Value};
@@ -12,7 +12,10 @@ impl<O: Observer> View<'_, O> {
     /// The XP from `level` to the next. It saturates.
     pub fn tnl(&self, level: i64) -> i64 {
         let rules = &self.content.levels;
-        let tnl = (rules.base_tnl * libm::pow(rules.tnl_rate, level as f64 - 1.0)) as i64;
+        let formula =
+            |level: i64| round_down(rules.base_tnl * libm::pow(rules.tnl_rate, level as f64 - 1.0)) as i64;
+        let remembered = rules.early_tnl.get_or_init(|| (0..128).map(formula).collect());
+        let tnl = remembered.get(level as usize).copied().unwrap_or_else(|| formula(level));
         self.observer.note(|| {
             let sum =
                 format!("base_tnl {} × tnl_rate {} ^ (level {level} − 1)", rules.base_tnl, rules.tnl_rate);
@@ -76,14 +79,14 @@ impl<O: Observer> Step<'_, O> {
         } else {
             1.0
         };
-        let xp_for = |drawn: u64| ((base - spread + drawn as f64) * factor).max(0.0).floor();
+        let xp_for = |drawn: u64| round_down((base - spread + drawn as f64) * factor).max(0.0);
         self.observer.note(|| {
             Note::new(
                 Mark::Odds,
                 format!("from {} to {} XP", xp_for(0), xp_for((spread as u64).saturating_sub(1))),
             )
         });
-        let drawn = self.dice(killer, Dice::Kills).below(spread as u64);
+        let drawn = self.roll(killer, Dice::Kills, |dice| dice.below(spread as u64));
         let xp = Value::Float(xp_for(drawn)).as_int().ok_or_else(Fault::overflow)?;
         self.observer.note(|| {
             let [base, spread, factor] = [base, spread, factor].map(|x| rounded(x, 3));

@@ -1,7 +1,7 @@
 //! A profile's tree of skills: reading, adding and removing nodes.
 
 use crate::content::{BoonTarget, Cells, Id, Path, Profile, Skill};
-use crate::engine::outcome::{Faulty, Ruled, finite, fit};
+use crate::engine::outcome::{Faulty, Ruled, finite, fit, round_down};
 use crate::engine::step::Step;
 use crate::engine::{Fault, Note, Observer, Outcome, View};
 use crate::language::{Field, Value};
@@ -31,9 +31,8 @@ impl<O: Observer> View<'_, O> {
         Ok(match path.field {
             Field::SkillKnown => raw.is_some().into(),
             Field::SkillRawLevel => raw.map(floor).transpose()?.into(),
-            // The nudge lets 2.15, whose fraction is stored as 0.1499…, read 15.
             Field::SkillProgress => {
-                raw.map(|raw| (((raw - raw.floor()) * 100.0 + 1e-9) as i64).min(99)).into()
+                raw.map(|raw| ((round_down(raw * 100.0) - raw.floor() * 100.0) as i64).clamp(0, 99)).into()
             }
             Field::SkillChance => raw.map(|raw| self.chance(raw)).into(),
             field => {

@@ -128,7 +128,7 @@ impl<'c> Reader<'c> {
     #[inline]
     fn store<E: Error>(&mut self, path: Path, json: &RawValue, node: Node, rest: &[&str]) -> Result<(), E> {
         match self.cell(path, json.get()) {
-            Some(cell) => drop(self.cells.put(path, cell)),
+            Some(cell) => _ = self.cells.put(path, cell),
             None => self.keep(node, rest, json, Oddity::Misfit(path))?,
         }
         Ok(())

@@ -51,7 +51,7 @@ pub fn run(mut app: App) -> Result<()> {
         sources::spawn_follower(Follower::new(following.path.clone()), sender.clone());
     }
     let waker = sender.clone();
-    app.waker = Some(Arc::new(move || drop(waker.send(News::Wake))));
+    app.waker = Some(Arc::new(move || _ = waker.send(News::Wake)));
     app.offer_recovery();
     let start = || {
         let keyboard = Keyboard::default();
@@ -131,7 +131,7 @@ impl Loop {
     fn work(&mut self, app: &mut App, news: News) -> io::Result<Option<Scene>> {
         let pulse = app.session.pulse().clone();
         pulse.reset();
-        let (wants_scene, recorder) = (self.queue.len() % 64 == 0, &mut self.recorder);
+        let (wants_scene, recorder) = (self.queue.len().is_multiple_of(64), &mut self.recorder);
         let (done, finished) = mpsc::channel();
         std::thread::scope(|scope| {
             std::thread::Builder::new().stack_size(crate::limits::STACK_BYTES).spawn_scoped(

@@ -85,8 +85,8 @@ impl Keyboard {
                     // While an editor has the terminal, its keys signal us too: we stop with it, but do not end.
                     (SIGTSTP, true) => stop(),
                     (SIGINT | SIGQUIT, true) => {}
-                    (SIGTSTP, false) => drop(sender.send(News::Suspend)),
-                    _ => drop(sender.send(News::End)),
+                    (SIGTSTP, false) => _ = sender.send(News::Suspend),
+                    _ => _ = sender.send(News::End),
                 }
             }
         });

@@ -20,6 +20,9 @@ const RUNS: usize = 200;
 const DAYS: usize = 30;
 const EXAMPLES: [&str; 3] = ["worst run", "median run", "best run"];
 
+/// A forecast, or why there is none.
+type Outcome = Result<Forecast, String>;
+
 pub struct Balance {
     pub tracks: Vec<String>,
     /// The track that the chart shows.
@@ -28,7 +31,7 @@ pub struct Balance {
     pub day: String,
     /// What the running or the latest forecast was made from.
     inputs: Option<Inputs>,
-    running: Option<(Arc<Plan>, Errand<Result<Forecast, String>>)>,
+    running: Option<(Arc<Plan>, Errand<Outcome>)>,
     latest: Option<Result<(Arc<Plan>, Forecast), String>>,
     /// The forecast from before the latest reload.
     old: Option<Forecast>,

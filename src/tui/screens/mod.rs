@@ -133,11 +133,13 @@ impl App {
             (Screen::Profile | Screen::Offers | Screen::Skills, None) => {}
             (Screen::Jobs, _) => self.list_jobs(&mut listing),
             (Screen::World, _) => self.list_world(&mut listing),
-            (Screen::Timeline, _) => drop(listing.numbered(0..self.session.timeline().newest().0 + 1, |n| {
-                Item::Step(crate::session::StepId(n))
-            })),
+            (Screen::Timeline, _) => {
+                _ = listing.numbered(0..self.session.timeline().newest().0 + 1, |n| {
+                    Item::Step(crate::session::StepId(n))
+                })
+            }
             (Screen::Problems, _) => {
-                drop(listing.numbered(0..self.problems.len() as u32, |n| Item::Problem(n as usize)))
+                _ = listing.numbered(0..self.problems.len() as u32, |n| Item::Problem(n as usize))
             }
             (Screen::Balance, _) => self.list_balance(&mut listing),
             (Screen::Saves, _) => self.list_saves(&mut listing),

@@ -1,0 +1,23 @@
+//! All integration tests, as one binary. `MILEPOST_UPDATE=1 cargo test` rewrites the files that they keep current.
+#![cfg(feature = "terminal")]
+
+mod audit;
+mod content_errors;
+mod dice;
+mod docs;
+mod events;
+mod explore;
+mod fuzz;
+mod game_files;
+mod layers;
+mod library;
+mod ordinary_files;
+mod properties;
+mod safety;
+mod saves;
+mod scripts;
+mod simulate;
+mod support;
+#[cfg(unix)]
+mod terminal;
+mod time_travel;

@@ -1,0 +1,190 @@
+//! The save file: its shape, what it keeps, and when it may be written.
+
+use serde_json::json;
+
+use crate::support::*;
+
+const PLAYED: &str = "take catch\nrepeat 90 do cast # a note\nhand-in catch\nlabel paid\nundo\nmorning\nskip 4\ngoto paid\nboon ines vital hp 2 60 Stew";
+
+#[test]
+fn the_example_saves_are_current() {
+    const MID_GAME: &str = "take supper\nrepeat 3 do cast\nhand-in supper\nlabel first catch\nbuy boating.4\nattempt ines cross-the-bar\n\
+        take firewood\nrepeat 4 do comb\nhand-in firewood\ntake eels\nmorning\nrepeat 2 do fight-eel\ntake sea-wall\nrepeat 3 do swim\nmorning\ndo tea\n";
+    let desk = Desk::demo();
+    desk.played(&format!("save fresh.json\n{MID_GAME}save mid-game.json\nsave-state faulty.json"));
+    desk.played("set party.kept false\nload mid-game.json party  # the host's word\ntake supper\ndo cast\nsave guest.json");
+    desk.edit_json("faulty.json", |save| {
+        save["state"]["profiles"]["ines"]["unspent"] = 40.into();
+        save["state"]["self"]["jobs"]["eels"]["have"] = 7.into();
+    });
+    // Played before a patch that lowered one reward and renamed one job.
+    desk.replace("content/jobs.jsonc", r#""need": 3, "money": 30"#, r#""need": 3, "money": 50"#);
+    desk.replace("content/jobs.jsonc", r#""id": "swim-test""#, r#""id": "swim-tests""#);
+    desk.played(&format!("{MID_GAME}save drifted.json"));
+    for name in ["fresh", "mid-game", "guest", "faulty", "drifted"] {
+        assert_current(&format!("saves/{name}.json"), &desk.read(&format!("{name}.json")));
+    }
+}
+
+/// The fixture is frozen: never rewrite it.
+#[test]
+fn a_version_1_save_opens_whole_and_plays_on_with_the_same_dice() {
+    let desk = Desk::with(include_str!("../fixtures/version-1/content/world.jsonc"));
+    desk.write("save.json", include_str!("../fixtures/version-1/save.json"));
+    desk.milepost("check save.json").exits(0);
+    desk.played(&format!("open save.json\n{}", include_str!("../fixtures/version-1/opens.play")));
+}
+
+#[test]
+fn opening_and_saving_gives_the_same_bytes_with_the_whole_tree() {
+    let desk = Desk::harbour();
+    desk.played(&format!("{PLAYED}\nundo\nwatch day\nsave a.json"));
+    desk.played(
+        "open a.json\nsave b.json\nexpect step == 3\nredo\nexpect ines.max_hp == 12\ngoto 4\nexpect day == 1",
+    );
+    assert_eq!(desk.read("a.json"), desk.read("b.json"));
+    let save = desk.json("a.json");
+    assert_eq!(
+        json!([
+            save["format"],
+            save["version"],
+            save["state"]["profiles"]["ines"]["unspent"],
+            save["state"]["self"]["jobs"]["catch"]["have"]
+        ]),
+        json!(["milepost", 1, 6, 3])
+    );
+}
+
+#[test]
+fn the_stored_state_is_the_truth_and_its_own_seed_wins() {
+    let desk = Desk::harbour();
+    desk.played(&format!("{PLAYED}\nsave a.json\nrepeat 3 morning\nsave-state later.json"));
+    desk.pipe("run - --from a.json --seed 5", "repeat 3 morning\nsave-state again.json").exits(0);
+    assert_eq!(desk.read("again.json"), desk.read("later.json"));
+    desk.edit_json("a.json", |save| save["state"]["profiles"]["ines"]["unspent"] = 77.into());
+    desk.patch(r#""money": 30"#, r#""money": 45"#);
+    let mut world = desk.played(
+        "open a.json\nreload\nexpect self.money == 30 and ines.unspent == 77\nset ines.unspent 76\nundo",
+    );
+    assert_has(&world.ask("why step").to_string(), &["self.money 45 → 30"]);
+    world.play("unpin\nexpect self.money == 45 and ines.unspent == 6").unwrap();
+}
+
+#[test]
+fn nothing_settles_on_opening() {
+    let desk = Desk::harbour();
+    desk.played("take catch\nsave-state a.json");
+    desk.edit_json("a.json", |save| save["state"]["vars"]["fish"] = 2.into());
+    desk.played("open a.json\nexpect job[catch].have == 0\nwait 1\nexpect job[catch].have == 2");
+}
+
+#[test]
+fn unknown_ids_and_fields_survive_play_and_live_again() {
+    let desk = Desk::harbour();
+    desk.played(&format!("{PLAYED}\nsave a.json"));
+    desk.edit_json("a.json", |save| {
+        save["studio"] = json!({ "build": "HUGE" });
+        save["history"]["tool"] = 1.into();
+        save["history"]["steps"][1]["at"] = "noon".into();
+        save["state"]["profiles"]["ines"]["mood"] = json!([0.1, null]);
+        save["state"]["profiles"]["ines"]["boons"][0]["icon"] = "pot".into();
+        save["state"]["profiles"]["eel"]["xp"] = "lots".into();
+    });
+    desk.replace("a.json", "\"HUGE\"", "123456789012345678901234567890");
+    let (before, content) = (desk.json("a.json"), desk.read("content/world.jsonc"));
+    desk.write("content/world.jsonc", r#"{ "profiles": [{ "id": "ines" }, { "id": "eel" }] }"#);
+    desk.played("open a.json\nadd stage 1\nreload\nsave a.json");
+    assert_has(&desk.read("a.json"), &["123456789012345678901234567890"]);
+    desk.write("content/world.jsonc", content);
+    desk.played(
+        "open a.json\nexpect job[catch].state == 'done' and var[fish] == 90\nset stage 0\nsave a.json",
+    );
+    let after = desk.json("a.json");
+    assert_eq!(after["state"], before["state"]);
+    assert_eq!(json!([after["history"]["tool"], after["history"]["steps"][1]["at"]]), json!([1, "noon"]));
+}
+
+#[test]
+fn what_is_new_starts_fresh_and_what_was_removed_stays_removed() {
+    let desk = Desk::harbour();
+    desk.patch(r#""seed": 7,"#, r#""traits": [{ "id": "old" }],"#);
+    desk.played("remove-skill ines combat\nrepeat 5 do cast\nsave-state a.json");
+    desk.patch(r#"[{ "id": "old" }]"#, r#"[{ "id": "old" }, { "id": "new" }]"#);
+    desk.patch(r#""title": "Inês","#, r#""traits": ["old", "new"],"#);
+    desk.patch(
+        r#"["slashing", "unarmed"] }, "general": ["#,
+        r#"["slashing", "kick"] }, "general": ["row", "#,
+    );
+    desk.patch(r#""boards": ["#, r#""boards": [{ "id": "inn", "posts": [{ "kind": "fish" }] }, "#);
+    desk.played("open a.json\nexpect ines.trait[new] and not ines.trait[old] and ines.skill[general.row].raw == 1\n\
+        expect not ines.skill[combat].known and not ines.skill[combat.melee.kick].known and board[inn].post[0].baseline == 5");
+}
+
+#[test]
+fn floats_round_trip_exactly() {
+    let desk = Desk::harbour();
+    let mut world = desk.sandbox();
+    for _ in 0..40 {
+        world.play("improve ines combat 0.37\nsave-state a.json").unwrap();
+        assert_eq!(
+            value(&mut desk.played("open a.json"), "ines.skill[combat].raw"),
+            value(&mut world, "ines.skill[combat].raw")
+        );
+    }
+}
+
+#[test]
+fn save_overwrites_only_our_own_unchanged_files() {
+    let desk = Desk::harbour();
+    let mut world = desk.played("save a.json\nmorning\nsave a.json");
+    desk.write("notes.json", "{}");
+    desk.replace("a.json", "\"stage\": 0", "\"stage\": 4");
+    for (file, why) in [("notes.json", "is not a Milepost save"), ("a.json", "changed on disk")] {
+        let before = desk.read(file);
+        assert_has(&world.ask(&format!("save {file}")).to_string(), &["error", why]);
+        assert_eq!(desk.read(file), before);
+        world.play(&format!("save! {file}")).unwrap();
+        assert_eq!(desk.json(file)["state"]["stage"], 0);
+    }
+    desk.replace("a.json", "\"version\": 1", "\"version\": 2");
+    assert_has(&desk.pipe("run - --from a.json", "").exits(2), &["format version 2"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_or_is_killed_leaves_the_old_file_whole() {
+    let desk = Desk::demo();
+    desk.played("save a.json");
+    let before = desk.read("a.json");
+    let limited = |trap: &str| format!("{trap} ulimit -f 1; exec '{BINARY}' run - --json");
+    // A limit on file size stands in for a full disk. Unless its signal is ignored, it kills the writer mid-write.
+    let full =
+        run(desk.command("sh").args(["-c", &limited("trap '' XFSZ;")]), b"morning\nsave a.json\nprint day\n")
+            .exits(0);
+    assert_has(&full, &["cannot write a.json", "\"value\":2"]);
+    desk.write("kill.play", "morning\nsave a.json");
+    let killed = desk
+        .command("sh")
+        .args(["-c", &limited("").replace("- --json", "kill.play --quiet")])
+        .status()
+        .unwrap();
+    assert_eq!(killed.code(), None);
+    let mut permissions = std::fs::metadata(desk.path("a.json")).unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(desk.path("a.json"), permissions).unwrap();
+    assert_has(
+        &desk.pipe("run - --json", "morning\nsave a.json\nsave no/such.json").out,
+        &["read-only", "cannot write no/such.json"],
+    );
+    assert_eq!(desk.read("a.json"), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn saving_through_a_link_keeps_the_link() {
+    let desk = Desk::harbour();
+    desk.played("save real.json");
+    std::os::unix::fs::symlink("real.json", desk.path("link.json")).unwrap();
+    desk.played("morning\nsave link.json");
+    assert_eq!(desk.json("real.json")["state"]["day"], 2);
+}

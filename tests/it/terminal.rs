@@ -1,0 +1,231 @@
+//! The real binary in a pseudo-terminal.
+
+use std::io::{Read, Write};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
+
+use crate::support::*;
+
+struct Terminal {
+    child: Box<dyn Child + Send + Sync>,
+    keyboard: Box<dyn Write + Send>,
+    /// The screen, and the bytes received.
+    seen: Arc<Mutex<(vt100::Parser, usize)>>,
+    master: Box<dyn MasterPty + Send>,
+}
+
+#[track_caller]
+fn wait_until(mut done: impl FnMut() -> bool, failure: impl Fn() -> String) {
+    let started = Instant::now();
+    while !done() {
+        assert!(started.elapsed() < Duration::from_secs(60), "{}", failure());
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+impl Terminal {
+    fn open(desk: &Desk, arguments: &[&str], environment: &[(&str, &str)]) -> Self {
+        let pty = portable_pty::native_pty_system()
+            .openpty(PtySize { rows: 40, cols: 120, ..PtySize::default() })
+            .unwrap();
+        let mut command = CommandBuilder::new(BINARY);
+        command.args(arguments);
+        command.cwd(desk.path(""));
+        ["VISUAL", "NO_COLOR"].iter().for_each(|name| command.env_remove(name));
+        ["XDG_STATE_HOME", "HOME"].iter().for_each(|name| command.env(name, desk.path("state")));
+        environment.iter().for_each(|(name, value)| command.env(name, value));
+        let child = pty.slave.spawn_command(command).unwrap();
+        let [rows, columns] = [40, 120].map(|side| std::num::NonZeroU16::new(side).unwrap());
+        let (mut output, seen) = (
+            pty.master.try_clone_reader().unwrap(),
+            Arc::new(Mutex::new((vt100::Parser::new(rows, columns, 0), 0))),
+        );
+        let (shared, mut bytes) = (Arc::downgrade(&seen), [0; 4096]);
+        std::thread::spawn(move || {
+            while let (Ok(count @ 1..), Some(seen)) = (output.read(&mut bytes), shared.upgrade()) {
+                let mut seen = seen.lock().unwrap();
+                seen.0.process(&bytes[..count]);
+                seen.1 += count;
+            }
+        });
+        let mut terminal =
+            Self { child, keyboard: pty.master.take_writer().unwrap(), seen, master: pty.master };
+        terminal.shows("milepost");
+        terminal
+    }
+
+    fn screen(&self) -> vt100::Screen {
+        self.seen.lock().unwrap().0.screen().clone()
+    }
+
+    fn text(&self) -> String {
+        self.screen().rows(0, 120).map(|row| row.trim_end().to_owned() + "\n").collect()
+    }
+
+    fn press(&mut self, keys: &str) -> &mut Self {
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    #[track_caller]
+    fn shows(&mut self, text: &str) -> &mut Self {
+        wait_until(|| self.text().contains(text), || format!("{text:?} never showed:\n{}", self.text()));
+        self
+    }
+
+    fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.process_id().unwrap());
+        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
+    #[track_caller]
+    fn is_given_back(&self) {
+        let is_plain = |it: vt100::Screen| {
+            !it.alternate_screen()
+                && !it.hide_cursor()
+                && !it.bracketed_paste()
+                && it.mouse_protocol_mode() == Default::default()
+        };
+        let is_cooked = || format!("{:?}", self.master.get_termios().unwrap().local_flags).contains("ICANON");
+        wait_until(|| is_plain(self.screen()) && is_cooked(), || "the terminal was not restored".into());
+    }
+
+    #[track_caller]
+    fn ends(&mut self) {
+        wait_until(|| self.child.try_wait().unwrap().is_some(), || "it did not end".into());
+    }
+}
+
+#[test]
+fn a_purchase_an_undo_and_a_hot_reload() {
+    let desk = Desk::demo();
+    let mut terminal = Terminal::open(&desk, &[], &[]);
+    let rendered = desk.milepost("render --keys '2jjjjj<Enter>'").exits(0);
+    terminal.press("2jjjjj\r").shows("2 of 4 points unspent").shows(&rendered);
+    terminal.press("u").shows("4 of 4 points unspent").press("\x12").shows("2 of 4 points unspent");
+    let offers = desk.read("content/offers.jsonc");
+    desk.write("content/offers.jsonc", &offers[..offers.len() / 2]);
+    terminal.shows("content/offers.jsonc:").shows("last good content").shows("2 of 4 points unspent");
+    desk.write("swap", offers.replace(r#""first-aid", "target": 2"#, r#""first-aid", "target": 3"#));
+    std::fs::rename(desk.path("swap"), desk.path("content/offers.jsonc")).unwrap();
+    terminal.shows("1 of 4 points unspent").shows("1 step ends differently").shows("▸ First aid 2");
+    std::fs::remove_dir_all(desk.path("content")).unwrap();
+    terminal.shows("there is no content");
+    desk.copy_in("content");
+    terminal.shows("2 of 4 points unspent").press("q").shows("unsaved steps").press("y").ends();
+    terminal.is_given_back();
+    assert!(!Terminal::open(&desk, &[], &[]).shows("? help").text().contains("Restore"));
+}
+
+#[test]
+fn unsaved_steps_are_offered_back_after_a_kill_or_a_signal() {
+    for signal in ["KILL", "TERM", "HUP"] {
+        let desk = Desk::empty();
+        let mut terminal = Terminal::open(&desk, &[], &[]);
+        terminal.shows("built-in demo").press("mmmu").shows("undid step 3").signal(signal);
+        terminal.ends();
+        if signal != "KILL" {
+            terminal.is_given_back();
+        }
+        Terminal::open(&desk, &[], &[])
+            .shows("3 steps. Restore it?")
+            .press("y")
+            .shows("day 3 · stage 0 · step 2 of 3")
+            .signal("KILL");
+    }
+}
+
+#[test]
+fn long_work_shows_progress_and_stops_with_nothing_half_done() {
+    let desk = Desk::demo();
+    let mut terminal = Terminal::open(&desk, &[], &[]);
+    terminal
+        .press("m:repeat 900000000 do cast\r")
+        .shows("working")
+        .press("\x1b")
+        .shows("stopped; nothing was changed")
+        .shows("step 1 of 1");
+    terminal.press("\x1b[200~print var[fish] + 7\x1b[201~\r").shows("var[fish] + 7 is 7").shows("? help");
+    let quiet = Duration::from_millis(300);
+    std::thread::sleep(quiet);
+    let received = terminal.seen.lock().unwrap().1;
+    std::thread::sleep(quiet * 4);
+    assert_eq!(terminal.seen.lock().unwrap().1, received, "an idle screen was redrawn");
+    terminal.signal("KILL");
+}
+
+#[test]
+fn the_terminal_is_lent_to_the_editor_and_to_the_shell() {
+    let desk = Desk::demo();
+    desk.write("editor.sh", "echo \"editing $1 $(basename $2)\"; read line; echo $line > typed");
+    let mut terminal = Terminal::open(&desk, &[], &[("EDITOR", "sh editor.sh"), ("NO_COLOR", "1")]);
+    terminal.press("4o").shows("editing +").shows("jobs.jsonc").is_given_back();
+    terminal.press("hello\r").shows("Supper for the inn");
+    assert_eq!(desk.read("typed"), "hello\n");
+    terminal.press("\x1a").is_given_back();
+    wait_until(
+        || {
+            terminal.signal("CONT");
+            terminal.text().contains("Supper for the inn")
+        },
+        || "it did not resume".into(),
+    );
+    let screen = terminal.press("\x1b[<0;3;2M").shows("Profile · Inês").shows("? help").screen();
+    assert!((0..40).all(|row| {
+        (0..120).all(|column| screen.cell(row, column).unwrap().fgcolor() == vt100::Color::Default)
+    }));
+    assert!(screen.cell(4, 5).unwrap().inverse());
+    terminal.press("q").ends();
+}
+
+#[test]
+fn a_followed_log_loses_nothing_and_touches_no_file() {
+    let desk = Desk::harbour();
+    let append = |text: &str| {
+        std::fs::File::options()
+            .create(true)
+            .append(true)
+            .open(desk.path("game.play"))
+            .unwrap()
+            .write_all(text.as_bytes())
+            .unwrap()
+    };
+    let mut terminal = Terminal::open(&desk, &["--follow", "game.play"], &[]);
+    append("morning\nadd var[fi");
+    terminal.shows("step 1 of 1");
+    append("sh] 2\nsave evil.json\n");
+    terminal.shows("step 2 of 2").shows("`save` is refused").press("u").shows("step 1 of 2");
+    append("morning\n");
+    terminal.shows("step 1 of 3");
+    append("observe var[fish] 3\nmorning\n");
+    terminal.shows("step 4 of 5").shows("diverged");
+    desk.write("game.play", "add stage 1\n");
+    terminal.shows("↳ from 0").shows("step 4 of 6").signal("KILL");
+    assert!(!desk.path("evil.json").exists());
+}
+
+#[test]
+fn a_followed_save_makes_a_step_of_each_whole_rewrite() {
+    let desk = Desk::harbour();
+    desk.write("content/import.json", r#"{ "import": [{ "from": "/gold", "to": "self.money" }] }"#);
+    desk.write("game.json", r#"{ "gold": 5 }"#);
+    let mut terminal = Terminal::open(&desk, &["--follow", "game.json"], &[]);
+    terminal.shows("self.money 0 → 5");
+    desk.write("game.json", r#"{ "gold": 1"#);
+    std::thread::sleep(Duration::from_millis(200));
+    desk.write("game.json", r#"{ "gold": 12 }"#);
+    terminal.shows("self.money 5 → 12").shows("step 2 of 2").signal("KILL");
+}
+
+#[test]
+fn a_closed_terminal_ends_the_process() {
+    let desk = Desk::demo();
+    let Terminal { mut child, mut keyboard, seen, master } = Terminal::open(&desk, &[], &[]);
+    // The reader lets go of its end at the next frame.
+    drop(seen);
+    keyboard.write_all(b"j").unwrap();
+    drop((keyboard, master));
+    wait_until(|| child.try_wait().unwrap().is_some(), || "it outlived its terminal".into());
+}
