@@ -46,11 +46,7 @@ pub struct Filed {
 const EXAMPLES: usize = 5;
 
 pub(super) fn run(world: &World, mut options: Options, out: &mut Out) -> Result<Exit> {
-    let is_content = |path: &PathBuf| {
-        std::fs::canonicalize(path)
-            .is_ok_and(|it| std::fs::canonicalize(world.folder()).is_ok_and(|folder| it == folder))
-    };
-    options.paths.retain(|path| !is_content(path));
+    options.paths.retain(|path| !disk::is_same_file(path, world.folder()));
     if crate::storage::Origin::is_empty(world.folder()) {
         world.origin().read()?;
     }
@@ -169,7 +165,13 @@ fn tell_content(
 fn tell_groups(found: &[Filed], out: &mut Out) -> Result<()> {
     let mut groups: BTreeMap<Code, IndexMap<&str, Vec<&Filed>>> = BTreeMap::new();
     for filed in found.iter().filter(|it| it.entry.is_none()) {
-        groups.entry(filed.finding.code).or_default().entry(&filed.finding.path).or_default().push(filed);
+        let Finding { code, path, message, .. } = &filed.finding;
+        groups
+            .entry(*code)
+            .or_default()
+            .entry(if path.is_empty() { message } else { path })
+            .or_default()
+            .push(filed);
     }
     for (code, mut paths) in groups {
         let files: indexmap::IndexSet<_> = paths.values().flatten().map(|it| it.file.as_str()).collect();

@@ -86,16 +86,10 @@ fn plan(options: &Options) -> Result<Vec<(PathBuf, PathBuf)>> {
     let real = |path: &Path| std::fs::canonicalize(path).ok();
     let mut copies = Vec::new();
     for root in &options.paths {
-        // Copies from an earlier run, in a folder below the saves, are not saves to migrate.
-        let out = real(&options.out).filter(|out| {
-            root.is_dir() && real(root).is_some_and(|root| *out != root && out.starts_with(root))
-        });
         for file in batch::saves(std::slice::from_ref(root))? {
             let name =
                 if root.is_dir() { file.strip_prefix(root).ok() } else { file.file_name().map(Path::new) };
-            if !out.as_ref().zip(real(&file)).is_some_and(|(out, file)| file.starts_with(out)) {
-                copies.push((file.clone(), options.out.join(name.unwrap_or(&file))));
-            }
+            copies.push((file.clone(), options.out.join(name.unwrap_or(&file))));
         }
     }
     let originals: BTreeSet<_> = copies.iter().filter_map(|(from, _)| real(from)).collect();
@@ -132,7 +126,9 @@ fn migrate(
     let (session, renames) = Session::open(world.origin(), content.clone(), from, Default::default())?;
     let (before, opened_at) = (session.view().state.clone(), session.cursor());
     let mut stage = Stage::new(session, script.map_or(from, |(path, _)| path));
-    script.iter().try_for_each(|(_, source)| stage.play(source)).map_err(|halt| Error::new(halt.brief))?;
+    if let Some((_, source)) = script {
+        stage.play(source).map_err(|halt| Error::new(halt.brief))?;
+    }
     let session = &mut stage.app.session;
     let copy = Source::new(disk::name_of(to), session.migrated_save()?);
     Desk::default().save(to, &copy.text, content, Overwrite::Careful)?;

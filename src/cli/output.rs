@@ -58,7 +58,9 @@ impl Out {
             (result, _) if self.closed => result.unwrap_or(Exit::Fine),
             (Ok(exit), Ok(())) => exit,
             (result, flushed) => {
-                result.err().or(flushed.map_err(failed).err()).into_iter().for_each(warn);
+                if let Err(error) = result.and(flushed.map_err(failed)) {
+                    warn(error);
+                }
                 Exit::CouldNotRun
             }
         }

@@ -33,7 +33,9 @@ pub(super) fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit
     if let Some(halt) = halt {
         return Ok(halt.tell());
     }
-    options.size.into_iter().for_each(|size| app.resize(size));
+    if let Some(size) = options.size {
+        app.resize(size);
+    }
     events.into_iter().for_each(|event| app.handle(event));
     out.write_all(app.picture(options.format).as_bytes()).map_err(failed)?;
     Ok(Exit::Fine)

@@ -50,7 +50,9 @@ pub(super) fn run(world: &World, options: Options) -> Result<Exit> {
         Some(halt) => return Ok(halt.tell()),
         None => {}
     }
-    options.follow.into_iter().for_each(|file| app.follow(file));
+    if let Some(file) = options.follow {
+        app.follow(file);
+    }
     live::run(app).map(|()| Exit::Fine)
 }
 
@@ -69,7 +71,9 @@ impl Start {
         }
         let session = Session::new(origin.clone(), origin.load()?, world.seed, pulse.clone())?;
         let mut stage = Stage::new(session, self.script.as_deref().unwrap_or(Path::new("")));
-        self.save.iter().try_for_each(|save| stage.app.open(save))?;
+        if let Some(save) = &self.save {
+            stage.app.open(save)?;
+        }
         let script = self.script.as_deref().map(script::read).transpose()?;
         let halt = script.and_then(|script| stage.play(&script).err());
         // The script can be played again, so its steps are not work to lose.

@@ -64,7 +64,7 @@ impl Stage {
             Verb::Resize => {
                 self.app.resize(call.arg(0).text.parse().map_err(|why: String| call.arg(0).slip(why))?)
             }
-            Verb::Open => self.app.open(&self.app.folder.join(call.arg(0).unquoted()))?,
+            Verb::Open => self.app.open(&disk::resolve(&self.app.folder, call.arg(0).unquoted()))?,
             _ => return self.snapshots.compare(&call, &mut self.app),
         }
         Ok(Reply::Nothing)

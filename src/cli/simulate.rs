@@ -104,7 +104,9 @@ fn plan(world: &World, options: &Options) -> Result<Plan> {
 }
 
 fn one_run(world: &World, options: &Options, plan: &Plan, which: &str, out: &mut Out) -> Result<Exit> {
-    options.open.iter().try_for_each(|_| live::check_terminal())?;
+    if options.open.is_some() {
+        live::check_terminal()?;
+    }
     let example = |pick: fn(Examples) -> usize| {
         let forecast = with_progress("simulating", |pulse| plan.forecast(pulse))?;
         let examples =

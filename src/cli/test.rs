@@ -41,14 +41,24 @@ pub struct Case {
 
 pub(super) fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
     let content = world.load()?;
-    let scripts: BTreeSet<_> = batch::expand(&options.paths, &["play"])?.into_iter().collect();
+    let scripts: BTreeSet<_> = batch::expand(&options.paths, &["play"])
+        .map_err(|error| {
+            Error::hinted(
+                format!("found no tests: {}", error.brief()),
+                "tests are .play scripts; `milepost init` writes one",
+            )
+        })?
+        .into_iter()
+        .collect();
     if scripts.is_empty() {
         let places: Vec<_> = options.paths.iter().map(|path| disk::name_of(path)).collect();
         return Err(Error::new(format!("found no tests: there is no .play file in {}", places.join(", "))));
     }
     let cases: Vec<_> =
         scripts.par_iter().map(|script| Case::run(world, &content, script, options.update)).collect();
-    options.junit.iter().try_for_each(|file| disk::write_new(file, &junit(&cases)))?;
+    if let Some(file) = &options.junit {
+        disk::write_new(file, &junit(&cases))?;
+    }
     for case in &cases {
         out.say(format!(
             "{} {}",
@@ -56,7 +66,9 @@ pub(super) fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit
             disk::name_of(&case.script)
         ))?;
         case.written.iter().try_for_each(|file| out.say(format!("     wrote {}", disk::name_of(file))))?;
-        case.halt.iter().try_for_each(|halt| out.line(format_args!("{}\n", halt.report)))?;
+        if let Some(halt) = &case.halt {
+            out.line(format_args!("{}\n", halt.report))?;
+        }
     }
     if options.update {
         unused(&cases)?

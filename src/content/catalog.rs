@@ -221,7 +221,7 @@ impl Catalog {
     }
 
     /// The skill's ancestors from the root down, and then the skill.
-    pub fn lineage(&self, path: &str) -> Box<[Id<Skill>]> {
+    pub fn lineage(&self, path: &str) -> super::op::Lineage {
         let ends = path.match_indices('.').map(|(at, _)| at).chain([path.len()]);
         ends.map(|end| self.skill(&path[..end])).collect()
     }

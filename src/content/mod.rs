@@ -6,14 +6,18 @@
 mod build;
 mod catalog;
 mod cells;
+mod compile;
 mod definitions;
 mod hooks;
 mod import;
 mod inputs;
 mod op;
 mod path;
+mod problems;
 mod rename;
 mod resolve;
+mod resolve_path;
+mod scalars;
 mod shape;
 mod written;
 

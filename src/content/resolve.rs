@@ -1,14 +1,10 @@
 //! Turns written expressions into typed trees whose paths are resolved.
 
-use std::ops::Range;
-
-use strum::VariantArray;
-
-use super::{Board, Catalog, Id, Named, Path, Place, Profile};
+use super::{Catalog, Id, Named, Path, Place, Profile};
 use crate::diagnostic::Slip;
-use crate::language::expression::{self, Comparison, Node, Segment, Syntax, Term};
-use crate::language::{Access, Field, Holder, Kind, RESERVED, Type, Value, Word, check_skill};
-use crate::text::{count, quote, suggest, suggest_or_list};
+use crate::language::expression::{self, Comparison, Node, Syntax, Term};
+use crate::language::{Access, Field, Kind, Type, Value, Word, check_skill};
+use crate::text::{quote, suggest_or_list};
 
 /// Where a text stands, which decides what it may read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -228,147 +224,6 @@ impl<'a> Resolver<'a> {
             _ => Sort::Number,
         }
     }
-
-    fn path(self, segments: &[Segment], span: Range<usize>) -> Result<Operand, Slip> {
-        if let [Segment { name: Word { text: "need", .. }, key: None }] = segments {
-            return match self.context {
-                Context::Reward => Ok(Operand::Need),
-                _ => Err(Slip::new(span, "`need` is known only in a post's `money` and `rep`")),
-            };
-        }
-        let (field, [owner, item]) = self.field(segments, span.clone())?;
-        if field.access() == Access::Session && self.context != Context::Session {
-            let message = format!("only session commands such as `print` may read `{}`", field.pattern());
-            return Err(Slip::new(span, message));
-        }
-        if let (Holder::Post, Some(board), Some(slot)) = (field.holder(), owner, item) {
-            return Ok(Operand::Fixed(self.slot(self.id(board)?, slot)?.at(field)));
-        }
-        let key =
-            |kind: Option<Kind>, word: Option<Word>| kind.zip(word).map_or(Ok(0), |(k, w)| self.key(k, w));
-        let (owner_kind, item_kind) = field.holder().keys();
-        if let Some(me @ Word { text: "me", .. }) = owner.filter(|_| owner_kind == Some(Kind::Profile)) {
-            self.check_me(me)?;
-            return Ok(Operand::Mine(Path { field, owner: 0, item: key(item_kind, item)? }));
-        }
-        Ok(Operand::Fixed(Path { field, owner: key(owner_kind, owner)?, item: key(item_kind, item)? }))
-    }
-
-    pub(super) fn check_me(self, me: Word) -> Result<(), Slip> {
-        match self.context {
-            Context::Profile => Ok(()),
-            _ => Err(me
-                .slip("`me` is known only in a milestone, an offer or a challenge")
-                .hint("name the profile".to_owned())),
-        }
-    }
-
-    pub(super) fn slot(self, board: Id<Board>, position: Word) -> Result<Id<super::Slot>, Slip> {
-        let slot = Value::parse_number(position.text).and_then(|n| self.catalog.slot(board, n.as_int()?));
-        slot.ok_or_else(|| {
-            let slots = count(self.catalog.slots(board).len(), "slot");
-            position
-                .slip(format!(
-                    "board {} has no slot {}",
-                    quote(self.catalog.name(board)),
-                    quote(position.text)
-                ))
-                .hint(format!("it has {slots}, numbered from 0"))
-        })
-    }
-
-    /// The field that a path's shape names, and its keys as written.
-    pub(super) fn field<'t>(
-        self,
-        segments: &[Segment<'t>],
-        span: Range<usize>,
-    ) -> Result<(Field, [Option<Word<'t>>; 2]), Slip> {
-        let (holder, name, keys) = shape(segments).ok_or_else(|| self.misshapen(segments, span))?;
-        let field = Field::find(holder, name.text).filter(|field| field.access().has_path());
-        let field = field.or_else(|| {
-            Field::find(Holder::Claim, name.text)
-                .filter(|it| holder == Holder::Trait && it.access().has_path())
-        });
-        let field = field.ok_or_else(|| match holder {
-            Holder::World => self.unknown_word(name),
-            _ => {
-                let names: Vec<_> =
-                    holder.fields().filter(|it| it.access().has_path()).map(Field::name).collect();
-                let hint =
-                    similar_pattern(name.text, holder).unwrap_or_else(|| suggest_or_list(name.text, &names));
-                name.slip(format!("unknown field {}", quote(name.text))).hint(hint)
-            }
-        })?;
-        Ok((field, keys))
-    }
-
-    fn misshapen(self, segments: &[Segment], span: Range<usize>) -> Slip {
-        let bracketed = Holder::VARIANTS.iter().filter_map(|holder| Some((holder, holder.word()?)));
-        let named = segments.iter().rev().find_map(|segment| {
-            let word = crate::text::nearest(segment.name.text, bracketed.clone().map(|(_, word)| word))?;
-            bracketed.clone().find(|(_, known)| *known == word)?.0.fields().find(|it| it.access().has_path())
-        });
-        Slip::new(span, "this is not the path of a value")
-            .hint(named.map(|field| format!("such a path looks like `{}`", field.pattern())))
-    }
-
-    fn unknown_word(self, name: Word) -> Slip {
-        let text = name.text;
-        let is_state = [Field::JobState, Field::PostState, Field::LastStatus]
-            .iter()
-            .any(|field| matches!(field.ty(), Type::Word(words) if words.contains(&text)));
-        let hint = if is_state {
-            Some(format!("text goes in quotes: `'{text}'`"))
-        } else if self.catalog.find(Kind::Var, text).is_some() {
-            Some(format!("write `var[{text}]`"))
-        } else if self.catalog.find(Kind::Profile, text).is_some() {
-            Some(format!("name one of its fields, as in `{text}.level`"))
-        } else if RESERVED.contains(&text) {
-            None
-        } else {
-            let pattern = Field::ALL.iter().find(|field| field.name() == text && field.access().has_path());
-            let pattern = pattern.map(|field| format!("did you mean `{}`?", field.pattern()));
-            pattern.or_else(|| suggest(text, RESERVED.iter().copied()))
-        };
-        name.slip(format!("{} is not a value", quote(text))).hint(hint)
-    }
-}
-
-/// The holder, field name and keys that segments spell, going by their shape alone.
-fn shape<'t>(segments: &[Segment<'t>]) -> Option<(Holder, Word<'t>, [Option<Word<'t>>; 2])> {
-    let by_word = |segment: &Segment, in_profile: bool| {
-        let fits = |it: &&Holder| it.word() == Some(segment.name.text) && it.keys().1.is_some() == in_profile;
-        Holder::VARIANTS.iter().find(fits).copied().filter(|&holder| holder != Holder::Invariant)
-    };
-    let (last, before) = segments.split_last()?;
-    let (holder, keys) = match (before, last.key) {
-        ([], None) => (Holder::World, [None, None]),
-        ([], key) if last.name.text == "var" => (Holder::Var, [key, None]),
-        ([Segment { name, key: None }], None) => match name.text {
-            "last" => (Holder::Last, [None, None]),
-            "self" | "party" => (Holder::Scope, [Some(*name), None]),
-            _ => (Holder::Profile, [Some(*name), None]),
-        },
-        ([Segment { name, key: None }], key) if by_word(last, true).is_none() => {
-            (Holder::Trait, [Some(*name), key])
-        }
-        ([first], None) => (by_word(first, false)?, [first.key, None]),
-        ([Segment { name, key: None }, item @ Segment { key: Some(_), .. }], None) => {
-            (by_word(item, true)?, [Some(*name), item.key])
-        }
-        ([board @ Segment { key: Some(_), .. }, post @ Segment { key: Some(_), .. }], None)
-            if (board.name.text, post.name.text) == ("board", "post") =>
-        {
-            (Holder::Post, [board.key, post.key])
-        }
-        _ => return None,
-    };
-    Some((holder, last.name, keys))
-}
-
-/// For a misspelt `P.trait[ID]` or `P.claimed[ID]`, which share one shape.
-fn similar_pattern(name: &str, holder: Holder) -> Option<String> {
-    (holder == Holder::Trait).then(|| suggest_or_list(name, &["trait", "claimed"]))
 }
 
 pub(super) fn check_settable(field: Field, text: Word) -> Result<(), Slip> {

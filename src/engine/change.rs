@@ -152,7 +152,7 @@ impl Engine {
     }
 
     /// A fingerprint of how the latest step ended. It goes by ids, so it can be compared across a reload.
-    #[inline]
+    #[inline(always)]
     pub fn digest(&self, outcome: Outcome) -> u32 {
         use std::hash::BuildHasher;
         let mix = |x: u64| (x ^ (x >> 31)).wrapping_mul(0x9e37_79b9_7f4a_7c15);

@@ -166,6 +166,7 @@ impl<'v, 'a, O: Observer> Hurdles<'v, 'a, O> {
             }
             if self.failed.is_none() && !self.view.evaluate_with(&gate.holds, me.into())?.is_true() {
                 self.failed = Some(gate.reason);
+                self.view.observer.with(|trace| trace.unmet = Some(gate.holds.text.clone()));
             }
         }
         Ok(())

@@ -52,6 +52,8 @@ pub struct Engine {
     content: Arc<Content>,
     door: Door,
     streams: dice::Streams,
+    /// What every new world has in common, kept from the first restart.
+    unrolled: Option<State>,
     pub pulse: Pulse,
 }
 
@@ -59,25 +61,28 @@ impl Engine {
     /// An engine whose boards are not rolled yet: for a state that comes from elsewhere.
     pub fn blank(content: Arc<Content>) -> Self {
         let door = Door::new(&content);
-        Self { streams: dice::Streams::new(&content), door, content, pulse: Pulse::default() }
+        Self { streams: dice::Streams::new(&content), door, content, unrolled: None, pulse: Pulse::default() }
     }
 
     /// A new world.
     pub fn new(content: Arc<Content>, seed: u64) -> Result<Self> {
         let mut engine = Self::blank(content);
         engine.restart(seed)?;
+        engine.unrolled = None;
         Ok(engine)
     }
 
     /// Starts a new world in place. It fails if a board cannot be rolled.
     pub fn restart(&mut self, seed: u64) -> Result<()> {
-        self.door.state.reset(&self.content);
-        self.door.state.cells.put(Field::Seed.into(), seed as i64);
-        let ending = self.transact(Silent, |step| {
-            step.roll_boards()?;
-            step.rebuild_caches();
-            Ok(Outcome::RESOLVED)
+        let unrolled = self.unrolled.take().unwrap_or_else(|| {
+            self.door.state = State::new(&self.content);
+            self.prime();
+            self.state().clone()
         });
+        self.restore(&unrolled);
+        self.unrolled = Some(unrolled);
+        self.door.state.cells.put(Field::Seed.into(), seed as i64);
+        let ending = self.run(&Op::RollBoards, Silent);
         self.door.begin();
         ending.fault.map_or(Ok(()), |fault| {
             let mut diagnostic = fault.diagnostic(&self.content);
@@ -129,7 +134,7 @@ impl Engine {
     }
 
     /// Runs one game command as one step.
-    #[inline]
+    #[inline(always)]
     pub fn run<O: Observer>(&mut self, op: &Op, observer: O) -> Ending {
         self.transact(observer, |step| step.round(op))
     }
@@ -159,7 +164,7 @@ impl Engine {
         self.step(Silent).store(path, cell);
     }
 
-    #[inline]
+    #[inline(always)]
     fn transact<O: Observer>(
         &mut self,
         observer: O,

@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Change, Event};
-use crate::content::{Board, Id, Path, Place, Thing};
+use super::{Change, Ending, Event};
+use crate::content::{Board, Content, Id, Path, Place, Thing};
+use crate::language::{Reason, Status};
 use crate::limits;
+use crate::text::quote;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -103,6 +105,8 @@ pub struct Trace {
     /// The hooks behind the latest write to each path.
     pub causes: FxHashMap<Path, Cause>,
     pub rolled: bool,
+    /// The expression of the latest `requires` entry that did not hold.
+    pub unmet: Option<Box<str>>,
     /// For a pinned step: from what its command led to, to what is pinned.
     pub drift: Vec<Change>,
     /// How often each template of each board was drawn.
@@ -127,6 +131,7 @@ impl Trace {
             notes,
             causes,
             rolled: false,
+            unmet: None,
             drift,
             draws,
             achieved,
@@ -146,6 +151,16 @@ impl Trace {
 
     fn wants_notes(&self) -> bool {
         self.detail == Detail::Reasons && self.notes.len() < Self::NOTES
+    }
+
+    /// How the step ended. A designer's own reason has no words, so its gate speaks for it.
+    pub fn describe(&self, ending: &Ending, content: &Content) -> String {
+        match (ending.outcome.status, ending.outcome.reason, &self.unmet) {
+            (Status::Blocked, Some(reason @ Reason::Authored(_)), Some(gate)) => {
+                format!("blocked: it needs {} ({reason})", quote(gate))
+            }
+            _ => ending.describe(content),
+        }
     }
 
     pub(super) fn drew(&mut self, board: Id<Board>, template: usize) {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use super::{Change, Detail, Ending, Engine, Mark, Note, Trace};
 use crate::content::Op;
-use crate::language::Reason;
+use crate::language::{Field, Reason};
 
 /// A preview is made for each frame, so it gives up long before a step would.
 const WORK: u64 = 20_000;
@@ -32,7 +32,7 @@ impl Engine {
                 }
             }
         } else if !ending.outcome.is_resolved() {
-            notes.push(Note::check(false, ending.describe(&self.content)));
+            notes.push(Note::check(false, trace.describe(&ending, &self.content)));
         }
         notes.splice(0..0, changes.iter().map(|change| Note::new(Mark::Change, change)));
         if notes.is_empty() {
@@ -48,7 +48,10 @@ impl Engine {
             step.limit_work(WORK);
             step.round(op)
         });
-        let changes = self.changes();
+        let mut changes = self.changes();
+        // How far evidence is ahead is bookkeeping, and would crowd out the rest.
+        changes
+            .retain(|it| !it.at.is_some_and(|path| matches!(path.field, Field::JobAhead | Field::PostAhead)));
         self.take_back();
         (ending, trace.into_inner(), changes)
     }

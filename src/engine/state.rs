@@ -67,11 +67,6 @@ impl State {
         Self { cells: content.start.clone(), lists: Lists::default() }
     }
 
-    pub fn reset(&mut self, content: &Content) {
-        self.cells.copy_from(&content.start);
-        self.lists = Lists::default();
-    }
-
     pub fn copy_from(&mut self, other: &Self) {
         self.cells.copy_from(&other.cells);
         self.lists.clone_from(&other.lists);

@@ -100,7 +100,7 @@ impl<'a, O: Observer> Step<'a, O> {
     }
 
     /// A command and, unless a hook is running, the settling after it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn round(&mut self, op: &Op) -> Ruled {
         let outcome = self.perform(op)?;
         // A repeat has settled after each of its own rounds.

@@ -113,7 +113,7 @@ impl<O: Observer> View<'_, O> {
         let name = self.content.spell_deed(deed);
         self.observer.note(|| {
             Note::plain(format!(
-                "deeds of {name}: {}, with evidence {ahead} ahead",
+                "{name}: {} counted as deeds, and {ahead} more shown only by evidence",
                 have.saturating_sub(ahead)
             ))
         });

@@ -140,8 +140,7 @@ impl<O: Observer> Step<'_, O> {
             _ => None,
         };
         for path in Cells::differences(&self.door.state.cells, &other.cells) {
-            let taken = path.field.access().is_saved() || path.field == Field::Boons;
-            if taken && (scope.is_none() || scope_of(path) == scope) {
+            if path.field.is_state() && (scope.is_none() || scope_of(path) == scope) {
                 self.put(path, other.cells.get(path));
             }
         }

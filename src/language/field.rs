@@ -312,6 +312,11 @@ fields! {
 }
 
 impl Field {
+    /// Whether two states that differ here are different states. A cache can be rebuilt.
+    pub fn is_state(self) -> bool {
+        self.access().is_saved() || self == Self::Boons
+    }
+
     /// Whether a value of the right type can still be out of bounds.
     pub fn is_bounded(self) -> bool {
         self.access() == Access::Set && matches!(self.ty(), Type::Int(0.., _) | Type::Float)

@@ -183,6 +183,7 @@ verbs! {
         Load "load" [File] [SCOPE] "take a save's state, or one scope of it, as a step";
         Pin "pin" [] [] "hold this step's state through reloads";
         Unpin "unpin" [] [] "let go of the nearest held state, and replay";
+        Repin "repin" [] [] "take back the latest `unpin`";
         Reload "reload" [] [] "read the content again and replay";
         Export "export" [File] [] "write the branch up to here as a script";
     }

@@ -43,7 +43,7 @@ impl Session {
         let content = self.content().clone();
         let resolver = content.resolver();
         let first = call.arg(0);
-        let file = || folder.join(first.unquoted());
+        let file = || crate::storage::disk::resolve(folder, first.unquoted());
         Ok(match call.verb {
             Verb::Assess => self.assess(resolver.id(first)?, Publish::parse(call.optional(1))?),
             Verb::Print => self.print(&resolver.expression(first)?),
@@ -81,6 +81,7 @@ impl Session {
             }
             Verb::Pin => self.pin()?,
             Verb::Unpin => self.unpin()?,
+            Verb::Repin => self.repin()?,
             Verb::Reload => self.reload(self.origin.read())?,
             Verb::Export => self.export(&file())?,
             verb => return Err(call.text.slip(format!("`{}` works only in a script", verb.name())).into()),
@@ -122,6 +123,9 @@ impl Session {
     }
 
     pub fn label_step(&mut self, step: StepId, name: Word) -> Result<Reply, Slip> {
+        if name.unquoted().trim().is_empty() {
+            return Err(name.slip("a label cannot be empty"));
+        }
         if crate::language::Value::parse_number(name.unquoted()).is_some() {
             return Err(name.slip("a label cannot be a number, since `goto` takes step numbers too"));
         }

@@ -7,12 +7,11 @@ use super::files::{file_name, quoted_file};
 use super::{Compiled, Reply, Session, StepId, Twist};
 use crate::diagnostic::Result;
 use crate::language::{Access, Status, Word};
-use crate::storage::{Desk, EXPORT_HEADER, Overwrite, disk};
+use crate::storage::EXPORT_HEADER;
 use crate::text::{count, inert};
 
 impl Session {
     pub(super) fn export(&mut self, path: &Path) -> Answer {
-        Desk::check_export(path)?;
         let stem = path
             .file_stem()
             .unwrap_or_default()
@@ -33,18 +32,14 @@ impl Session {
             if other_seed
                 || self.replay.premises.pins.contains_key(&step) && self.verdict(step).twist != Twist::None
             {
-                let scout = self.scout.get_or_insert_with(|| self.replay.head());
-                self.replay.travel(&self.timeline, scout, step)?;
-                let state = scout.engine.state().clone();
+                let state = self.state_at(step)?.clone();
                 lines.push(format!("load {}", beside("-held", self.state_file(&state)?)));
             }
             lines.extend(self.timeline.labels_of(step).map(|label| format!("label {}", quoted_file(label))));
         }
         lines.extend(self.watches.iter().filter_map(|watch| self.expectation(watch)));
-        let content = self.content().clone();
-        saves.iter().try_for_each(|(path, _)| self.desk.check(path, &content, Overwrite::Careful))?;
-        saves.iter().try_for_each(|(path, text)| self.desk.save(path, text, &content, Overwrite::Careful))?;
-        disk::write(path, &lines.iter().flat_map(|line| [inert(line), "\n".into()]).collect::<String>())?;
+        let script: String = lines.iter().flat_map(|line| [inert(line), "\n".into()]).collect();
+        self.desk.export(path, &script, &saves, &self.replay.premises.content)?;
         Ok(Reply::Done(format!("exported {} to {}", count(depth, "step"), file_name(path))))
     }
 

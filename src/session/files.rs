@@ -43,6 +43,7 @@ impl Session {
         let history = envelope.history().map_err(|why| disk::failure("read the history of", path, why))?;
         let history = history.unwrap_or(History { seed: stored.state().seed(), ..History::default() });
         let mut premises = Premises::of_history(content.clone(), &history);
+        premises.check_pins()?;
         let opened = !premises.pins.contains_key(&StepId(history.cursor));
         premises.pins.insert(
             StepId(history.cursor),
@@ -57,11 +58,6 @@ impl Session {
     }
 
     pub(super) fn resume(origin: Origin, premises: Premises, history: History, pulse: Pulse) -> Result<Self> {
-        premises
-            .pins
-            .values()
-            .filter(|pin| !pin.opened)
-            .try_for_each(|pin| pin.snapshot.state(&premises.content).map(drop))?;
         let mut session = Self::with(origin, Timeline::from_history(&history), premises, pulse)?;
         session.goto(StepId(history.cursor))?;
         Ok(Self {
@@ -101,33 +97,7 @@ impl Session {
         save::write(self.content(), self.view().state, Some(&self.history_to_save()), &self.unknown)
     }
 
-    /// Like a plain save, but its history leads to its state and uses no earlier id.
-    pub fn migrated_save(&mut self) -> Result<String> {
-        let cursor = self.cursor();
-        if self.verdict(cursor).twist == Twist::Drifted {
-            self.replay.premises.pins.entry(cursor).and_modify(|pin| pin.opened = false);
-        }
-        let (content, mut history) = (self.content(), self.history_to_save());
-        let resolver = content.resolver();
-        let mut renamed = rustc_hash::FxHashMap::default();
-        for step in &mut history.steps {
-            step.command = renamed
-                .entry(step.command.clone())
-                .or_insert_with(|| resolver.renamed_command(&step.command))
-                .clone()
-                .into();
-        }
-        for text in history.watches.iter_mut().chain(&mut history.breaks) {
-            *text = resolver.renamed_expression(text);
-        }
-        let loads = history.steps.iter_mut().filter_map(|step| step.unusual.as_mut()?.load.as_mut());
-        for held in loads.chain(history.pins.iter_mut().flat_map(|pins| pins.values_mut())) {
-            *held = Snapshot::of(content, &held.state(content)?)?;
-        }
-        save::write(content, self.view().state, Some(&history), &self.unknown)
-    }
-
-    fn history_to_save(&self) -> History<'_> {
+    pub(super) fn history_to_save(&self) -> History<'_> {
         // The pin from opening is left out where the file would say it twice: the history leads to it
         // anyway, or it is the state that is being saved.
         let needed = |step: StepId, pin: &Pin| {
@@ -158,6 +128,10 @@ impl Session {
     pub(super) fn save_state(&mut self, path: &Path) -> Answer {
         let text = save::write(self.content(), self.view().state, None, &self.unknown)?;
         self.desk.save(path, &text, &self.replay.premises.content, Overwrite::Careful)?;
+        // If that was this session's own file, its history is now only here.
+        if self.file.as_deref().is_some_and(|file| disk::is_same_file(file, path)) {
+            self.edited();
+        }
         Ok(Reply::Done(format!("saved the state to {}", file_name(path))))
     }
 

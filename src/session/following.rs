@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use super::travel::Tripwire;
 use super::{Refusal, Reply, Session, StepId};
 use crate::diagnostic::{Diagnostic, Error};
-use crate::engine::Stopped;
 use crate::language::{Call, Family, Line, Verb};
 use crate::limits;
 use crate::storage::follow::Arrival;
@@ -28,23 +27,20 @@ impl Following {
         Self { path, root: session.cursor(), tip: session.cursor(), held: None, rejected: Vec::new() }
     }
 
-    /// Goes on following, from the cursor of another session.
-    pub fn restarted(self, session: &mut Session) -> Self {
-        Self::new(self.path, session)
+    /// Starts again in a session that was restored from a journal, which has the same start.
+    pub fn restored(self, session: &mut Session) -> Self {
+        let root = self.root.min(session.timeline.newest());
+        Self { root, tip: root, ..Self::new(self.path, session) }
     }
 }
 
 impl Session {
     /// Gives the news that a user should hear of, if there is any.
-    pub fn receive(
-        &mut self,
-        following: &mut Following,
-        arrivals: Vec<Arrival>,
-    ) -> Result<Option<String>, Stopped> {
+    pub fn receive(&mut self, following: &mut Following, arrivals: Vec<Arrival>) -> Option<String> {
         let (origin, branch) = (self.cursor(), self.timeline.tip());
         let was_watching = origin == following.tip && following.held != Some(origin);
         let on_the_games_branch = branch == following.tip;
-        self.goto(following.tip)?;
+        self.return_to_cursor(following.tip);
         let detail = self.detail.take();
         let mut tripwire = Tripwire::new(self.content(), &self.breaks);
         tripwire.check(self.view(), Default::default());
@@ -72,33 +68,41 @@ impl Session {
         following.tip = self.cursor();
         if let Some((step, reason)) = stop {
             following.held = Some(step);
-            self.goto(step)?;
-            return Ok(Some(format!("{reason}; at {}", self.describe(step))));
+            self.return_to_cursor(step);
+            return Some(format!("{reason}; at {}", self.describe(step)));
         }
         if !was_watching {
             if !on_the_games_branch {
                 self.timeline.select(branch);
             }
-            self.goto(origin)?;
+            self.return_to_cursor(origin);
         }
-        Ok(news)
+        news
     }
 
     fn take_in(&mut self, following: &Following, arrival: Arrival) -> Result<Option<String>, Error> {
         let name = super::file_name(&following.path);
         match arrival {
             Arrival::Restart => {
-                self.goto(following.root)?;
+                self.return_to_cursor(following.root);
                 Ok(Some(format!("{name} started again; its earlier steps stay as a branch")))
             }
             Arrival::Save(source) => Ok(self.load(&following.path, &source, None, None).map(|_| None)?),
             Arrival::Line(number, text) => {
                 let placed = |refusal: Refusal| refusal.in_line(&name, number, &text);
                 let line = Line::new(&text);
-                match only_game_state(line)
-                    .and_then(|()| self.execute(line, Path::new("")))
-                    .map_err(placed)?
-                {
+                let call = Call::parse(line.command);
+                let answer =
+                    match (only_game_state(line).and_then(|()| self.execute(line, Path::new(""))), call) {
+                        // It stays as a step, and works once content has what it names.
+                        (Err(Refusal::Slip(slip)), Ok(call)) if call.verb.family().is_game() => {
+                            let gone = self.timeline.intern(&call.tidy());
+                            self.step(gone, line.note, None).map_err(placed)?;
+                            return Ok(Some(placed(slip.into()).brief()));
+                        }
+                        (answer, _) => answer,
+                    };
+                match answer.map_err(placed)? {
                     Reply::Failed(why, _) if !line.tolerant => Err(placed(Error::new(why).into())),
                     _ => Ok(None),
                 }

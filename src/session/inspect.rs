@@ -7,7 +7,7 @@ use super::commands::Answer;
 use super::replay::Head;
 use super::{Replay, Reply, Session, StepId, Timeline, Twist, Visit};
 use crate::content::{Content, Expr, Op, Path};
-use crate::engine::{Cause, Change, Detail, Ending, Engine, Mark, Note, Outcome, Stopped, Trace};
+use crate::engine::{Cause, Change, Detail, Ending, Engine, Event, Mark, Note, Outcome, Stopped, Trace};
 use crate::language::{Field, Holder, Value};
 use crate::text::count;
 
@@ -56,7 +56,7 @@ pub(super) fn revisit(
     if report.twist == Twist::Drifted
         && let Ok(mut fresh) = Engine::new(replay.premises.content.clone(), replay.premises.seed)
     {
-        replay.hold(step, &mut fresh, Outcome::RESOLVED.into(), Twist::None, crate::engine::Silent);
+        replay.hold(step, &mut fresh, crate::engine::Silent);
         report.changes = fresh.changes();
     }
     Ok(report)
@@ -78,7 +78,7 @@ impl Report {
                 "{}, then pinned to a state that the history does not lead to",
                 self.ending.describe(content)
             ),
-            Twist::None | Twist::Gone => self.ending.describe(content),
+            Twist::None | Twist::Gone => self.trace.describe(&self.ending, content),
         }
     }
 
@@ -88,7 +88,16 @@ impl Report {
         let verdict =
             Note::check(passed, self.verdict(content)).at(self.ending.fault.as_ref().and_then(|it| it.place));
         let changes = self.changes.iter().take(Trace::NOTES).map(|change| Note::new(Mark::Change, change));
-        let events = self.trace.events.iter().take(Trace::NOTES).map(|event| Note::new(Mark::Event, event));
+        let mut tally = indexmap::IndexMap::<_, usize>::new();
+        // Progress is among the changes already.
+        for event in
+            self.trace.events.iter().take(Trace::NOTES).filter(|it| !matches!(it, Event::Progressed(_)))
+        {
+            *tally.entry(event.to_string()).or_default() += 1;
+        }
+        let events = tally.into_iter().map(|(event, times)| {
+            Note::new(Mark::Event, if times > 1 { format!("{event} (×{times})") } else { event })
+        });
         let more = |left: usize, noun| {
             (left > 0).then(|| Note::new(Mark::Aside, format!("and {} more", count(left, noun))))
         };
@@ -147,12 +156,19 @@ impl Session {
         let report = self.report(step)?;
         let mut notes = vec![Note::new(Mark::Heading, self.describe(step))];
         notes.extend(self.timeline.note(step).map(|note| Note::new(Mark::Aside, format!("# {note}"))));
+        let mut summary = report.summary(self.content());
         if let Some(before) = self.summary_before(step)? {
-            notes.push(Note::new(Mark::Heading, "before"));
-            notes.extend(before.into_iter().map(|note| note.deeper(1)));
-            notes.push(Note::new(Mark::Heading, "now"));
+            let is_among = |note: &Note, others: &[Note]| others.iter().any(|other| other.text == note.text);
+            for (heading, ours, theirs) in [("before", &before, &summary), ("now", &summary, &before)] {
+                notes.push(Note::new(Mark::Heading, heading));
+                notes.extend(
+                    ours.iter().filter(|note| !is_among(note, theirs)).map(|note| note.clone().deeper(1)),
+                );
+            }
+            summary.retain(|note| is_among(note, &before));
+            notes.extend((!summary.is_empty()).then(|| Note::new(Mark::Heading, "either way")));
         }
-        notes.extend(report.summary(self.content()).into_iter().map(|note| note.deeper(1)));
+        notes.extend(summary.into_iter().map(|note| note.deeper(1)));
         if !report.trace.notes.is_empty() {
             notes.push(Note::new(Mark::Heading, "how"));
             notes.extend(report.trace.notes.iter().map(|note| note.clone().deeper(1)));
@@ -200,11 +216,8 @@ impl Session {
 
     /// How the state after one step differs from the state after another.
     pub fn diff(&mut self, from: StepId, to: StepId) -> Result<Vec<Change>, Stopped> {
-        let scout = self.scout.get_or_insert_with(|| self.replay.head());
-        self.replay.travel(&self.timeline, scout, from)?;
-        let before = scout.engine.state().clone();
-        self.replay.travel(&self.timeline, scout, to)?;
-        let mut changes = before.changes_to(scout.engine.state(), &self.replay.premises.content);
+        let (before, content) = (self.state_at(from)?.clone(), self.content().clone());
+        let mut changes = before.changes_to(self.state_at(to)?, &content);
         changes.retain(Change::is_shown);
         Ok(changes)
     }

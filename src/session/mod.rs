@@ -5,6 +5,7 @@ mod export;
 mod files;
 mod following;
 mod inspect;
+mod migration;
 mod premises;
 mod recovery;
 mod replay;
@@ -12,25 +13,28 @@ mod reply;
 mod stepping;
 mod timeline;
 mod travel;
+mod verdict;
 
 pub use files::file_name;
 pub use following::Following;
 pub use inspect::Report;
 pub use premises::WhatIf;
 pub use recovery::Recorder;
-pub use replay::{Compiled, Premises, Replay, Twist, Verdict};
+pub use replay::{Compiled, Premises, Replay};
 pub use reply::{Refusal, Reply, Visit};
 pub use timeline::{StepId, Timeline};
+pub use verdict::{Twist, Verdict};
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::FxHashMap;
 
 use self::replay::Head;
 use crate::content::Content;
 use crate::diagnostic::{Error, Result};
-use crate::engine::{Detail, Moment, Pulse, View};
+use crate::engine::{Detail, Moment, Pulse, State, Stopped, View};
 use crate::storage::save::Unknown;
 use crate::storage::{Desk, Imported, Origin};
 
@@ -61,6 +65,8 @@ pub struct Session {
     pub desk: Desk,
     unknown: Unknown,
     unknown_history: Unknown,
+    /// What the latest `unpin` let go of.
+    dropped_pin: Option<(StepId, replay::Pin)>,
     versions: Versions,
     pulse: Pulse,
 }
@@ -68,6 +74,8 @@ pub struct Session {
 /// Counters that rise with each change, so that a screen or a journal can tell what is new.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Versions {
+    /// Tells this session from the others of the process.
+    pub session: u64,
     /// Anything at all.
     pub view: u64,
     /// What a save would hold, the cursor aside.
@@ -77,6 +85,8 @@ pub struct Versions {
     /// The content, the skips or the pins.
     pub premises: u64,
 }
+
+static SESSIONS: AtomicU64 = AtomicU64::new(0);
 
 impl Session {
     /// A new world. `seed` overrides the content's.
@@ -107,7 +117,8 @@ impl Session {
             desk: Desk::default(),
             unknown: Unknown::new(),
             unknown_history: Unknown::new(),
-            versions: Versions::default(),
+            versions: Versions { session: SESSIONS.fetch_add(1, Ordering::Relaxed), ..Versions::default() },
+            dropped_pin: None,
             pulse,
         })
     }
@@ -156,6 +167,13 @@ impl Session {
     /// The names of the save's own fields that we do not know, outside its state.
     pub fn unknown_fields(&self) -> impl Iterator<Item = String> {
         self.unknown.keys().cloned().chain(self.unknown_history.keys().map(|name| format!("history.{name}")))
+    }
+
+    /// The state after any step.
+    fn state_at(&mut self, step: StepId) -> Result<&State, Stopped> {
+        let scout = self.scout.get_or_insert_with(|| self.replay.head());
+        self.replay.travel(&self.timeline, scout, step)?;
+        Ok(scout.engine.state())
     }
 
     fn moved(&mut self) {

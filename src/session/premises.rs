@@ -5,7 +5,7 @@ use super::inspect::revisit;
 use super::replay::{Head, Pin};
 use super::{Premises, Replay, Reply, Session, StepId};
 use crate::content::Content;
-use crate::diagnostic::{Result, Source};
+use crate::diagnostic::{Error, Result, Source};
 use crate::engine::{Note, Stopped};
 use crate::storage::save::Snapshot;
 use crate::text::count;
@@ -22,8 +22,15 @@ impl Session {
     pub fn reload(&mut self, sources: Result<Vec<Source>>) -> Answer {
         let reloaded = sources.and_then(Content::load).and_then(|content| {
             let seed = self.fixed_seed.unwrap_or(content.seed);
-            self.rebuild(Premises { content, seed, ..self.replay.premises.clone() }, StepId::START)
+            let premises = Premises { content, seed, ..self.replay.premises.clone() };
+            premises.check_pins()?;
+            self.rebuild(premises, StepId::START)
         });
+        if reloaded.is_err() && self.pulse.check().is_err() {
+            return Err(
+                Error::hinted("stopped, so the new content is not running", "`reload` tries again").into()
+            );
+        }
         self.broken_content = reloaded.as_ref().err().cloned();
         self.moved();
         reloaded?;
@@ -51,11 +58,31 @@ impl Session {
 
     pub(super) fn unpin(&mut self) -> Answer {
         let Some(step) = self.holding_pin() else { return Ok(Reply::Done("no pin holds this state".into())) };
+        let (mut premises, held) = (self.replay.premises.clone(), self.view().state.clone());
+        let dropped = premises.pins.remove(&step);
+        self.rebuild(premises, step)?;
+        self.dropped_pin = dropped.map(|pin| (step, pin));
+        self.edited();
+        let moved =
+            held.changes_to(self.view().state, self.content()).iter().filter(|it| it.is_shown()).count();
+        let loss = if moved > 0 {
+            format!(", which changes {} (`repin` takes that back)", count(moved, "value"))
+        } else {
+            String::new()
+        };
+        Ok(self.replayed(&format!("step {step} is unpinned{loss}")))
+    }
+
+    pub(super) fn repin(&mut self) -> Answer {
+        let Some((step, pin)) = self.dropped_pin.clone() else {
+            return Ok(Reply::Done("nothing was unpinned".into()));
+        };
         let mut premises = self.replay.premises.clone();
-        premises.pins.remove(&step);
+        premises.pins.insert(step, pin);
+        premises.check_pins()?;
         self.rebuild(premises, step)?;
         self.edited();
-        Ok(self.replayed(&format!("step {step} is unpinned")))
+        Ok(self.replayed(&format!("step {step} is pinned again")))
     }
 
     /// The nearest pinned step at or before the cursor.
@@ -91,8 +118,7 @@ impl Session {
         if self.verdict(self.timeline.tip()).status.is_some() {
             return Ok(());
         }
-        let scout = self.scout.get_or_insert_with(|| self.replay.head());
-        self.replay.travel(&self.timeline, scout, self.timeline.tip())
+        self.state_at(self.timeline.tip()).map(drop)
     }
 
     fn replayed(&self, what: &str) -> Reply {

@@ -20,7 +20,11 @@ impl Recorder {
     /// Writes what is new since the last call.
     pub fn record(&mut self, session: &Session) -> io::Result<()> {
         let versions = session.versions;
-        if self.0.as_ref().and_then(|it| it.versions).is_some_and(|it| it.saved != versions.saved)
+        if self
+            .0
+            .as_ref()
+            .and_then(|it| it.versions)
+            .is_some_and(|it| (it.session, it.saved) != (versions.session, versions.saved))
             || !session.is_unsaved()
         {
             self.discard();
@@ -65,6 +69,7 @@ impl Session {
     pub fn recover(&self, orphan: &Orphan) -> Result<Self> {
         let (header, history) = orphan.read().ok_or_else(|| Error::new("the journal is not readable"))?;
         let premises = Premises::of_history(self.content().clone(), &history);
+        premises.check_pins()?;
         let mut session = Self::resume(self.origin.clone(), premises, history, self.pulse.clone())?;
         (session.file, session.desk, session.unknown) = (header.file, header.desk, header.unknown);
         session.edited();

@@ -3,16 +3,18 @@
 //! All of it is a cache. When the premises change, a new replay is built beside the old one, which is
 //! how a reload can be stopped half-way and how old and new can be compared.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::timeline::{LineId, StepId, Timeline};
+use super::verdict::{Twist, Verdict};
 use crate::content::{Content, Op, Resolver};
 use crate::diagnostic::{Result, Slip};
 use crate::engine::{Ending, Engine, Fault, Observer, Outcome, Pulse, Silent, State, Stopped, Trail};
-use crate::language::{Call, Field, Reason, Scope, Status, Verb, Word};
+use crate::language::{Call, Reason, Scope, Status, Verb, Word};
 use crate::storage::save::Snapshot;
 
 /// Everything besides the commands that decides a timeline's states.
@@ -28,6 +30,11 @@ impl Premises {
     pub fn new(content: Arc<Content>, seed: u64) -> Self {
         Self { content, seed, skips: FxHashSet::default(), pins: BTreeMap::new() }
     }
+
+    /// Makes sure that each pinned state can be read under this content.
+    pub fn check_pins(&self) -> Result<()> {
+        self.pins.values().try_for_each(|pin| pin.snapshot.state(&self.content).map(drop))
+    }
 }
 
 /// The state that a step ends in, whatever its command does.
@@ -36,46 +43,6 @@ pub struct Pin {
     pub snapshot: Snapshot,
     /// It comes from opening a save, and not from the user's `pin`.
     pub opened: bool,
-}
-
-/// How a step ended, in a few bytes.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Verdict {
-    /// `None` until the step is first replayed.
-    pub status: Option<Status>,
-    pub broke: bool,
-    pub diverged: bool,
-    pub twist: Twist,
-    digest: u32,
-    /// The work since the nearest checkpoint; 0 if this step has one.
-    debt: u32,
-}
-
-/// What sets a step apart from running its command.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Twist {
-    #[default]
-    None,
-    Skipped,
-    /// It names something that the content lacks.
-    Gone,
-    /// It is pinned to a state that the history does not lead to.
-    Drifted,
-}
-
-impl Verdict {
-    pub fn ends_like(self, other: Self) -> bool {
-        Self { debt: 0, ..self } == Self { debt: 0, ..other }
-    }
-
-    /// Whether `continue` stops here, breakpoints aside.
-    pub fn is_alarming(self) -> bool {
-        self.broke || self.diverged
-    }
-
-    fn has_checkpoint(self) -> bool {
-        self.status.is_some() && self.debt == 0
-    }
 }
 
 /// What a line of the timeline does.
@@ -102,6 +69,30 @@ pub struct Head {
     trail: Trail,
 }
 
+/// What holding a step to its pin did.
+pub struct Held {
+    drifted: bool,
+    broke: bool,
+}
+
+impl Held {
+    /// A pinned step always gets a checkpoint, so that its state is read only once.
+    #[inline(always)]
+    fn amend(self, ending: &mut Ending, twist: &mut Twist) {
+        ending.broke |= self.broke;
+        ending.work = LONGEST_DEBT.into();
+        if self.drifted {
+            *twist = Twist::Drifted;
+        }
+    }
+}
+
+/// How a head gets to the step that it runs on from.
+enum Departure {
+    Trail(StepId),
+    Checkpoint(StepId),
+}
+
 struct Checkpoint {
     state: State,
     /// Restoring is quicker than running this step again.
@@ -119,7 +110,7 @@ pub struct Replay {
 }
 
 /// Checkpoints may take this many bytes, and as many more for each step.
-const BUDGET: (usize, usize) = (4 << 20, 24);
+const BUDGET: (usize, usize) = (512 << 10, 28);
 /// Work after which a checkpoint is made even over budget: about a twentieth of a second.
 const LONGEST_DEBT: u32 = 4_000_000;
 /// A path this short is replayed even if it passes a checkpoint.
@@ -139,8 +130,10 @@ impl Replay {
             interval,
             pulse,
         };
-        let (ending, twist) =
-            replay.hold(StepId::START, &mut engine, Outcome::RESOLVED.into(), Twist::None, Silent);
+        let (mut ending, mut twist) = (Outcome::RESOLVED.into(), Twist::None);
+        if let Some(held) = replay.hold(StepId::START, &mut engine, Silent) {
+            held.amend(&mut ending, &mut twist);
+        }
         replay.record(StepId::START, StepId::START, &engine, &ending, twist);
         Ok((replay, Head { engine, at: StepId::START, trail: Trail::default() }))
     }
@@ -207,34 +200,50 @@ impl Replay {
 
     /// Moves the head to any step, by its trail or from a checkpoint. If stopped, it stands on the way.
     pub fn travel(&mut self, timeline: &Timeline, head: &mut Head, target: StepId) -> Result<(), Stopped> {
-        let (mut ours, mut theirs, mut rewinds, mut path) = (head.at, target, 0, Vec::new());
-        let mut by_trail = timeline.depth(ours) <= timeline.depth(target) + head.trail.len();
-        loop {
-            if by_trail && ours == theirs {
-                (0..rewinds).for_each(|_| head.engine.rewind(&mut head.trail));
-                head.at = ours;
-                break;
-            } else if by_trail && ours > theirs {
-                (ours, rewinds) = (timeline.parent(ours), rewinds + 1);
-                by_trail = rewinds <= head.trail.len();
-            } else if self.verdict(theirs).has_checkpoint() && (!by_trail || path.len() > SHORT_WALK) {
-                self.restore(head, theirs);
-                break;
-            } else if ours == StepId::START && timeline.is_on_branch(target) && self.verdicts.len() == 1 {
-                // Nothing is known yet, so the way is the branch itself.
-                return self.walk(
-                    timeline,
-                    head,
-                    &timeline.branch()[1..=timeline.depth(target)],
-                    |_, _, _| true,
-                );
-            } else {
-                path.push(theirs);
-                theirs = timeline.parent(theirs);
+        let (departure, path) = self.route(timeline, head, target);
+        match departure {
+            Departure::Trail(step) => {
+                for _ in timeline.depth(step)..timeline.depth(head.at) {
+                    head.engine.rewind(&mut head.trail);
+                }
+                head.at = step;
             }
+            Departure::Checkpoint(step) => self.restore(head, step),
         }
-        path.reverse();
         self.walk(timeline, head, &path, |_, _, _| true)
+    }
+
+    /// Where to start from, and the steps to run from there. It climbs from both ends until they meet, or
+    /// until a checkpoint is the shorter way.
+    fn route<'t>(
+        &self,
+        timeline: &'t Timeline,
+        head: &Head,
+        target: StepId,
+    ) -> (Departure, Cow<'t, [StepId]>) {
+        if self.verdicts.len() == 1 && timeline.is_on_branch(target) {
+            return (Departure::Trail(StepId::START), timeline.branch()[1..=timeline.depth(target)].into());
+        }
+        let trail_ends = timeline.depth(head.at).saturating_sub(head.trail.len());
+        let on_trail = |step: StepId| {
+            Some(step).filter(|&it| timeline.depth(it).min(timeline.depth(target)) >= trail_ends)
+        };
+        let (mut ours, mut theirs, mut path) = (on_trail(head.at), target, Vec::new());
+        let departure = loop {
+            match ours {
+                Some(step) if step == theirs => break Departure::Trail(step),
+                Some(step) if step > theirs => ours = on_trail(timeline.parent(step)),
+                _ if self.verdict(theirs).has_checkpoint() && (ours.is_none() || path.len() > SHORT_WALK) => {
+                    break Departure::Checkpoint(theirs);
+                }
+                _ => {
+                    path.push(theirs);
+                    theirs = timeline.parent(theirs);
+                }
+            }
+        };
+        path.reverse();
+        (departure, path.into())
     }
 
     /// Takes the head through consecutive steps, for as long as `visit` gives true.
@@ -296,15 +305,22 @@ impl Replay {
     ) -> Result<Ending, Stopped> {
         let engine = &mut head.engine;
         let skipped = self.premises.skips.contains(&step);
-        let (mut ending, mut twist) = match self.compiled(timeline, timeline.line(step)) {
-            Compiled::Game(op) if !skipped => (engine.run(op, observer), Twist::None),
-            _ => self.perform_otherwise(timeline, engine, step, observer),
+        let mut twist = Twist::None;
+        let mut ending = match self.compiled(timeline, timeline.line(step)) {
+            Compiled::Game(op) if !skipped => engine.run(op, observer),
+            _ => {
+                let (ending, its_twist) = self.perform_otherwise(timeline, engine, step, observer);
+                twist = its_twist;
+                ending
+            }
         };
         if ending.was_stopped() {
             return Err(Stopped);
         }
-        if !self.premises.pins.is_empty() {
-            (ending, twist) = self.hold(step, engine, ending, twist, observer);
+        if !self.premises.pins.is_empty()
+            && let Some(held) = self.hold(step, engine, observer)
+        {
+            held.amend(&mut ending, &mut twist);
         }
         if self.verdict(step).status.is_none() {
             self.record(step, head.at, engine, &ending, twist);
@@ -342,26 +358,13 @@ impl Replay {
 
     /// If the step is pinned, adds the writes that bring the engine to the pinned state.
     #[inline(never)]
-    pub fn hold<O: Observer>(
-        &self,
-        step: StepId,
-        engine: &mut Engine,
-        ending: Ending,
-        twist: Twist,
-        observer: O,
-    ) -> (Ending, Twist) {
-        let held = self.premises.pins.get(&step).map(|pin| pin.snapshot.state(&self.premises.content));
-        let Some(Ok(held)) = held else { return (ending, twist) };
-        let saved =
-            |path: &crate::content::Path| path.field.access().is_saved() || path.field == Field::Boons;
-        let drifted = engine.state().cells.differences(&held.cells).iter().any(saved)
-            || engine.state().lists != held.lists;
-        observer.with(|trace| trace.drift = engine.state().changes_to(&held, &self.premises.content));
-        let broke = engine.adopt(&held, None, observer) | ending.broke;
-        (
-            Ending { broke, work: LONGEST_DEBT.into(), ..ending },
-            if drifted && twist != Twist::Skipped { Twist::Drifted } else { twist },
-        )
+    pub fn hold<O: Observer>(&self, step: StepId, engine: &mut Engine, observer: O) -> Option<Held> {
+        let content = &self.premises.content;
+        let held = self.premises.pins.get(&step)?.snapshot.state(content).ok()?;
+        let differs = engine.state().cells.differences(&held.cells).iter().any(|path| path.field.is_state());
+        let drifted = differs || engine.state().lists != held.lists;
+        observer.with(|trace| trace.drift = engine.state().changes_to(&held, content));
+        Some(Held { drifted, broke: engine.adopt(&held, None, observer) })
     }
 
     #[inline(always)]

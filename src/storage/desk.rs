@@ -36,7 +36,9 @@ pub struct Desk {
 }
 
 fn identity(path: &Path) -> PathBuf {
-    std::fs::canonicalize(path).unwrap_or_else(|_| path.into())
+    let folder = path.parent().filter(|it| it.as_os_str() != "").unwrap_or(Path::new("."));
+    let once_it_exists = |_| Ok(std::fs::canonicalize(folder)?.join(path.file_name().unwrap_or_default()));
+    std::fs::canonicalize(path).or_else(once_it_exists).unwrap_or_else(|_: std::io::Error| path.into())
 }
 
 impl Desk {
@@ -48,7 +50,11 @@ impl Desk {
         } else {
             Seen::Ours(stable_hash(source.text.as_bytes()))
         };
-        self.seen.insert(identity(path), seen);
+        let known = self.seen.entry(identity(path)).or_insert(seen);
+        // A followed file stays the game's, even when it is in our format.
+        if *known != Seen::Games {
+            *known = seen;
+        }
         Ok(envelope)
     }
 
@@ -64,7 +70,7 @@ impl Desk {
         Ok(())
     }
 
-    pub fn check(&self, path: &Path, content: &Content, overwrite: Overwrite) -> Result<()> {
+    fn check(&self, path: &Path, content: &Content, overwrite: Overwrite) -> Result<()> {
         if !path.is_file() {
             return Ok(());
         }
@@ -89,14 +95,33 @@ impl Desk {
         Err(Error::hinted(format!("{name} {refusal}"), "choose another name, or overwrite it with `save!`"))
     }
 
-    /// Refuses to export over anything but an earlier export.
-    pub fn check_export(path: &Path) -> Result<()> {
-        if path.exists() && !disk::read(path, limits::FILE_BYTES)?.text.starts_with(EXPORT_HEADER) {
+    /// Writes a script and the saves that it loads. Only an earlier export, and the saves that it named,
+    /// are overwritten.
+    pub fn export(
+        &mut self,
+        path: &Path,
+        script: &str,
+        saves: &[(PathBuf, String)],
+        content: &Content,
+    ) -> Result<()> {
+        let earlier =
+            path.exists().then(|| disk::read(path, limits::FILE_BYTES)).transpose()?.map(|it| it.text);
+        let earlier = earlier.filter(|text| text.starts_with(EXPORT_HEADER)).unwrap_or_default();
+        let is_named =
+            |save: &Path| save.file_name().is_some_and(|name| earlier.contains(&*name.to_string_lossy()));
+        let mut strangers = saves
+            .iter()
+            .map(|(save, _)| &**save)
+            .filter(|save| !is_named(save))
+            .chain(earlier.is_empty().then_some(path));
+        if let Some(taken) = strangers.find(|it| it.exists()) {
             return Err(Error::hinted(
-                format!("{} exists and is not an export", disk::name_of(path)),
+                format!("{} exists and is not an export", disk::name_of(taken)),
                 "choose another name",
             ));
         }
-        Ok(())
+        saves.iter().try_for_each(|(save, _)| self.check(save, content, Overwrite::Careful))?;
+        saves.iter().try_for_each(|(save, text)| self.save(save, text, content, Overwrite::Careful))?;
+        disk::write(path, script)
     }
 }

@@ -14,6 +14,13 @@ pub fn name_of(path: &Path) -> String {
     name.strip_prefix("./").map(String::from).unwrap_or(name)
 }
 
+/// The file that a command means by `name`: below `folder` or, after `~/`, below the user's home.
+pub fn resolve(folder: &Path, name: &str) -> PathBuf {
+    name.strip_prefix("~/")
+        .zip(std::env::home_dir())
+        .map_or_else(|| folder.join(name), |(rest, home)| home.join(rest))
+}
+
 pub fn failure(doing: &str, path: &Path, cause: impl std::fmt::Display) -> Error {
     Error::new(format!("cannot {doing} {}: {cause}", name_of(path)))
 }
@@ -64,6 +71,11 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
 pub fn write_new(path: &Path, text: &str) -> Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|cause| failure("write", path, cause))?;
     write(path, text)
+}
+
+/// Whether both exist, and are one file or folder.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    fs::canonicalize(a).is_ok_and(|a| fs::canonicalize(b).is_ok_and(|b| a == b))
 }
 
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {

@@ -4,8 +4,9 @@ use super::app::Request;
 use super::item::Item;
 use super::keymap::Action;
 use super::layout;
-use super::overlay::{Overlay, Question};
+use super::overlay::Overlay;
 use super::prompt::Purpose;
+use super::question::Question;
 use super::style::Tone;
 use super::{App, Screen};
 use crate::content::{Id, Path};
@@ -42,7 +43,7 @@ impl App {
             Action::Filter => self.ask(Purpose::Filter, &self.pane().filter.clone()),
             Action::Command => self.ask(Purpose::Command, ""),
             Action::Count => self.count = Some(0),
-            Action::Fire => item.into_iter().for_each(|item| self.fire(item, times)),
+            Action::Fire if let Some(item) = item => self.fire(item, times),
             Action::Edit => self.edit(),
             Action::Morning => self.repeat(times, "morning"),
             Action::Play => self.command(&format!("play {times}")),
@@ -64,13 +65,10 @@ impl App {
             }),
             Action::Chart => self.chart_selection(),
             Action::Editor => self.open_editor(),
-            Action::Skip => {
-                item.and_then(step_of).into_iter().for_each(|step| self.command(&format!("skip {step}")))
-            }
-            Action::Label => {
-                item.and_then(step_of).into_iter().for_each(|step| self.ask(Purpose::Label(step), ""))
-            }
-            Action::Compare => item.into_iter().for_each(|item| self.compare(item)),
+            Action::Skip if let Some(Item::Step(step)) = item => self.command(&format!("skip {step}")),
+            Action::Label if let Some(Item::Step(step)) = item => self.ask(Purpose::Label(step), ""),
+            Action::Compare if let Some(item) = item => self.compare(item),
+            Action::Fire | Action::Skip | Action::Label | Action::Compare => {}
             Action::NextList => self.job_list = (self.job_list + 1) % self.job_lists().len(),
             Action::Explore => self.start_exploring(),
             Action::Track => self.ask(Purpose::Track, ""),
@@ -107,17 +105,13 @@ impl App {
         }
         match item {
             Item::Step(step) => self.command(&format!("goto {step}")),
-            Item::Watch(index) => {
-                _ = self.session.watches.get(index).cloned().map(|it| self.command(&format!("unwatch {it}")))
-            }
-            Item::Break(index) => {
-                _ = self.session.breaks.get(index).cloned().map(|it| self.command(&format!("unbreak {it}")))
-            }
+            Item::Watch(_) => self.with_value(|app, value| app.command(&format!("unwatch {value}"))),
+            Item::Break(_) => self.with_value(|app, value| app.command(&format!("unbreak {value}"))),
             Item::Problem(index) => self.go_to_problem(index),
             Item::Track(index) => self.balance.charted = index,
             Item::Run(which) => self.open_run(which),
             Item::Template(..) => self.open_editor(),
-            Item::Save(index) => self.save_path(index).into_iter().for_each(|path| self.open_carefully(path)),
+            Item::Save(index) if let Some(path) = self.save_path(index) => self.open_carefully(path),
             _ => self.edit(),
         }
     }

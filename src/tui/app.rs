@@ -11,11 +11,13 @@ use super::item::{Item, Listing};
 use super::layout::{self, Layout, Size};
 use super::overlay::Overlay;
 use super::prompt::Prompt;
+use super::question::Question;
 use super::screens::{Balance, Browser, Problems, Screen};
 use super::style::{Piece, Tone};
 use crate::content::{Content, Id, Profile};
 use crate::engine::{State, View};
 use crate::session::{Following, Session, StepId, Versions};
+use crate::storage::follow::Arrival;
 use crate::storage::journal::Orphan;
 
 pub struct App {
@@ -39,6 +41,8 @@ pub struct App {
     pub(super) prompt: Option<Prompt>,
     pub(super) typed: Vec<String>,
     pub(super) overlay: Option<Overlay>,
+    /// The question that the user answered with "save first".
+    pub(super) after_saving: Option<Question>,
     pub(super) message: Piece,
     /// The digits after `x`, which repeat the next key.
     pub(super) count: Option<usize>,
@@ -47,6 +51,8 @@ pub struct App {
     pub(super) waker: Option<Waker>,
     /// The journal that this session was restored from, until a new one holds its steps.
     pub(super) recovered: Option<Orphan>,
+    /// What a followed file has brought and the session has not taken yet.
+    pub(super) arrivals: Vec<Arrival>,
     pub(super) warned_of_journal: bool,
     pub(super) seen: Option<Seen>,
     pub(super) listing: Listing,
@@ -106,12 +112,14 @@ impl App {
             prompt: None,
             typed: Vec::new(),
             overlay: None,
+            after_saving: None,
             message,
             count: None,
             inspector_offset: 0,
             request: None,
             waker: None,
             recovered: None,
+            arrivals: Vec::new(),
             warned_of_journal: false,
             seen: None,
             listing: Listing::default(),
@@ -127,14 +135,13 @@ impl App {
         self.message = tone.on(self.session.origin.without_folder(text.as_ref()));
     }
 
-    /// Puts another session in this one's place, keeping the screen's size and its folder of saves.
+    /// Puts another session in this one's place, keeping the screen's size and its folder of saves. Following ends.
     pub(super) fn replace_session(&mut self, session: Session) {
         let old = std::mem::replace(self, Self::new(session));
         (self.size, self.waker, self.typed, self.folder) = (old.size, old.waker, old.typed, old.folder);
         self.browser = old.browser;
         self.panes[Screen::Saves as usize] =
             old.panes.into_iter().nth(Screen::Saves as usize).unwrap_or_default();
-        self.following = old.following.map(|it| it.restarted(&mut self.session));
     }
 
     pub(super) fn pane(&self) -> &Pane {

@@ -7,6 +7,7 @@ use ratatui::layout::Position;
 
 use super::keymap::{self, Action};
 use super::layout::{self, Size};
+use super::style::Tone;
 use super::{App, Screen};
 use crate::engine::Detail;
 use crate::limits;
@@ -18,6 +19,7 @@ impl App {
     pub fn handle(&mut self, event: Event) {
         self.catch_up();
         let detail = self.session.detail.replace(Detail::Reasons);
+        let (errors, steps) = (self.problems.errors(), self.session.timeline().newest());
         match event {
             // Windows reports releases too.
             Event::Key(key) if key.kind == KeyEventKind::Release => {}
@@ -37,8 +39,16 @@ impl App {
             }
             Event::FocusGained | Event::FocusLost => {}
         }
+        self.go_on_after_saving();
         self.session.detail = detail;
         self.catch_up();
+        let is_new_step = self.session.timeline().newest().0 == steps.0 + 1;
+        if is_new_step && self.problems.errors() > errors && self.message.tone == Tone::Good {
+            self.say(
+                Tone::Changed,
+                format!("{} · legal play could not leave this state; 7 says why", self.message.text()),
+            );
+        }
     }
 
     fn key(&mut self, key: KeyEvent) {
@@ -55,8 +65,10 @@ impl App {
                 self.count = Some((count * 10 + digit).min(limits::REPEAT as usize))
             }
             (Some(_), _, Some(Action::Close)) | (_, _, None) => {}
-            (_, Some(digit), Some(Action::ShowScreen)) => {
-                self.screens().into_iter().skip(digit - 1).take(1).for_each(|it| self.show(it))
+            (_, Some(digit), Some(Action::ShowScreen))
+                if let Some(&screen) = self.screens().get(digit - 1) =>
+            {
+                self.show(screen)
             }
             (count, _, Some(action)) => self.perform(action, count.unwrap_or(1).max(1)),
         }

@@ -79,7 +79,11 @@ impl App {
                     });
                 }
             }
-            _ => item.path(self.profile, self.view()).into_iter().for_each(|path| view.explain_path(path)),
+            _ => {
+                if let Some(path) = item.path(self.profile, self.view()) {
+                    view.explain_path(path);
+                }
+            }
         });
         if let (Item::Value(_) | Item::Own(..), Some(path)) = (item, item.path(self.profile, view)) {
             notes.insert(1.min(notes.len()), Note::new(Mark::Aside, path.field.help()).deeper(1));

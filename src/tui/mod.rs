@@ -4,6 +4,7 @@
 
 mod actions;
 mod app;
+mod bars;
 mod complete;
 mod errand;
 mod input;
@@ -17,6 +18,7 @@ mod overlay;
 mod paint;
 pub mod picture;
 mod prompt;
+mod question;
 mod replies;
 mod scene;
 mod screens;

@@ -6,6 +6,7 @@ use super::App;
 use super::app::Request;
 use super::keymap::{self, Action};
 use super::layout;
+use super::question::Question;
 use super::scene::Panel;
 use super::style::{Pieces, Tone, wrap};
 use crate::analysis::chart::sparkline;
@@ -13,7 +14,6 @@ use crate::content::Path;
 use crate::engine::{Change, Mark, Note};
 use crate::language::Verb;
 use crate::session::{StepId, Visit};
-use crate::storage::journal::Orphan;
 use crate::text::count;
 
 pub enum Overlay {
@@ -33,13 +33,6 @@ pub struct When {
     numbers: Vec<f64>,
     inputs: Vec<Path>,
     selected: usize,
-}
-
-pub enum Question {
-    Quit,
-    /// Whether to open this save and drop the unsaved steps.
-    Open(std::path::PathBuf),
-    Recover(Orphan, usize),
 }
 
 impl When {
@@ -118,6 +111,7 @@ impl App {
             (Overlay::Question(_), _) => {
                 if let Overlay::Question(question) = overlay {
                     self.answer(question, key, action);
+                    self.receive(Vec::new());
                 }
                 return;
             }
@@ -127,12 +121,8 @@ impl App {
             (_, Some(Action::PageUp)) => overlay.scroll(-page),
             (_, Some(Action::Top)) => overlay.scroll(isize::MIN),
             (_, Some(Action::Bottom)) => overlay.scroll(isize::MAX),
-            (Overlay::When(when), Some(Action::Fire)) => {
-                return when
-                    .visits
-                    .get(when.selected)
-                    .into_iter()
-                    .for_each(|visit| self.command(&format!("goto {}", visit.step)));
+            (Overlay::When(when), Some(Action::Fire)) if let Some(visit) = when.visits.get(when.selected) => {
+                return self.command(&format!("goto {}", visit.step));
             }
             (_, Some(Action::Quit)) if key.code != KeyCode::Char('q') => {
                 return self.perform(Action::Quit, 1);
@@ -148,39 +138,6 @@ impl App {
         }
         self.overlay = Some(overlay);
         self.limit_scrolling();
-    }
-
-    fn answer(&mut self, question: Question, key: KeyEvent, action: Option<Action>) {
-        let yes = matches!(key.code, KeyCode::Char('y' | 'Y'));
-        match (question, key.code) {
-            (Question::Recover(orphan, _), _) if yes || key.code == KeyCode::Enter => {
-                match self.session.recover(&orphan) {
-                    Ok(session) => {
-                        self.replace_session(session);
-                        self.recovered = Some(orphan);
-                        self.say(Tone::Good, "✓ the unsaved steps are back; ^S saves them");
-                    }
-                    Err(error) => self.complain(&error),
-                }
-            }
-            (Question::Recover(orphan, _), KeyCode::Char('n' | 'N')) => orphan.delete(),
-            (Question::Recover(..), _) if action == Some(Action::Quit) => self.perform(Action::Quit, 1),
-            (_, KeyCode::Esc | KeyCode::Char('n' | 'N')) => {}
-            (Question::Quit, _) if yes || action == Some(Action::Quit) => self.request = Some(Request::Quit),
-            (Question::Open(path), _) if yes => {
-                self.open(&path).unwrap_or_else(|error| self.complain(&error))
-            }
-            (Question::Quit | Question::Open(_), KeyCode::Char('s')) => self.perform(Action::Save, 1),
-            (question, _) => self.overlay = Some(Overlay::Question(question)),
-        }
-    }
-
-    /// Offers back the steps of a session that ended without saving.
-    pub fn offer_recovery(&mut self) {
-        if let Some(orphan) = Orphan::find(&self.session.origin) {
-            let steps = orphan.read().map_or(0, |(_, history)| history.steps.len());
-            self.overlay = Some(Overlay::Question(Question::Recover(orphan, steps)));
-        }
     }
 
     /// Keeps text from being scrolled out of sight.
@@ -226,7 +183,7 @@ impl App {
                     Question::Recover(_, steps) => (
                         "Unsaved work",
                         format!(
-                            "A session ended with unsaved work: {}. Restore it? (y/n)",
+                            "A session ended without saving. Its timeline has {}. Restore it? (y/n)",
                             count(*steps, "step")
                         ),
                     ),

@@ -88,7 +88,11 @@ impl App {
                 prompt.input =
                     self.typed.get(self.typed.len() - prompt.recalled).map_or("", String::as_str).into();
             }
-            _ => to_input_request(&Event::Key(key)).into_iter().for_each(|request| prompt.edit(request)),
+            _ => {
+                if let Some(request) = to_input_request(&Event::Key(key)) {
+                    prompt.edit(request);
+                }
+            }
         }
         self.typed_more();
     }
@@ -163,7 +167,7 @@ impl App {
                 .label_step(step, crate::language::Word::whole(text))
                 .map_or_else(|slip| self.complain(&slip.into()), drop),
             Purpose::Track => self.track(text),
-            Purpose::Day => self.balance.day = text.into(),
+            Purpose::Day => self.change_day(text),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Runs commands for the screen, and turns what comes back into a message or an overlay.
 
 use super::overlay::{Overlay, When};
+use super::question::Question;
 use super::style::Tone;
 use super::{App, Screen};
 use crate::diagnostic::{Error, Result, Source};
@@ -31,7 +32,7 @@ impl App {
         let line = Line::new(text);
         match Call::parse(line.command) {
             Ok(call) if call.verb == Verb::Open => {
-                let path = self.folder.join(call.arg(0).unquoted());
+                let path = crate::storage::disk::resolve(&self.folder, call.arg(0).unquoted());
                 self.open_carefully(path);
             }
             _ => {
@@ -136,24 +137,30 @@ impl App {
 
     /// The followed file has news.
     pub fn receive(&mut self, arrivals: Vec<Arrival>) {
-        let Some(following) = &mut self.following else { return };
-        let before = self.session.timeline().newest();
-        match self.session.receive(following, arrivals) {
-            Ok(Some(news)) => self.say(Tone::Changed, news),
-            Ok(None) if self.session.timeline().newest() > before => {
-                let from = file_name(&following.path);
-                self.say(
-                    Tone::Plain,
-                    format!("from {from}: {}", self.session.describe(self.session.timeline().newest())),
-                );
+        // They wait until it is known which session they belong to.
+        self.arrivals.extend(arrivals);
+        let is_undecided = matches!(self.overlay, Some(Overlay::Question(Question::Recover(..))));
+        let Some(following) = self.following.as_mut().filter(|_| !is_undecided && !self.arrivals.is_empty())
+        else {
+            return;
+        };
+        let (before, from) = (self.session.timeline().newest(), file_name(&following.path));
+        let news = self.session.receive(following, std::mem::take(&mut self.arrivals));
+        match (news, self.session.timeline().newest()) {
+            (Some(news), _) => self.say(Tone::Changed, news),
+            (None, newest) if newest > before => {
+                self.say(Tone::Plain, format!("from {from}: {}", self.session.describe(newest)))
             }
-            Ok(None) => {}
-            Err(stopped) => self.complain(&stopped.into()),
+            _ => {}
         }
     }
 
     pub fn follow(&mut self, path: std::path::PathBuf) {
-        self.say(Tone::Accent, format!("Following {}: each change arrives as a step.", file_name(&path)));
+        let waiting = if path.exists() { "" } else { ", which does not exist yet" };
+        self.say(
+            Tone::Accent,
+            format!("Following {}{waiting}: each change arrives as a step.", file_name(&path)),
+        );
         self.following = Some(crate::session::Following::new(path, &mut self.session));
         self.show(Screen::Timeline);
     }

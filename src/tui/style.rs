@@ -96,7 +96,10 @@ pub fn wrap(pieces: &[Piece], width: usize, indent: usize) -> Vec<Pieces> {
     let (mut lines, mut line, mut used) = (Vec::new(), Pieces::new(), 0);
     for piece in pieces {
         line.push(Piece { text: String::new(), tone: piece.tone });
-        for word in piece.text.split_inclusive(' ') {
+        // A path that is too long for a line breaks after a dot.
+        let words =
+            piece.text.split_inclusive(' ').map(|word| (word, indent + word.trim_end().width() > width));
+        for word in words.flat_map(|(word, is_long)| word.split_inclusive(move |c| is_long && c == '.')) {
             let needed = word.trim_end().width();
             let mut breaks = used > indent && used + needed > width && indent + needed <= width;
             for c in word.chars() {

@@ -101,6 +101,8 @@ fn migrate_applies_renames_and_a_script_and_touches_no_original() {
     for out in ["saves", "new/../saves"] {
         assert_has(&desk.milepost(&format!("migrate saves --out {out}")).exits(2), &["is an original"]);
     }
+    desk.write("saves/a.json", &original);
+    desk.milepost("migrate saves --out saves/eu").exits(2);
     desk.write("fix.play", "save! saves/eu/a.json");
     desk.milepost("migrate saves --out fixed --script fix.play").exits(2);
     assert_eq!(desk.read("saves/eu/a.json"), original);

@@ -74,7 +74,7 @@ fn all_problems_come_at_once_with_line_and_column() {
         .iter()
         .map(|it| format!("{}:{}:{}", it["file"].as_str().unwrap(), it["line"], it["column"]))
         .collect();
-    let world = ["2:11", "2:44", "2:52", "2:60", "3:56"].map(|it| format!("content/world.jsonc:{it}"));
+    let world = ["2:11", "2:45", "2:52", "2:60", "3:57"].map(|it| format!("content/world.jsonc:{it}"));
     assert!(places[0].starts_with("content/more/cut.json:1:"));
     assert_eq!(places[1..], world);
 }

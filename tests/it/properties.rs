@@ -198,8 +198,9 @@ proptest! {
         }
         prop_assert!(!paid.is_empty());
         prop_assert_eq!(value(&mut world, "party.money"), party_money);
-        // 4 to start with, and 6 and 10 from the only milestones that these commands can reach.
-        prop_assert!([4, 10, 14, 20].contains(&value(&mut world, "ines.earned").as_i64().unwrap()));
+        let mut claimed = |(milestone, points)| if value(&mut world, &format!("ines.claimed[{milestone}]")) == true { points } else { 0 };
+        let earned = 4 + [("first-catch", 6), ("good-name", 10), ("past-the-bar", 15)].map(&mut claimed).iter().sum::<i64>();
+        prop_assert_eq!(value(&mut world, "ines.earned"), earned);
     }
 
     #[test]

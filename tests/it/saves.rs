@@ -67,7 +67,9 @@ fn the_stored_state_is_the_truth_and_its_own_seed_wins() {
         "open a.json\nreload\nexpect self.money == 30 and ines.unspent == 77\nset ines.unspent 76\nundo",
     );
     assert_has(&world.ask("why step").to_string(), &["self.money 45 → 30"]);
-    world.play("unpin\nexpect self.money == 45 and ines.unspent == 6").unwrap();
+    world
+        .play("unpin\nexpect self.money == 45 and ines.unspent == 6\nrepin\nexpect ines.unspent == 77")
+        .unwrap();
 }
 
 #[test]
@@ -187,4 +189,24 @@ fn saving_through_a_link_keeps_the_link() {
     std::os::unix::fs::symlink("real.json", desk.path("link.json")).unwrap();
     desk.played("morning\nsave link.json");
     assert_eq!(desk.json("real.json")["state"]["day"], 2);
+}
+
+#[test]
+fn a_reload_under_which_a_pinned_state_cannot_be_read_is_refused() {
+    let desk = Desk::harbour();
+    desk.played("set self.money 500\nsave-state a.json");
+    desk.edit_json("a.json", |save| save["state"]["challenges"]["ghost"] = true.into());
+    let mut world = desk.played("open a.json");
+    desk.write("content/more.json", r#"{ "challenges": [{ "id": "ghost", "attribute": "will" }] }"#);
+    assert_eq!(world.ask("reload")["status"], "error");
+    assert_eq!(value(&mut world, "self.money"), 500);
+}
+
+#[test]
+fn an_export_overwrites_only_the_saves_of_an_earlier_export() {
+    let desk = Desk::harbour();
+    let mut world =
+        desk.played("save-state a.json\nsave-state mine.1.json\nload a.json\nexport b.play\nexport b.play");
+    assert_has(&world.ask("export mine.play").to_string(), &["mine.1.json exists and is not an export"]);
+    assert_eq!(world.ask("label \"\"")["status"], "error");
 }

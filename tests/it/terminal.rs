@@ -157,6 +157,13 @@ fn long_work_shows_progress_and_stops_with_nothing_half_done() {
 }
 
 #[test]
+fn saving_first_goes_on_to_quit() {
+    let desk = Desk::demo();
+    Terminal::open(&desk, &[], &[]).press("mq").shows("unsaved steps").press("sa.json\r").ends();
+    assert_eq!(desk.json("a.json")["state"]["day"], 2);
+}
+
+#[test]
 fn the_terminal_is_lent_to_the_editor_and_to_the_shell() {
     let desk = Desk::demo();
     desk.write("editor.sh", "echo \"editing $1 $(basename $2)\"; read line; echo $line > typed");
@@ -172,7 +179,7 @@ fn the_terminal_is_lent_to_the_editor_and_to_the_shell() {
         },
         || "it did not resume".into(),
     );
-    let screen = terminal.press("\x1b[<0;3;2M").shows("Profile · Inês").shows("? help").screen();
+    let screen = terminal.press("\x1b[<0;3;2M").shows("Profile · ‹ Inês ›").shows("? help").screen();
     assert!((0..40).all(|row| {
         (0..120).all(|column| screen.cell(row, column).unwrap().fgcolor() == vt100::Color::Default)
     }));
@@ -202,7 +209,24 @@ fn a_followed_log_loses_nothing_and_touches_no_file() {
     append("observe var[fish] 3\nmorning\n");
     terminal.shows("step 4 of 5").shows("diverged");
     desk.write("game.play", "add stage 1\n");
-    terminal.shows("↳ from 0").shows("step 4 of 6").signal("KILL");
+    terminal.shows("↳ from 0").shows("step 4 of 6");
+    append("add var[gold] 5\n");
+    terminal.shows("step 4 of 7");
+    desk.write("content/more.json", r#"{ "vars": [{ "id": "gold", "start": 0 }] }"#);
+    terminal.shows("content reloaded").press(":goto 7\r").shows("var[gold] 0 → 5").signal("KILL");
+    terminal.ends();
+    // Restored, the old steps stay and the log is read from its start.
+    append("add var[gold] 10\n");
+    let mut terminal = Terminal::open(&desk, &["--follow", "game.play"], &[]);
+    terminal
+        .shows("7 steps. Restore it?")
+        .press("y")
+        .shows("of 10")
+        .press(":goto 10\r")
+        .shows("var[gold] 5 → 15")
+        .signal("KILL");
+    terminal.ends();
+    Terminal::open(&desk, &[], &[]).shows("10 steps. Restore it?").signal("KILL");
     assert!(!desk.path("evil.json").exists());
 }
 
@@ -216,7 +240,10 @@ fn a_followed_save_makes_a_step_of_each_whole_rewrite() {
     desk.write("game.json", r#"{ "gold": 1"#);
     std::thread::sleep(Duration::from_millis(200));
     desk.write("game.json", r#"{ "gold": 12 }"#);
-    terminal.shows("self.money 5 → 12").shows("step 2 of 2").signal("KILL");
+    terminal.shows("self.money 5 → 12").shows("step 2 of 2");
+    desk.played("morning\nsave-state ours.json");
+    std::fs::rename(desk.path("ours.json"), desk.path("game.json")).unwrap();
+    terminal.shows("step 3 of 3").press(":save! game.json\r").shows("never written").signal("KILL");
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! What a search can be aimed at, and the proofs by analysis that it can never be met.
 
 use super::bounds::Bounds;
-use super::model::{Key, Model, Way};
+use super::model::Model;
+use super::rule::{Key, Way};
 use super::walker::{Flaw, Sightings};
 use crate::content::{Expr, Id, Invariant, Path, Profile, Thing};
 use crate::engine::{Move, View};

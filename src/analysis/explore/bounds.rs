@@ -5,8 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::model::{Guard, Key, Me, Model, Quantity, Rule, Way, any_skill};
+use super::model::Model;
 use super::range::Range;
+use super::rule::{Guard, Key, Me, Quantity, Rule, Way, any_skill};
 use crate::content::{Expr, Goods, Offer, Operand, Path};
 use crate::engine::{Move, View};
 use crate::language::{Field, Holder};

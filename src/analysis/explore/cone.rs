@@ -7,7 +7,8 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::aim::Quest;
-use super::model::{Effect, Guard, Key, Me, Model, Quantity, Way, any_skill};
+use super::model::Model;
+use super::rule::{Effect, Guard, Key, Me, Quantity, Way, any_skill};
 use crate::content::{ExprNode, Operand, Path};
 use crate::engine::{Move, State, Work};
 use crate::language::expression::{Arithmetic, Term};
@@ -117,7 +118,7 @@ impl<'a, 'c> Wiring<'a, 'c> {
                 break;
             }
         }
-        let is_move = |(rule, matters): (&super::model::Rule, &bool)| match rule.key {
+        let is_move = |(rule, matters): (&super::rule::Rule, &bool)| match rule.key {
             Key::Move(it) if *matters && rule.spontaneous => Some(it),
             _ => None,
         };
@@ -195,7 +196,11 @@ impl Growth<'_, '_, '_> {
             {
                 self.read(path, Grain { level: 0, period: *period });
             }
-            Term::Path(it) => it.path(me).into_iter().for_each(|path| self.read_fully(path)),
+            Term::Path(it) => {
+                if let Some(path) = it.path(me) {
+                    self.read_fully(path);
+                }
+            }
             _ => node.children().into_iter().for_each(|child| self.read_node(child, me)),
         }
     }

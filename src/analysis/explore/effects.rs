@@ -1,7 +1,8 @@
 //! What each command of a hook may do, in the terms of the model.
 
-use super::model::{ANYTHING, Key, Model, Quantity, Rule, SOME_MORE, Way, amount, any_skill, exactly};
+use super::model::Model;
 use super::range::Range;
+use super::rule::{ANYTHING, Key, Quantity, Rule, SOME_MORE, Way, amount, any_skill, exactly};
 use crate::content::{Amount, AutoLevel, DeedRef, Expr, Id, Op, Profile, Slot, Who};
 use crate::engine::{Move, Work};
 use crate::language::{Field, Holder, Type, WorkState};

@@ -4,110 +4,13 @@
 use rustc_hash::FxHashMap;
 
 use super::range::Range;
+use super::rule::{ANYTHING, Guard, Key, Quantity, Rule, SOME_MORE, Way, amount, exactly};
 use crate::content::{
-    Amount, Challenge, Content, Expr, Gate, Goods, HookLine, Id, Job, Milestone, Offer, Op, Path, Profile,
-    Slot, Test, Thing,
+    Amount, Challenge, Content, Expr, Goods, HookLine, Id, Job, Milestone, Offer, Op, Profile, Slot, Test,
+    Thing,
 };
 use crate::engine::{Move, View, Work};
 use crate::language::{Field, Holder, WorkState};
-
-pub type Me = Option<Id<Profile>>;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Key {
-    Move(Move),
-    Award(Id<Profile>, Id<Milestone>),
-    /// Work becomes ready by meeting its need.
-    Meet(Work),
-    /// A hook makes a job ready.
-    Force(Id<Job>),
-    Prove(Work, usize),
-    Draw(Id<Slot>, usize),
-    Expire(Id<Profile>),
-}
-
-pub enum Guard<'c> {
-    Holds(&'c Expr),
-    Is(Path, i64),
-    AtLeast(Path, i64),
-    Affordable(Id<Offer>),
-    /// The profile may roll for the challenge, which the listed paths decide.
-    MayRoll(Id<Profile>, Id<Challenge>, Vec<Path>),
-}
-
-/// Where an effect's number comes from.
-#[derive(Clone, Copy)]
-pub enum Quantity<'c> {
-    Within(Range),
-    /// An expression, with what `need` may be.
-    Computed(&'c Expr, Range),
-    /// The same, rounded down.
-    Floored(&'c Expr, Range),
-    Stored(Path),
-    Cap(Id<Profile>),
-}
-
-impl Quantity<'_> {
-    /// The number, if it is always the same.
-    pub fn constant(self) -> Option<f64> {
-        let range = match self {
-            Self::Within(range) => range,
-            Self::Computed(expr, _) => Range::of_node(&expr.root, &|_| Range::ANY),
-            _ => return None,
-        };
-        (range.low == range.high && !range.null).then_some(range.low)
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Way {
-    Set,
-    /// Adds this many times for each firing.
-    Add(f64),
-}
-
-pub struct Effect<'c> {
-    pub path: Path,
-    pub way: Way,
-    pub quantity: Quantity<'c>,
-    /// Further paths that decide the result.
-    pub reads: Vec<Path>,
-    /// Dice decide the result.
-    pub lucky: bool,
-}
-
-impl Effect<'_> {
-    /// Whether it can only take away.
-    pub fn is_a_loss(&self) -> bool {
-        let most = if let Quantity::Within(range) = self.quantity {
-            Some(range.high)
-        } else {
-            self.quantity.constant()
-        };
-        self.way != Way::Set && most.is_some_and(|most| most <= 0.0)
-    }
-}
-
-pub struct Rule<'c> {
-    pub key: Key,
-    pub me: Me,
-    /// It can fire with no hook calling it.
-    pub spontaneous: bool,
-    pub once: bool,
-    pub guards: Vec<Guard<'c>>,
-    pub effects: Vec<Effect<'c>>,
-    pub calls: Vec<Key>,
-    /// Expressions that decide whether, or how often, the hook's commands take effect.
-    pub conditions: Vec<&'c Expr>,
-    /// A hook rolls dice to decide what it calls.
-    pub calls_by_luck: bool,
-    /// For a one-off action, the value that marks it as done.
-    pub shut_by: Option<(Path, i64)>,
-    /// Values that its hook may take out of bounds, or divide by.
-    pub risks: Vec<Path>,
-    /// Its hook has an `expect` or a `fail`.
-    pub has_checks: bool,
-}
 
 pub struct Model<'c> {
     pub content: &'c Content,
@@ -115,68 +18,6 @@ pub struct Model<'c> {
     index: FxHashMap<Key, usize>,
     /// Any slot may hold any kind of post.
     pub(super) strays: bool,
-}
-
-pub(super) fn exactly(n: i64) -> Quantity<'static> {
-    Quantity::Within(Range::exactly(n as f64))
-}
-
-pub(super) const ANYTHING: Quantity = Quantity::Within(Range::ANY);
-pub(super) const SOME_MORE: Quantity = Quantity::Within(Range::between(0.0, f64::INFINITY));
-
-pub(super) fn amount(amount: &Amount) -> Quantity<'_> {
-    match amount {
-        Amount::Fixed(value) => Quantity::Within(Range::of(*value)),
-        Amount::Computed(expr) => Quantity::Computed(expr, Range::ANY),
-    }
-}
-
-impl<'c> Rule<'c> {
-    fn new(key: Key, me: Me) -> Self {
-        let (guards, effects, calls, conditions) = Default::default();
-        Self {
-            key,
-            me,
-            spontaneous: true,
-            once: false,
-            guards,
-            effects,
-            calls,
-            conditions,
-            calls_by_luck: false,
-            shut_by: None,
-            risks: Vec::new(),
-            has_checks: false,
-        }
-    }
-
-    /// Whether its hook may end in an error, overflow aside.
-    pub fn may_fail(&self) -> bool {
-        self.has_checks || !self.risks.is_empty()
-    }
-
-    pub(super) fn effect(&mut self, path: Path, way: Way, quantity: Quantity<'c>) -> &mut Effect<'c> {
-        self.effects.push_mut(Effect { path, way, quantity, reads: Vec::new(), lucky: false })
-    }
-
-    pub(super) fn set(&mut self, path: Path, cell: i64) {
-        self.effect(path, Way::Set, exactly(cell));
-    }
-
-    fn add(&mut self, path: Path, n: i64) {
-        self.effect(path, Way::Add(1.0), exactly(n));
-    }
-
-    fn require(&mut self, gates: &'c [Gate]) {
-        self.guards.extend(gates.iter().map(|gate| Guard::Holds(&gate.holds)));
-    }
-
-    /// The rule moves `path` from one value to another, which is for good unless a hook sets it back.
-    fn turns(&mut self, content: &Content, path: Path, from: i64, to: i64) {
-        self.guards.push(Guard::Is(path, from));
-        self.set(path, to);
-        self.once = !content.writers(path).any(|writer| writer.is_raw);
-    }
 }
 
 const ACTIVE: i64 = WorkState::Active as i64;
@@ -277,7 +118,9 @@ impl<'c> Model<'c> {
         pay.turns(content, work.state(), READY, DONE);
         pay.add(job.scope.at(Field::Money), job.money);
         pay.add(job.scope.at(Field::Rep), job.rep);
-        job.group.into_iter().for_each(|group| pay.add(group.at(Field::GroupDone), 1));
+        if let Some(group) = job.group {
+            pay.add(group.at(Field::GroupDone), 1);
+        }
         self.finish(pay, &job.apply);
     }
 
@@ -436,9 +279,4 @@ impl<'c> Model<'c> {
     fn hooks_attempt(&self, id: Id<Challenge>) -> bool {
         self.content.hooks().any(|(_, line)| matches!(line.op.innermost(), Op::Attempt(_, it) if *it == id))
     }
-}
-
-/// Stands for all of a profile's skills at once. An effect on it may change any of them.
-pub fn any_skill(profile: Id<Profile>) -> Path {
-    Path { field: Field::SkillRaw, owner: profile.number(), item: u32::MAX }
 }

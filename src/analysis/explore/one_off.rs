@@ -2,8 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::model::{Guard, Key, Model, Way};
+use super::model::Model;
 use super::range::Range;
+use super::rule::{Guard, Key, Way};
 use crate::content::{Op, Operand, Path};
 use crate::engine::Move;
 use crate::language::Field;

@@ -1,8 +1,8 @@
 //! Puts a proof by bounds into words.
 
 use super::bounds::Bounds;
-use super::model::{Guard, Key, Me, Rule};
 use super::range::Range;
+use super::rule::{Guard, Key, Me, Rule};
 use crate::content::{Expr, Job, Operand, Path, Thing};
 use crate::engine::{Move, Work};
 use crate::language::expression::Term;

@@ -101,7 +101,9 @@ impl Walker<'_> {
                 let other = self.other_luck(chosen).map(|(_, reseed)| reseed);
                 graph.is_complete &= other.is_some() || !matches!(chosen, Move::Attempt(..));
                 for luck in [None].into_iter().chain(other.map(Some)) {
-                    luck.into_iter().for_each(|reseed| _ = self.run(reseed));
+                    if let Some(reseed) = luck {
+                        self.run(reseed);
+                    }
                     let depth = graph.depths[from] + usize::from(luck.is_some());
                     let ending =
                         self.make(chosen, depth, || graph.script_to(from).into_iter().chain(luck).collect());

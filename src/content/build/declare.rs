@@ -5,8 +5,10 @@ use strum::VariantNames;
 
 use super::section;
 use crate::content::catalog::Entry;
-use crate::content::shape::{At, Problems};
-use crate::content::written::{File, Listed, Tree};
+use crate::content::problems::Problems;
+use crate::content::scalars::Tree;
+use crate::content::shape::At;
+use crate::content::written::{File, Listed};
 use crate::content::{Catalog, Dice, Id, Place};
 use crate::language::{Kind, Scope, Symbol, Type, Value, check_id, check_skill, normal_form};
 use crate::limits;

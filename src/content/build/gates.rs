@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::note;
-use crate::content::shape::Problems;
+use crate::content::problems::Problems;
 use crate::content::{Content, Expr, Gate, Job, Offer, Op, Operand, Path, Profile};
 use crate::diagnostic::Diagnostic;
 use crate::language::{Field, Holder, Kind};

@@ -1,8 +1,9 @@
 //! Checks and builds deeds, written jobs and boards.
 
 use super::Builder;
+use crate::content::scalars::Formula;
 use crate::content::shape::{At, Given};
-use crate::content::written::{self, Formula};
+use crate::content::written;
 use crate::content::{Amount, Board, Content, Context, Deed, DeedRef, Id, Job, Resolver, Template};
 use crate::language::{Field, Scope, WorkState};
 

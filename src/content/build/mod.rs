@@ -13,7 +13,8 @@ mod profiles;
 
 use std::sync::Arc;
 
-use super::shape::{At, Given, Pairs, Problems};
+use super::problems::Problems;
+use super::shape::{At, Given, Pairs};
 use super::written::{File, Names};
 use super::{
     Catalog, Cells, Content, Context, Expr, Gate, HookLine, Id, Named, Path, Place, Resolver, Watchers,

@@ -4,7 +4,8 @@ use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::{CollectOptions, ParseOptions};
 
 use crate::content::Place;
-use crate::content::shape::{Problems, Shape};
+use crate::content::problems::Problems;
+use crate::content::shape::Shape;
 use crate::content::written::File;
 
 const OPTIONS: ParseOptions = ParseOptions {

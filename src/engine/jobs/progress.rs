@@ -78,8 +78,9 @@ impl<O: Observer> Step<'_, O> {
         let seen = ahead.clamp(0, n);
         self.observer.note(|| {
             Note::plain(format!(
-                "{}: {n} counted, of which evidence had shown {seen}",
-                work.spell(self.content)
+                "{}: {n} counted{}",
+                work.spell(self.content),
+                if seen > 0 { format!(", of which evidence had shown {seen}") } else { String::new() }
             ))
         });
         self.put(work.ahead(), ahead - seen);

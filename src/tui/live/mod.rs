@@ -1,12 +1,11 @@
 //! The event loop on a real terminal. It draws only when there is news.
 
+mod editor;
 mod sources;
 mod terminal;
 
 use std::collections::VecDeque;
 use std::io::{self, IsTerminal};
-use std::path::Path;
-use std::process::Command;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
@@ -111,7 +110,9 @@ impl Loop {
                 }
                 Some(Request::Suspend) => self.keyboard.lend(|| self.terminal.lend(sources::stop))?,
                 Some(Request::Edit(file, line)) => {
-                    if let Err(error) = self.keyboard.lend(|| self.terminal.lend(|| edit(&file, line)))? {
+                    if let Err(error) =
+                        self.keyboard.lend(|| self.terminal.lend(|| editor::edit(&file, line)))?
+                    {
                         app.complain(&error);
                     }
                 }
@@ -177,7 +178,11 @@ fn take(app: &mut App, news: News, recorder: &mut Recorder) {
     app.session.pulse().reset();
     match recorder.record(&app.session) {
         // The old journal goes only once the new one holds its steps.
-        Ok(()) => app.recovered.take().into_iter().for_each(|orphan| orphan.delete()),
+        Ok(()) => {
+            if let Some(orphan) = app.recovered.take() {
+                orphan.delete();
+            }
+        }
         Err(error) if !std::mem::replace(&mut app.warned_of_journal, true) => {
             app.say(
                 Tone::Bad,
@@ -192,31 +197,4 @@ fn is_interruption(news: &News) -> bool {
     let News::Input(Event::Key(key)) = news else { return false };
     let is_ctrl_c = key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL);
     key.kind != KeyEventKind::Release && (key.code == KeyCode::Esc || is_ctrl_c)
-}
-
-/// Runs the user's editor on a line of a file.
-fn edit(file: &Path, line: usize) -> Result<()> {
-    let setting = ["VISUAL", "EDITOR"]
-        .into_iter()
-        .find_map(|name| std::env::var(name).ok().filter(|it| !it.trim().is_empty()));
-    let setting = setting.unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.into());
-    let words =
-        if Path::new(&setting).is_file() { Some(vec![setting.clone()]) } else { shlex::split(&setting) };
-    let Some((program, arguments)) = words.as_ref().and_then(|it| it.split_first()) else {
-        return Err(Error::new(format!("cannot understand the editor {}", crate::text::quote(&setting))));
-    };
-    // An absolute name cannot be taken for an option.
-    let file = std::path::absolute(file).unwrap_or_else(|_| file.into());
-    let mut command = Command::new(program);
-    command.args(arguments);
-    match Path::new(program).file_stem().and_then(|it| it.to_str()) {
-        Some("code" | "codium" | "cursor") => command.arg("--goto").arg(format!("{}:{line}", file.display())),
-        Some("subl" | "zed" | "hx") => command.arg(format!("{}:{line}", file.display())),
-        Some("notepad") => command.arg(&file),
-        _ => command.arg(format!("+{line}")).arg(&file),
-    };
-    command
-        .status()
-        .map(drop)
-        .map_err(|cause| Error::hinted(format!("cannot run {program}: {cause}"), "set $EDITOR"))
 }

@@ -136,14 +136,24 @@ impl App {
         }
     }
 
+    fn chores(&self, day: &str) -> Result<Vec<Chore>> {
+        Chore::parse_all(self.session.content(), &Source::new("each day", day.replace(';', "\n")))
+    }
+
+    pub(in crate::tui) fn change_day(&mut self, day: &str) {
+        match self.chores(day) {
+            Ok(_) => self.balance.day = day.into(),
+            Err(error) => self.complain(&error),
+        }
+    }
+
     fn start_forecast(&mut self) {
         let (content, state) = (self.session.content().clone(), self.view().state.clone());
         self.balance.running = None;
-        let day =
-            match Chore::parse_all(&content, &Source::new("each day", self.balance.day.replace(';', "\n"))) {
-                Ok(day) => day,
-                Err(error) => return self.balance.latest = Some(Err(error.brief())),
-            };
+        let day = match self.chores(&self.balance.day) {
+            Ok(day) => day,
+            Err(error) => return self.balance.latest = Some(Err(error.brief())),
+        };
         // A track that names something gone is left out until it returns.
         let tracks =
             self.balance.tracks.iter().filter_map(|text| simulate::track(&content, text).ok()).collect();

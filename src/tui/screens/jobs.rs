@@ -28,7 +28,7 @@ impl App {
     }
 
     pub(super) fn list_jobs(&self, listing: &mut Listing) {
-        const JOBS: &[&str] = &["Jobs", "status", "have", "", "pays", "from"];
+        const JOBS: &[&str] = &["Jobs", "status", "have", "", "pays", "", "from"];
         let (view, content) = (self.view(), self.session.content());
         if let Some(list) = self.chosen_list() {
             let mut jobs: Vec<_> = content
@@ -70,7 +70,7 @@ impl App {
         let (content, job) = (self.session.content(), &self.session.content()[id]);
         let party = (job.scope == Scope::Party).then_some("party");
         let from = party.into_iter().chain(job.vendor.as_deref()).collect::<Vec<_>>().join(" · ");
-        let mut row = self.work_row(Work::Job(id), Tone::Plain.on(content.title(id)), from);
+        let mut row = self.work_row(Work::Job(id), Tone::Plain.on(content.title(id)), [String::new(), from]);
         row.changed |= self.just_changed(id.at(Field::OnOffer));
         row
     }
@@ -101,20 +101,20 @@ impl App {
             .map(|it| format!(":{it}"));
         let name =
             format!(" {position} {}{}", view.value(slot.at(Field::PostKind)), param.unwrap_or_default());
-        let age = format!("{}/{} d", view.age(slot), self.session.content()[board].keep);
-        let mut row = self.work_row(Work::Post(slot), Tone::Plain.on(name), age);
+        let remarks = [format!("{}d", view.age(slot)), format!("of {}d", self.session.content()[board].keep)];
+        let mut row = self.work_row(Work::Post(slot), Tone::Plain.on(name), remarks);
         row.changed |= self.just_changed(slot.at(Field::PostDay));
         row
     }
 
-    fn work_row(&self, work: Work, name: Piece, remark: String) -> Row {
+    fn work_row(&self, work: Work, name: Piece, [age, remark]: [String; 2]) -> Row {
         let view = self.view();
         let (state, have, need, [money, rep]) =
             (view.state_of(work), view.get(work.have()), view.need(work), view.reward(work));
         let status = match (state, work) {
             (WorkState::Offered, Work::Job(id)) => match view.job_gates(id) {
                 Ok(None) => Tone::Accent.on("○ offered"),
-                Ok(Some(crate::language::Reason::Authored(_))) => Tone::Bad.on("✗ gated"),
+
                 Ok(Some(crate::language::Reason::EarlyStage)) => Tone::Bad.on("✗ stage"),
                 gates => verdict(
                     gates.map(|it| it.map_or(Outcome::plain(Status::Ready), Outcome::blocked)),
@@ -139,6 +139,7 @@ impl App {
             Tone::Plain.on(progress),
             Tone::Accent.on(gauge),
             Tone::Faint.on(pays),
+            Tone::Faint.on(age),
             Tone::Faint.on(remark),
         ];
         self.cells(cells, &[work.state(), work.have()])

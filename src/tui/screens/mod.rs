@@ -98,12 +98,13 @@ impl Screen {
             Self::Jobs => {
                 const {
                     &[
-                        left(16, 36),
-                        left(9, 10),
-                        right(7),
-                        left(8, 8).from(66),
+                        left(14, 36),
+                        left(9, 16),
+                        Column { most: 7, ..right(5) },
+                        left(8, 8).from(72),
                         right(9),
-                        left(6, 999).from(54),
+                        right(3),
+                        left(6, 999).from(62),
                     ]
                 }
             }
@@ -190,7 +191,8 @@ impl App {
     }
 
     pub(super) fn title(&self) -> String {
-        let who = self.profile.map(|it| self.session.content().title(it));
+        let who =
+            self.profile.map(|it| format!("‹ {} ›", crate::text::clip(self.session.content().title(it), 24)));
         let detail = match (self.screen, self.profile.zip(who)) {
             (Screen::Profile, Some((profile, who))) => {
                 format!("{who}{}", if self.session.content()[profile].npc { " (NPC)" } else { "" })

@@ -258,7 +258,13 @@ impl App {
         let origin = self.session.cursor();
         match self.session.goto(step).map_err(Into::into).and_then(|()| self.session.run_all(script)) {
             Ok(()) => {
-                self.say(Tone::Good, format!("✓ played {} from step {step}", count(script.len(), "step")));
+                self.say(
+                    Tone::Good,
+                    format!(
+                        "✓ played {} from step {step}; `:goto {origin}` goes back",
+                        count(script.len(), "step")
+                    ),
+                );
                 self.show_step(self.session.cursor());
             }
             Err(error) => {

@@ -13,7 +13,8 @@ use crate::storage::disk;
 use crate::text::count;
 use crate::tui::App;
 use crate::tui::item::{Item, Listing};
-use crate::tui::overlay::{Overlay, Question};
+use crate::tui::overlay::Overlay;
+use crate::tui::question::Question;
 use crate::tui::scene::Row;
 use crate::tui::style::Tone;
 

@@ -1,0 +1,125 @@
+//! What the runs come to: each track's spread by day, and the days to a goal.
+
+use super::Plan;
+use super::player::Run;
+use crate::content::{Board, Expr, Id};
+use crate::language::Field;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+/// How some samples are spread. Percentiles are by nearest rank.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Spread {
+    pub mean: f64,
+    pub min: f64,
+    pub p5: f64,
+    pub p50: f64,
+    pub p95: f64,
+    pub max: f64,
+}
+
+impl Spread {
+    pub const COLUMNS: [&str; 6] = ["mean", "min", "p5", "p50", "p95", "max"];
+
+    /// `None` if there are no samples.
+    fn of(mut samples: Vec<f64>) -> Option<Self> {
+        let count = samples.len();
+        let sum: f64 = samples.iter().sum();
+        let mean = if sum.is_finite() {
+            sum / count as f64
+        } else {
+            samples.iter().map(|it| it / count as f64).sum()
+        };
+        samples.sort_unstable_by(f64::total_cmp);
+        let (min, max) = (*samples.first()?, *samples.last()?);
+        let rank = |percent: usize| samples[(count * percent).div_ceil(100).max(1) - 1];
+        Some(Self { mean: mean.clamp(min, max), min, p5: rank(5), p50: rank(50), p95: rank(95), max })
+    }
+
+    pub fn columns(self) -> [f64; 6] {
+        [self.mean, self.min, self.p5, self.p50, self.p95, self.max]
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Curve {
+    pub track: String,
+    /// `None` on a day on which the value was null in every run.
+    pub days: Vec<Option<Spread>>,
+    pub examples: Examples,
+}
+
+/// The numbers of the runs that end lowest, in the middle and highest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Examples {
+    pub worst: usize,
+    pub median: usize,
+    pub best: usize,
+}
+
+impl Examples {
+    fn by(score: impl Fn(usize) -> f64, runs: usize) -> Self {
+        let mut order: Vec<_> = (0..runs).collect();
+        order.sort_by(|&a, &b| score(a).total_cmp(&score(b)));
+        Self { worst: order[0], median: order[(runs - 1) / 2], best: order[runs - 1] }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Goal {
+    pub expression: String,
+    /// Days played until it held, among the runs that got there.
+    pub days: Option<Spread>,
+    pub reached: usize,
+    /// The share of runs, from 0 to 1, that never got there.
+    pub never: f64,
+    pub examples: Examples,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Forecast {
+    pub first_day: i64,
+    pub curves: Vec<Curve>,
+    pub goal: Option<Goal>,
+    /// How often each template of each board was drawn, if the plan counts that.
+    pub draws: FxHashMap<(Id<Board>, usize), u64>,
+}
+
+impl Plan {
+    pub(super) fn sum_up(&self, runs: &[Run]) -> Forecast {
+        let sample =
+            |run: usize, day: usize, track: usize| runs[run].samples[day * self.tracks.len() + track];
+        let curve = |(track, expr): (usize, &Expr)| {
+            let spread = |day| {
+                Spread::of(
+                    (0..runs.len()).map(|run| sample(run, day, track)).filter(|it| !it.is_nan()).collect(),
+                )
+            };
+            let end = |run| sample(run, self.days - 1, track).max(f64::NEG_INFINITY);
+            Curve {
+                track: expr.text.to_string(),
+                days: (0..self.days).into_par_iter().map(spread).collect(),
+                examples: Examples::by(end, runs.len()),
+            }
+        };
+        let goal = self.until.as_ref().map(|until| {
+            let days: Vec<_> =
+                runs.iter().filter_map(|run| run.days_to_goal).map(|days| days as f64).collect();
+            let speed = |run: usize| runs[run].days_to_goal.map_or(f64::NEG_INFINITY, |days| -(days as f64));
+            Goal {
+                expression: until.text.to_string(),
+                reached: days.len(),
+                never: (runs.len() - days.len()) as f64 / runs.len() as f64,
+                days: Spread::of(days),
+                examples: Examples::by(speed, runs.len()),
+            }
+        });
+        let mut draws = FxHashMap::default();
+        for (&template, times) in runs.iter().flat_map(|run| &run.draws) {
+            *draws.entry(template).or_default() += times;
+        }
+        let first_day = self.start.as_ref().map_or(1, |state| state.cells.get(Field::Day.into()));
+        Forecast { first_day, curves: self.tracks.iter().enumerate().map(curve).collect(), goal, draws }
+    }
+}

@@ -1,0 +1,67 @@
+//! The questions that stand between the user and lost work.
+
+use super::App;
+use super::app::Request;
+use super::keymap::Action;
+use super::overlay::Overlay;
+use super::style::Tone;
+use crate::storage::journal::Orphan;
+use crossterm::event::{KeyCode, KeyEvent};
+
+pub enum Question {
+    Quit,
+    /// Whether to open this save and drop the unsaved steps.
+    Open(std::path::PathBuf),
+    Recover(Orphan, usize),
+}
+
+impl App {
+    pub(super) fn answer(&mut self, question: Question, key: KeyEvent, action: Option<Action>) {
+        let yes = matches!(key.code, KeyCode::Char('y' | 'Y'));
+        match (question, key.code) {
+            (Question::Recover(orphan, _), _) if yes || key.code == KeyCode::Enter => {
+                match self.session.recover(&orphan) {
+                    Ok(session) => {
+                        let (following, arrivals) =
+                            (self.following.take(), std::mem::take(&mut self.arrivals));
+                        self.replace_session(session);
+                        self.following = following.map(|it| it.restored(&mut self.session));
+                        self.arrivals = arrivals;
+                        self.recovered = Some(orphan);
+                        self.say(Tone::Good, "✓ the unsaved steps are back; ^S saves them");
+                    }
+                    Err(error) => self.complain(&error),
+                }
+            }
+            (Question::Recover(orphan, _), KeyCode::Char('n' | 'N')) => orphan.delete(),
+            (Question::Recover(..), _) if action == Some(Action::Quit) => self.perform(Action::Quit, 1),
+            (_, KeyCode::Esc | KeyCode::Char('n' | 'N')) => {}
+            (Question::Quit, _) if yes || action == Some(Action::Quit) => self.request = Some(Request::Quit),
+            (Question::Open(path), _) if yes => {
+                self.open(&path).unwrap_or_else(|error| self.complain(&error))
+            }
+            (question @ (Question::Quit | Question::Open(_)), KeyCode::Char('s')) => {
+                self.after_saving = Some(question);
+                self.perform(Action::Save, 1);
+            }
+            (question, _) => self.overlay = Some(Overlay::Question(question)),
+        }
+    }
+
+    /// Once the user has saved or given that up, goes on with what they saved for.
+    pub(super) fn go_on_after_saving(&mut self) {
+        let is_over = self.prompt.is_none();
+        if let Some(question) = self.after_saving.take_if(|_| is_over).filter(|_| !self.session.is_unsaved())
+        {
+            self.answer(question, KeyCode::Char('y').into(), None);
+        }
+    }
+
+    /// Offers back the steps of a session that ended without saving.
+    pub fn offer_recovery(&mut self) {
+        if let Some(orphan) = Orphan::find(&self.session.origin) {
+            let steps = orphan.read().map_or(0, |(_, history)| history.steps.len());
+            self.overlay = Some(Overlay::Question(Question::Recover(orphan, steps)));
+        }
+    }
+}
