@@ -13,6 +13,8 @@ macro_rules! limits {
 limits! {
     /// Bytes in all content files together
     CONTENT_BYTES: u64 = 32 << 20;
+    /// Entries in all lists of the content together
+    LIST_ENTRIES: usize = 500_000;
     /// Bytes in a save, a script or a log
     FILE_BYTES: u64 = 256 << 20;
     /// Bytes in a game's own save
@@ -29,6 +31,10 @@ limits! {
     CHAIN: usize = 32;
     /// Slots on one board
     SLOTS: i64 = 1_000;
+    /// Slots on all boards together
+    ALL_SLOTS: i64 = 200_000;
+    /// Unknown ids, unknown fields and skills that are not learnable, in one save
+    ODDITIES: usize = 500_000;
     /// Stored values in one world
     CELLS: usize = 20_000_000;
     /// Boons in force at once

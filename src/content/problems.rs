@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostic, Source};
 use crate::language::Value;
 use crate::limits;
 use crate::text::{quote, suggest_or_list};
-use jsonc_parser::ast::{Object, ObjectProp, Value as Json};
+use jsonc_parser::ast::{Array, Object, ObjectProp, Value as Json};
 use jsonc_parser::common::Ranged;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -16,11 +16,12 @@ pub struct Problems {
     pub file: u32,
     found: Vec<(Place, Diagnostic)>,
     unlisted: usize,
+    list_entries: usize,
 }
 
 impl Problems {
     pub fn new(sources: Arc<[Source]>) -> Self {
-        Self { sources, file: 0, found: Vec::new(), unlisted: 0 }
+        Self { sources, file: 0, found: Vec::new(), unlisted: 0, list_entries: 0 }
     }
 
     pub fn place(&self, node: &impl Ranged) -> Place {
@@ -87,6 +88,18 @@ impl Problems {
             hint.map(String::from),
         );
         None
+    }
+
+    /// The list's entries, if the content has room for them. Only the list that passes the limit is reported.
+    pub fn admit<'l, 't>(&mut self, list: &'l Array<'t>) -> Option<&'l [Json<'t>]> {
+        let had_room = self.list_entries <= limits::LIST_ENTRIES;
+        self.list_entries += list.elements.len();
+        let has_room = self.list_entries <= limits::LIST_ENTRIES;
+        if had_room && !has_room {
+            let message = format!("the lists of the content are limited to {} entries", limits::LIST_ENTRIES);
+            self.add(self.place(list), message);
+        }
+        has_room.then_some(&list.elements)
     }
 
     /// The object's entries, less those whose key is a repeat.

@@ -216,8 +216,9 @@ impl<T: FromStr + VariantNames> Shape for Choice<T> {
 impl<T: Shape> Shape for Vec<T> {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
         let Some(list) = node.as_array() else { return problems.mismatch(node, LIST) };
-        let mut items = Self::with_capacity(list.elements.len());
-        items.extend(list.elements.iter().filter_map(|element| T::read(element, problems)));
+        let entries = problems.admit(list)?;
+        let mut items = Self::with_capacity(entries.len());
+        items.extend(entries.iter().filter_map(|element| T::read(element, problems)));
         Some(items)
     }
 

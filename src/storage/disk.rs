@@ -40,6 +40,8 @@ pub fn read(path: &Path, limit: u64) -> Result<Source> {
         return Err(too_large());
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    // With carriage returns alone, the first comment would swallow the whole file.
+    let text = if text.contains('\n') { text } else { text.replace('\r', "\n").into() };
     let source = Source::new(name_of(path), text);
     // UTF-16 with no mark is valid UTF-8, with a zero beside its first letter.
     if !malformed && !source.text.bytes().take(2).any(|byte| byte == 0) {

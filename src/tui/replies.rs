@@ -1,5 +1,6 @@
 //! Runs commands for the screen, and turns what comes back into a message or an overlay.
 
+use super::item::Item;
 use super::overlay::{Overlay, When};
 use super::question::Question;
 use super::style::Tone;
@@ -75,8 +76,14 @@ impl App {
             }
             Reply::Changes(changes) => self.overlay = Some(Overlay::changes(text, &changes)),
             Reply::Replayed { message, changed: 0, .. } => self.say(Tone::Good, message),
-            Reply::Replayed { message, .. } => {
-                self.say(Tone::Changed, format!("{message}. Press n to compare old and new."))
+            Reply::Replayed { message, first, .. } => {
+                self.panes[Screen::Timeline as usize].item = first.map(Item::Step);
+                let key = if self.screen == Screen::Timeline {
+                    "n goes to the next"
+                } else {
+                    "n shows old beside new"
+                };
+                self.say(Tone::Changed, format!("{message}; {key}"));
             }
             Reply::Done(message) => self.say(Tone::Plain, message),
         }

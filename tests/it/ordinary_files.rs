@@ -47,3 +47,11 @@ fn another_encoding_is_named_and_not_guessed() {
     desk.write("content/a.json", b"{\n \"profiles\": [{ \"id\": \"In\xeas\" }] }");
     assert_has(&desk.milepost("check").exits(1), &["neither UTF-8 nor UTF-16", "content/a.json:2:26"]);
 }
+
+#[test]
+fn lines_may_end_in_a_carriage_return_alone() {
+    let desk = Desk::harbour();
+    desk.write("content/world.jsonc", desk.read("content/world.jsonc").replace('\n', "\r"));
+    desk.write("a.play", "# a comment\rmorning\rprint day\r");
+    assert_eq!(desk.milepost("run a.play --quiet").exits(0), "2\n");
+}

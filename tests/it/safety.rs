@@ -17,7 +17,15 @@ fn what_is_past_a_limit_is_refused_in_a_short_message() {
         (r#"{ "boards": [{ "id": "b", "slots": 1000000000 }] }"#.into(), "from 1 to 1000"),
         (format!(r#"{{ "jobs": [{{ "id": "{}" }}] }}"#, "x".repeat(1 << 20)), "limited to 512 bytes"),
         (format!(r#"{{ "jobs": [{{ "id": "j0" }}, {}] }}"#, chain.join(",")), "too long a chain"),
+        (format!(r#"{{ "jobs": [{}] }}"#, "{},".repeat(500_001)), "limited to 500000 entries"),
         (" ".repeat(33 << 20), "limit of 32 MiB"),
+        (
+            format!(
+                r#"{{ "boards": [{}] }}"#,
+                (0..900).map(|n| format!(r#"{{ "id": "b{n}", "slots": 1000 }},"#)).collect::<String>()
+            ),
+            "200000 slots",
+        ),
     ] {
         let told = Desk::with(&content).milepost("check").exits(1);
         assert_has(&told, &[says]);

@@ -63,7 +63,9 @@ impl Hunter<'_, '_> {
 
     fn confirm(&mut self, script: Vec<Move>, found: &mut IndexMap<Move, (Vec<Move>, String)>) {
         if self.doom(&script).is_some() {
-            let script = shrink(script, |script| self.doom(script).map(|_| script.len()));
+            let script = shrink(script, self.walker.engine.pulse.clone(), |script| {
+                self.doom(script).map(|_| script.len())
+            });
             if let Some((&fatal, reason)) = script.last().zip(self.doom(&script)) {
                 found.entry(fatal).or_insert((script, reason));
             }

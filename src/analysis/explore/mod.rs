@@ -125,7 +125,7 @@ pub fn explore(
         search.round(round, &open, budget.saturating_sub(search.seen.work));
     }
     let mut findings = search.dead_ends(budget / 2, pulse, seconds);
-    findings.extend(search.flaws(pulse));
+    findings.extend(search.flaws(pulse, seconds));
     pulse.check()?;
     findings.extend(aims.iter().filter_map(|&aim| search.shortfall(aim)));
     findings.sort_by_key(|finding| finding.kind);

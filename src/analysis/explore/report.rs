@@ -38,12 +38,14 @@ impl Search<'_, '_> {
         found.into_iter().map(describe).collect()
     }
 
-    pub(super) fn flaws(&self, pulse: &Pulse) -> Vec<Finding> {
+    pub(super) fn flaws(&self, pulse: &Pulse, seconds: f64) -> Vec<Finding> {
         let (content, start) = (self.model.content, self.engine.state());
+        let for_shrinking = pulse.silenced().for_at_most(seconds.max(10.0));
         let describe = |(&flaw, script): (&Flaw, &Vec<Move>)| {
             let mut walker = Walker::new(self.engine, None);
-            walker.engine.pulse = pulse.silenced();
+            walker.engine.pulse = for_shrinking.clone();
             let script = walker.shrink_flaw(start, flaw, script.clone());
+            walker.engine.pulse = pulse.silenced();
             let mut last = String::new();
             walker.replay(start, &script, |_, _, ending| {
                 last = ending.describe(content);

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use crate::content::{Expr, Id, Invariant, Thing};
-use crate::engine::{Detail, Ending, Engine, Event, Move, Silent, State, Trace, Trail, Work};
+use crate::engine::{Detail, Ending, Engine, Event, Move, Pulse, Silent, State, Trace, Trail, Work};
 use crate::language::{Field, Reason};
 
 /// Something that play can show to be wrong.
@@ -135,7 +135,7 @@ impl<'a> Walker<'a> {
 
     /// Drops moves from a script that shows the flaw, until none can be dropped.
     pub fn shrink_flaw(&mut self, start: &State, flaw: Flaw, script: Vec<Move>) -> Vec<Move> {
-        shrink(script, |script| {
+        shrink(script, self.engine.pulse.clone(), |script| {
             self.replay(start, script, |walker, chosen, ending| match flaw {
                 Flaw::Invariant(id) => walker.engine.view().flag(id.at(Field::Broken)),
                 Flaw::Error(culprit, reason) => {
@@ -158,11 +158,15 @@ pub fn subject(chosen: Move) -> Option<Thing> {
 }
 
 /// Drops ever smaller stretches of moves. `shows` gives the length at which a script shows the thing.
-pub fn shrink(mut script: Vec<Move>, mut shows: impl FnMut(&[Move]) -> Option<usize>) -> Vec<Move> {
+pub fn shrink(
+    mut script: Vec<Move>,
+    pulse: Pulse,
+    mut shows: impl FnMut(&[Move]) -> Option<usize>,
+) -> Vec<Move> {
     let mut stretch = script.len().div_ceil(2);
     while stretch > 0 {
         let (mut at, length) = (0, script.len());
-        while at < script.len() {
+        while at < script.len() && pulse.check().is_ok() {
             let end = (at + stretch).min(script.len());
             // Dropping a stretch that equals the one before it has just been tried.
             let repeats = at >= stretch && script[at - stretch..at] == script[at..end];

@@ -136,12 +136,18 @@ impl Declarer<'_> {
     }
 
     fn slots(&mut self, files: &[File]) {
+        let mut is_refused = false;
         for (number, board) in (0..).zip(section(files, |file| &file.boards)) {
             let first = self.catalog.count(Kind::Slot);
             let Entry { key, place, .. } = self.catalog.entries(Kind::Board)[number as usize];
-            // Stop declaring slots once the world is bound to be refused as too large.
-            let room = (limits::CELLS / 8).saturating_sub(first as usize);
-            for position in (0..board.slots.int().unwrap_or(3)).take(room) {
+            let (wanted, room) = (board.slots.int().unwrap_or(3), limits::ALL_SLOTS - i64::from(first));
+            if wanted > room && !std::mem::replace(&mut is_refused, true) {
+                self.problems.add(
+                    board.place,
+                    format!("all boards together are limited to {} slots", limits::ALL_SLOTS),
+                );
+            }
+            for position in 0..wanted.min(room) {
                 self.catalog.push(Kind::Slot, Entry::new(&format!("{key} {position}"), place));
                 self.catalog.slot_boards.push(Id::new(number));
             }

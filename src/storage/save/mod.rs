@@ -165,7 +165,10 @@ impl<'de> Visitor<'de> for TopLevel<'_, '_> {
                 "state" => {
                     map.next_value_seed(self.0.world()).map(|()| std::mem::replace(&mut has_state, true))?
                 }
-                _ => envelope.unknown.insert(key.to_string(), map.next_value()?).is_some(),
+                _ => {
+                    self.0.count_oddity()?;
+                    envelope.unknown.insert(key.to_string(), map.next_value()?).is_some()
+                }
             };
             if repeated {
                 return Err(A::Error::custom(format!("the key {} stands twice", quote(&key))));

@@ -72,6 +72,7 @@ pub struct Reader<'c> {
     /// The ids met so far: in the whole state or, for a profile's items, in the map being read.
     seen: [FxHashSet<u32>; Holder::COUNT],
     known_traits: FxHashSet<u32>,
+    oddities: usize,
     /// Traits that a profile starts with and that its map does not mention.
     unmentioned_traits: Vec<Path>,
 }
@@ -82,7 +83,7 @@ impl<'c> Reader<'c> {
         let mut cells = content.start.clone();
         cells.put(Field::Seed.into(), content.seed as i64);
         let (boons, extras, renamed, seen, known_traits, unmentioned_traits) = Default::default();
-        Self { content, cells, boons, extras, renamed, seen, known_traits, unmentioned_traits }
+        Self { content, cells, oddities: 0, boons, extras, renamed, seen, known_traits, unmentioned_traits }
     }
 
     pub fn world<'r>(&'r mut self) -> Object<'r, 'c> {
@@ -110,6 +111,17 @@ impl<'c> Reader<'c> {
         self.renamed
     }
 
+    pub fn count_oddity<E: Error>(&mut self) -> Result<(), E> {
+        self.oddities += 1;
+        if self.oddities > limits::ODDITIES {
+            return Err(E::custom(format!(
+                "it is limited to {} parts that content does not list",
+                limits::ODDITIES
+            )));
+        }
+        Ok(())
+    }
+
     #[cold]
     fn keep<E: Error>(
         &mut self,
@@ -118,6 +130,7 @@ impl<'c> Reader<'c> {
         json: &RawValue,
         oddity: Oddity,
     ) -> Result<(), E> {
+        self.count_oddity()?;
         match self.extras.insert(node.address(self.content, rest), Extra { json: json.to_owned(), oddity }) {
             Some(_) => Err(twice(rest.last().unwrap_or(&""))),
             None => Ok(()),
@@ -313,6 +326,9 @@ impl Object<'_, '_> {
                 )?;
                 continue;
             };
+            if number >= content.count(kind) {
+                reader.count_oddity()?;
+            }
             let child = node.child(holder, number);
             if kind != Kind::Slot && content.spell(kind, number) != key {
                 under_earlier_ids.push((key, number, map.next_value()?));
