@@ -69,5 +69,6 @@ pub use language::{BoonClass, Reason, Scope, Status, Symbol, Value};
 
 /// Runs the manual's Rust example.
 #[cfg(doctest)]
+#[allow(rustdoc::invalid_codeblock_attributes, reason = "blocks that are files carry a `title=`")]
 #[doc = include_str!("../docs/connect.md")]
 struct ConnectYourGame;

@@ -18,7 +18,10 @@ fn only_publish_emits_progress_and_it_does_so_for_any_status() {
         "event": "rpg.progress", "version": 1, "actor": "ines", "kind": "purchase", "id": "learn.boating", "status": "blocked",
         "reason": "rpg.development-locked", "points": 4, "unspentPoints": 0, "earnedPoints": 0, "developmentRevision": 0,
     });
-    assert_eq!(events(&mut world, "buy learn.boating publish", "rpg.progress"), [blocked.clone()]);
+    assert_eq!(
+        events(&mut world, "buy learn.boating publish", "rpg.progress"),
+        std::slice::from_ref(&blocked)
+    );
     assert_eq!(events(&mut world, "assess learn.boating publish", "rpg.progress"), [blocked]);
     let awards = events(&mut world, "repeat 2 award ines harbour.first-catch publish", "rpg.progress");
     let facts: Vec<_> =

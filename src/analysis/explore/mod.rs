@@ -265,7 +265,7 @@ impl<'a, 'c> Search<'a, 'c> {
             // One steady play long enough for a chain, a few of middling length, then many short ones for luck.
             let share = match u64::from(seed as u32) {
                 0 => work / 4,
-                ..=AIMED_PLAYS => work / 6 / AIMED_PLAYS,
+                1..=AIMED_PLAYS => work / 6 / AIMED_PLAYS,
                 _ => 32 * cone.moves.len() as u64,
             };
             let moves = if seed / 4 % 2 == 0 { &gainful.moves } else { &cone.moves };
