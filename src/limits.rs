@@ -12,7 +12,7 @@ macro_rules! limits {
 
 limits! {
     /// Bytes in all content files together
-    CONTENT_BYTES: u64 = 32 << 20;
+    CONTENT_BYTES: u64 = 16 << 20;
     /// Entries in all lists of the content together
     LIST_ENTRIES: usize = 500_000;
     /// Bytes in a save, a script or a log

@@ -18,7 +18,7 @@ fn what_is_past_a_limit_is_refused_in_a_short_message() {
         (format!(r#"{{ "jobs": [{{ "id": "{}" }}] }}"#, "x".repeat(1 << 20)), "limited to 512 bytes"),
         (format!(r#"{{ "jobs": [{{ "id": "j0" }}, {}] }}"#, chain.join(",")), "too long a chain"),
         (format!(r#"{{ "jobs": [{}] }}"#, "{},".repeat(500_001)), "limited to 500000 entries"),
-        (" ".repeat(33 << 20), "limit of 32 MiB"),
+        (" ".repeat(17 << 20), "limit of 16 MiB"),
         (
             format!(
                 r#"{{ "boards": [{}] }}"#,
