@@ -13,6 +13,8 @@ macro_rules! limits {
 limits! {
     /// Bytes in all content files together
     CONTENT_BYTES: u64 = 16 << 20;
+    /// Commas in one content file
+    COMMAS: usize = 2_000_000;
     /// Entries in all lists of the content together
     LIST_ENTRIES: usize = 500_000;
     /// Bytes in a save, a script or a log

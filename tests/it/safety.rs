@@ -18,6 +18,7 @@ fn what_is_past_a_limit_is_refused_in_a_short_message() {
         (format!(r#"{{ "jobs": [{{ "id": "{}" }}] }}"#, "x".repeat(1 << 20)), "limited to 512 bytes"),
         (format!(r#"{{ "jobs": [{{ "id": "j0" }}, {}] }}"#, chain.join(",")), "too long a chain"),
         (format!(r#"{{ "jobs": [{}] }}"#, "{},".repeat(500_001)), "limited to 500000 entries"),
+        (format!("[{}]", "1,".repeat(8_000_000)), "limited to 2000000 commas"),
         (" ".repeat(17 << 20), "limit of 16 MiB"),
         (
             format!(

@@ -7,6 +7,7 @@ use crate::content::Place;
 use crate::content::problems::Problems;
 use crate::content::shape::Shape;
 use crate::content::written::File;
+use crate::limits;
 
 const OPTIONS: ParseOptions = ParseOptions {
     allow_comments: true,
@@ -26,12 +27,18 @@ pub fn files(problems: &mut Problems) -> (Vec<File>, Vec<usize>) {
     let (mut files, mut unreadable) = (Vec::new(), Vec::new());
     for (position, source) in problems.sources.clone().iter().enumerate() {
         problems.file = position as u32;
+        let start = Place { file: problems.file, start: 0, end: 0 };
+        // The syntax tree can take fifty times the room of its text, and commas bound its size.
+        if source.text.bytes().filter(|&byte| byte == b',').count() > limits::COMMAS {
+            unreadable.push(position);
+            problems.add(start, format!("a content file is limited to {} commas", limits::COMMAS));
+            continue;
+        }
         match jsonc_parser::parse_to_ast(&source.text, &CollectOptions::default(), &OPTIONS)
             .map(|it| it.value)
         {
             Ok(Some(root)) => files.extend(File::read(&root, problems)),
             Ok(None) => {
-                let start = Place { file: problems.file, start: 0, end: 0 };
                 problems.add_hinted(
                     start,
                     "the file is empty",
