@@ -173,6 +173,11 @@ impl Error {
         Diagnostic::new(message).hint(hint.into()).into()
     }
 
+    /// The cause of the first problem, without its place or hint.
+    pub(crate) fn message(&self) -> &str {
+        self.0.first().map_or("", |problem| &problem.message)
+    }
+
     /// The first problem on one line.
     pub(crate) fn brief(&self) -> String {
         self.0.first().map(Diagnostic::brief).unwrap_or_default()

@@ -51,8 +51,10 @@ limits! {
     STEP_WORK: u64 = 10_000_000;
     /// Further units of work that a `repeat` shares out evenly between its rounds
     REPEAT_WORK: u64 = 20_000_000_000;
-    /// Events reported for one step; the rest are counted
+    /// Events reported for one step; past that, only rewards and levels are, and the rest are counted
     EVENTS: usize = 200_000;
+    /// Rewards and levels in one step of the library or of `run --json`
+    REWARD_EVENTS: usize = 1_000_000;
     /// Steps in a timeline
     STEPS: usize = 20_000_000;
     /// Problems reported for content; the rest are counted

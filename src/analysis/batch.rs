@@ -34,10 +34,11 @@ pub fn saves(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     }
 }
 
-/// The state in a save, primed for play.
+/// The state in a save, primed for play. A value that cannot be read is an error.
 pub fn open(content: &Arc<Content>, path: &Path) -> Result<Engine> {
     let mut engine = Engine::blank(content.clone());
     save::read(&save::read_file(path)?, &mut engine)?;
+    engine.view().check_readable(|_| true).map_err(|fault| disk::failure("use", path, fault.message))?;
     engine.prime();
     Ok(engine)
 }

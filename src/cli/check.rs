@@ -1,22 +1,25 @@
 //! `milepost check`: the content, and then saves and logs against it, grouped by cause.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::json;
 
-use super::check_log::{self, Entry};
 use super::output::{Out, with_progress};
+use super::script;
 use super::{Exit, World};
 use crate::analysis::audit::{self, Code, Finding};
 use crate::analysis::batch;
+use crate::analysis::log::{LogAudit, LogFinding};
 use crate::content::{Content, Id, Invariant};
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::engine::Engine;
-use crate::language::Kind;
+use crate::language::{Family, Kind, Line, Verb};
+use crate::session::Session;
 use crate::storage::disk;
+use crate::storage::save::Format;
 use crate::text::count;
 
 #[derive(clap::Args)]
@@ -34,19 +37,17 @@ pub struct Options {
 
 /// A finding, and the file that it is in.
 #[derive(Serialize)]
-pub struct Filed {
-    pub file: String,
+struct Filed<T> {
+    file: String,
     #[serde(flatten)]
-    pub finding: Finding,
-    #[serde(flatten)]
-    pub entry: Option<Entry>,
+    finding: T,
 }
 
 /// Paths and files that a group lists; `--json` has them all.
 const EXAMPLES: usize = 5;
 
 pub(super) fn run(world: &World, mut options: Options, out: &mut Out) -> Result<Exit> {
-    options.paths.retain(|path| !disk::is_same_file(path, world.folder()));
+    options.paths.retain(|path| !is_content(world, path));
     if crate::storage::Origin::is_empty(world.folder()) {
         world.origin().read()?;
     }
@@ -65,36 +66,46 @@ pub(super) fn run(world: &World, mut options: Options, out: &mut Out) -> Result<
     if files.is_empty() {
         return Err(Error::new("there are no .json saves or .play logs to check there"));
     }
-    let is_log = |file: &PathBuf| disk::has_extension(file, &["play", "log", "txt"]);
-    let (logs, saves): (Vec<_>, Vec<_>) = files.iter().cloned().partition(is_log);
-    let audit_one = |path: &std::path::Path, opened: batch::Opened| {
+
+    let (logs, saves): (Vec<_>, Vec<_>) = files.iter().cloned().partition(|file| is_log(file));
+    let audit_one = |path: &Path, opened: batch::Opened| {
         audit::save(opened)
             .into_iter()
-            .map(|finding| Filed { file: disk::name_of(path), finding, entry: None })
+            .map(|finding| Filed { file: disk::name_of(path), finding })
             .collect::<Vec<_>>()
     };
-    let mut found: Vec<_> =
+    let in_saves: Vec<_> =
         with_progress("checking", |pulse| batch::each_save(&content, &saves, pulse, audit_one))?
             .into_iter()
             .flatten()
             .collect();
-    let mut unreadable = Vec::new();
+    let (mut in_logs, mut unreadable) = (Vec::new(), Vec::new());
     for log in &logs {
-        let session = world.session(content.clone(), options.from.as_deref(), Default::default())?;
-        unreadable.extend(
-            check_log::check(session, log, &mut found).err().map(|error| error.0).unwrap_or_default(),
+        let mut session = world.session(content.clone(), options.from.as_deref(), Default::default())?;
+        let mut audit = LogAudit::default();
+        unreadable
+            .extend(replay_log(&mut session, log, &mut audit).err().into_iter().flat_map(|error| error.0));
+        audit.update(&mut session)?;
+        in_logs.extend(
+            audit
+                .findings(&session, usize::MAX)
+                .into_iter()
+                .map(|finding| Filed { file: disk::name_of(log), finding }),
         );
     }
+    let all = in_saves
+        .iter()
+        .map(|it| (&it.file, &it.finding))
+        .chain(in_logs.iter().map(|it| (&it.file, &it.finding.finding)));
     let faulty: indexmap::IndexSet<_> =
-        found.iter().filter(|it| it.finding.is_error()).map(|it| &it.file).collect();
+        all.filter(|(_, finding)| finding.is_error()).map(|(file, _)| file).collect();
     if options.json {
-        out.json(&json!({ "checked": files.len(), "with_errors": faulty.len(), "findings": found }))?;
+        let findings: Vec<_> =
+            in_saves.iter().map(|it| json!(it)).chain(in_logs.iter().map(|it| json!(it))).collect();
+        out.json(&json!({ "checked": files.len(), "with_errors": faulty.len(), "findings": findings }))?;
     } else {
-        tell_groups(&found, out)?;
-        found
-            .iter()
-            .filter_map(|it| Some((it, it.entry.as_ref()?)))
-            .try_for_each(|(it, entry)| entry.tell(it, out))?;
+        tell_groups(&in_saves, out)?;
+        in_logs.iter().try_for_each(|it| tell_log_finding(it, out))?;
         if unreadable.is_empty() {
             out.line(format_args!(
                 "checked {}: {} clean, {} with errors",
@@ -105,6 +116,45 @@ pub(super) fn run(world: &World, mut options: Options, out: &mut Out) -> Result<
         }
     }
     if unreadable.is_empty() { Ok(Exit::found_if(!faulty.is_empty())) } else { Err(Error(unreadable)) }
+}
+
+/// The content is checked in any case, so naming it or one of its files adds nothing.
+fn is_content(world: &World, path: &Path) -> bool {
+    disk::is_same_file(path, world.folder())
+        || path.is_file()
+            && disk::has_extension(path, &["json", "jsonc"])
+            && disk::real_path(path).starts_with(disk::real_path(world.folder()))
+}
+
+/// Goes by the extension and, if that says nothing, by the text. A file that cannot be read is reported as a save.
+fn is_log(file: &Path) -> bool {
+    let reads_as_script =
+        || disk::read(file, crate::limits::FILE_BYTES).is_ok_and(|it| Format::of(&it.text) == Format::Script);
+    disk::has_extension(file, &["play", "log", "txt"])
+        || !disk::has_extension(file, &["json"]) && reads_as_script()
+}
+
+/// A line that cannot be understood ends the replay.
+fn replay_log(session: &mut Session, path: &Path, audit: &mut LogAudit) -> Result<()> {
+    let log = script::read(path)?;
+    // A check writes nothing and has no screen.
+    let is_left_out = |verb: Verb| verb.family() == Family::Screen || verb.writes_a_file();
+    for (number, text) in (1..).zip(log.text.lines()) {
+        let (line, newest) = (Line::new(text), session.timeline().newest());
+        if !script::verb_of(line).is_some_and(is_left_out) {
+            let answer = session.execute(line, path.parent().unwrap_or(path));
+            let reply = answer.map_err(|refusal| refusal.in_line(&log.name, number, text))?;
+            audit.add_line(session, line, number, newest, &reply);
+        }
+    }
+    Ok(())
+}
+
+fn tell_log_finding(Filed { file, finding: found }: &Filed<LogFinding>, out: &mut Out) -> Result<()> {
+    let Finding { severity, code, .. } = found.finding;
+    out.say(format!("{severity}[{code}] {file}:{}: {}", found.at.line, found.finding.sentence()))?;
+    found.context().iter().try_for_each(|line| out.say(format!("  {line}")))?;
+    out.line("")
 }
 
 fn content_alone(engine: &Engine, json: bool, out: &mut Out) -> Result<Exit> {
@@ -162,9 +212,9 @@ fn tell_content(
 }
 
 /// One group for each code, and within it one entry for each path, the most common first.
-fn tell_groups(found: &[Filed], out: &mut Out) -> Result<()> {
-    let mut groups: BTreeMap<Code, IndexMap<&str, Vec<&Filed>>> = BTreeMap::new();
-    for filed in found.iter().filter(|it| it.entry.is_none()) {
+fn tell_groups(found: &[Filed<Finding>], out: &mut Out) -> Result<()> {
+    let mut groups: BTreeMap<Code, IndexMap<&str, Vec<&Filed<Finding>>>> = BTreeMap::new();
+    for filed in found {
         let Finding { code, path, message, .. } = &filed.finding;
         groups
             .entry(*code)
@@ -185,7 +235,7 @@ fn tell_groups(found: &[Filed], out: &mut Out) -> Result<()> {
         let shown = if code == Code::Unmapped { usize::MAX } else { EXAMPLES };
         let mut hints = indexmap::IndexSet::new();
         for examples in paths.values().take(shown) {
-            let Filed { file, finding, .. } = examples[0];
+            let Filed { file, finding } = examples[0];
             let place =
                 if finding.message.contains(file.as_str()) { String::new() } else { format!("{file}: ") };
             out.say(format!("  {place}{}", finding.sentence()))?;

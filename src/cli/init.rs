@@ -6,7 +6,7 @@ use super::output::{Out, failed};
 use super::test::Case;
 use super::{Exit, World};
 use crate::diagnostic::{Error, Result};
-use crate::storage::{Origin, STARTER, disk};
+use crate::storage::{Origin, Output, Overwrite, OverwriteGuard, STARTER, disk};
 
 const SCHEMA: &str = "milepost.schema.json";
 const TEST: &str = "tests/first.play";
@@ -27,7 +27,9 @@ pub(super) fn run(folder: &Path, out: &mut Out) -> Result<Exit> {
             "choose another folder",
         ));
     }
-    files.iter().try_for_each(|(name, text)| disk::write_new(&folder.join(name), text))?;
+    for (name, text) in files {
+        OverwriteGuard::default().write(&folder.join(name), text, Output::New, Overwrite::IfReplaceable)?;
+    }
     // The snapshot is drawn here, so it is always this version's.
     if let Some(halt) = Case::run(&world, &world.load()?, &folder.join(TEST), true).halt {
         return Ok(halt.tell());

@@ -16,7 +16,7 @@ use crate::diagnostic::{Error, Result, Source};
 use crate::engine::Engine;
 use crate::language::{Call, Family, Line, Verb};
 use crate::session::{Session, Twist};
-use crate::storage::{Desk, Overwrite, disk, save};
+use crate::storage::{Author, Output, Overwrite, OverwriteGuard, create_folders_for, disk, save};
 use crate::text::count;
 
 #[derive(clap::Args)]
@@ -30,6 +30,9 @@ pub struct Options {
     /// Commands to run on each save
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
+    /// Replace files in the folder that an earlier migration of the same saves did not write
+    #[arg(long)]
+    force: bool,
 }
 
 pub(super) fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
@@ -40,11 +43,12 @@ pub(super) fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit
         .map(|path| read_script(&content, path).map(|source| (path, source)))
         .transpose()?;
     let copies = plan(&options)?;
+    let overwrite = if options.force { Overwrite::Forced } else { Overwrite::IfReplaceable };
     let done = AtomicU64::new(0);
     let reports: Vec<_> = with_progress("migrating", |pulse| {
         let one = |(from, to): &(PathBuf, PathBuf)| {
             pulse.beat(done.fetch_add(1, Ordering::Relaxed), copies.len() as u64)?;
-            migrate(world, &content, script.as_ref(), from, to)
+            migrate(world, &content, script.as_ref(), from, to, overwrite)
         };
         copies.par_iter().map(one).collect()
     });
@@ -96,9 +100,7 @@ fn plan(options: &Options) -> Result<Vec<(PathBuf, PathBuf)>> {
     let mut taken = BTreeSet::new();
     for (_, to) in &copies {
         // Folders that do not exist yet may be passed through, as in `new/../saves`.
-        to.parent()
-            .map_or(Ok(()), std::fs::create_dir_all)
-            .map_err(|cause| disk::failure("write", to, cause))?;
+        create_folders_for(to)?;
         if real(to).is_some_and(|to| originals.contains(&to)) {
             return Err(Error::hinted(
                 format!("{} is an original, and would be overwritten", disk::name_of(to)),
@@ -122,6 +124,7 @@ fn migrate(
     script: Option<&(&Path, Source)>,
     from: &Path,
     to: &Path,
+    overwrite: Overwrite,
 ) -> Result<Vec<String>> {
     let (session, renames) = Session::open(world.origin(), content.clone(), from, Default::default())?;
     let (before, opened_at) = (session.view().state.clone(), session.cursor());
@@ -131,7 +134,11 @@ fn migrate(
     }
     let session = &mut stage.app.session;
     let copy = Source::new(disk::name_of(to), session.migrated_save()?);
-    Desk::default().save(to, &copy.text, content, Overwrite::Careful)?;
+    let mut guard = OverwriteGuard::default();
+    guard.author = Author::of_file(from);
+    guard
+        .write(to, &copy.text, Output::Save(content), overwrite)
+        .map_err(|refused| refused.hinting("--force"))?;
     let renames: BTreeSet<_> = renames.iter().map(|(old, new)| format!("renamed {old} to {new}")).collect();
     let drifted = opened_at.0 > 0 && session.verdict(opened_at).twist == Twist::Drifted;
     let pinned = drifted.then(|| {

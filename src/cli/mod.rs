@@ -1,7 +1,7 @@
 //! The command line: its arguments here, and one file for each subcommand.
 
 mod check;
-mod check_log;
+
 mod diff;
 mod explore;
 mod init;
@@ -28,6 +28,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 use self::output::Out;
 use crate::content::Content;
@@ -114,7 +115,7 @@ enum Command {
     )]
     Completions {
         /// The shell to write it for
-        shell: clap_complete::Shell,
+        shell: Shell,
     },
     /// Print the reference of commands, paths, keys, codes and limits, as Markdown
     #[command(after_help = "Example:\n  milepost reference | less")]
@@ -171,12 +172,24 @@ fn dispatch(Cli { world, screen, command }: Cli, out: &mut Out) -> Result<Exit> 
         Command::Schema => out.json(&crate::content::schema()).map(|()| Exit::Fine),
         Command::Reference => out.line(reference::page().trim_end()).map(|()| Exit::Fine),
         Command::Completions { shell } => {
-            // The generator panics on a closed pipe, so it writes to memory.
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "milepost", &mut script);
-            out.write_all(&script).map_err(output::failed).map(|()| Exit::Fine)
+            out.write_all(completions(shell).as_bytes()).map_err(output::failed).map(|()| Exit::Fine)
         }
     }
+}
+
+/// Made in memory, since the generator panics on a closed pipe.
+fn completions(shell: Shell) -> String {
+    let mut command = Cli::command();
+    if shell == Shell::Zsh {
+        // zsh would take a subcommand for the optional save before it, and complete nothing after that.
+        // So the save is left out, and files are offered beside the subcommands.
+        command = command.mut_arg("save", |save| save.long("save").hide(true));
+    }
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, "milepost", &mut script);
+    let lines = String::from_utf8_lossy(&script)
+        .replace(":: :_milepost_commands", ":: :{_milepost_commands; _files}");
+    lines.split_inclusive('\n').filter(|line| !line.starts_with("'--save=[")).collect()
 }
 
 impl World {

@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use unicode_width::UnicodeWidthStr;
 
 use super::Exit;
 use crate::diagnostic::{Error, Result};
 use crate::engine::{Note, Pulse};
 use crate::language::Value;
 use crate::text::{clip, inert};
+use crate::tui;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -25,7 +25,7 @@ pub enum Format {
 
 pub struct Out {
     stdout: BufWriter<Stdout>,
-    /// The reader has gone, which is no fault of ours.
+    /// The reader of the pipe has gone.
     closed: bool,
 }
 
@@ -55,7 +55,8 @@ impl Out {
 
     pub(super) fn finish(mut self, result: Result<Exit>) -> Exit {
         match (result, self.flush()) {
-            (result, _) if self.closed => result.unwrap_or(Exit::Fine),
+            // The reader has gone, so there is nothing to explain; but the work may not have been finished.
+            _ if self.closed => Exit::CouldNotRun,
             (Ok(exit), Ok(())) => exit,
             (result, flushed) => {
                 if let Err(error) = result.and(flushed.map_err(failed)) {
@@ -94,13 +95,13 @@ impl Out {
         let header: Vec<_> = header.iter().map(|cell| safe(cell)).collect();
         let rows: Vec<Vec<_>> = rows.iter().map(|row| row.iter().map(|cell| safe(cell)).collect()).collect();
         let column = |at: usize| {
-            let width = rows.iter().chain([&header]).map(|row| row[at].width()).max().unwrap_or(0);
+            let width = rows.iter().chain([&header]).map(|row| tui::columns(&row[at])).max().unwrap_or(0);
             (width, rows.iter().all(|row| matches!(&*row[at], "" | "null") || row[at].parse::<f64>().is_ok()))
         };
         let columns: Vec<_> = (0..header.len()).map(column).collect();
         [&header].into_iter().chain(&rows).try_for_each(|row| {
             let cells = row.iter().zip(&columns).map(|(cell, &(width, is_numeric))| {
-                let gap = " ".repeat(width - cell.width());
+                let gap = " ".repeat(width - tui::columns(cell));
                 if is_numeric { gap + cell } else { format!("{cell}{gap}") }
             });
             self.line(cells.collect::<Vec<_>>().join("  ").trim_end())

@@ -72,7 +72,7 @@ pub fn answer<'a>(session: &mut Session, answer: &'a Result<Reply, Refusal>) -> 
                 .iter()
                 .map(|&step| json!({ "step": step, "command": session.timeline().command(step) }))
                 .collect();
-            let message = failed.as_ref().map(|report| report.verdict(session.content()));
+            let message = failed.as_ref().map(|report| report.failure(session.content()));
             (
                 if failed.is_some() { Status::Error } else { Status::Resolved },
                 json!({ "step": step, "steps": steps, "message": message }),

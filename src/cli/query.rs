@@ -16,7 +16,7 @@ use crate::storage::disk;
 #[derive(clap::Args)]
 pub struct Options {
     /// Saves, or folders of them
-    #[arg(value_name = "SAVE|FOLDER", required = true)]
+    #[arg(value_name = "SAVE|FOLDER")]
     paths: Vec<PathBuf>,
     /// One column for each expression
     #[arg(long, value_name = "EXPR", required = true, num_args = 1..)]
@@ -29,9 +29,20 @@ pub struct Options {
     format: Format,
 }
 
-pub(super) fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
+pub(super) fn run(world: &World, mut options: Options, out: &mut Out) -> Result<Exit> {
     let content = world.load()?;
     let resolver = content.resolver();
+    // `--select` takes every word after it, so in `--select day saves/` it has the saves too.
+    let is_path =
+        |text: &mut String| Path::new(text).exists() && resolver.expression(Word::whole(text)).is_err();
+    let trailing: Vec<_> = std::iter::from_fn(|| options.select.pop_if(is_path)).collect();
+    options.paths.extend(trailing.into_iter().rev().map(PathBuf::from));
+    if options.paths.is_empty() || options.select.is_empty() {
+        return Err(Error::hinted(
+            "`query` needs a save or folder that exists, and an expression",
+            "as in `milepost query saves/ --select day`",
+        ));
+    }
     let column = |text: &String| {
         resolver.expression(Word::whole(text)).map_err(|slip| slip.in_line("--select", 1, text))
     };
@@ -44,7 +55,11 @@ pub(super) fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit
         columns.iter().chain(&condition).any(|expr| expr.paths(None).contains(&Field::Step.into()));
     let ask = |path: &Path, opened: batch::Opened| {
         let (engine, envelope) = opened?;
-        let history = reads_step.then(|| envelope.history().ok().flatten()).flatten();
+        let history = reads_step
+            .then(|| envelope.history())
+            .transpose()
+            .map_err(|why| disk::failure("read the history of", path, why))?
+            .flatten();
         let moment = Moment { step: history.map_or(0, |it| it.cursor.into()), last: None };
         let value = |expr: &Expr| {
             engine

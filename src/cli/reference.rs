@@ -36,7 +36,7 @@ pub fn page() -> String {
     }
     let named: Vec<_> = keys::NAMED.iter().map(|(name, _)| code(&format!("<{name}>"))).collect();
     page += &format!(
-        "\n`keys` and `--keys` take {}, `<C-r>` for Ctrl, and `<Click-12,3>`, `<ScrollUp-12,3>` and `<ScrollDown-12,3>` with a column and a row from 0.\n",
+        "\n`keys` and `--keys` take {}, `<C-r>` for Ctrl, `<A-b>` for Alt, and `<Click-12,3>`, `<ScrollUp-12,3>` and `<ScrollDown-12,3>` with a column and a row from 0.\n",
         named.join(" ")
     );
     page += "\n## Reasons\n\nA `requires` key or the word after `fail` is a reason too.\n";

@@ -10,6 +10,7 @@ use super::{Exit, World, protocol};
 use crate::diagnostic::{Error, Result};
 use crate::engine::{Detail, Pulse};
 use crate::language::Line;
+use crate::storage::Author;
 use crate::storage::lines::Lines;
 
 #[derive(clap::Args)]
@@ -33,9 +34,10 @@ pub struct Options {
 pub(super) fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
     let script = (options.script != Path::new("-")).then(|| script::read(&options.script)).transpose()?;
     let mut session = world.session(world.load()?, options.from.as_deref(), Pulse::default())?;
-    session.detail = (!options.quiet).then_some(Detail::Events);
+    session.detail = (!options.quiet).then_some(if options.json { Detail::Events } else { Detail::Summary });
     let mut stage = Stage::new(session, if script.is_some() { &options.script } else { Path::new("stdin") });
     stage.snapshots.update = options.update;
+    stage.app.session.guard.author = Author::of_file(&options.script);
     let mut runner = Runner { stage, options: &options, file: script.as_ref().map(|it| &*it.name), out };
     let halt = match &script {
         Some(script) => runner.lines((1..).zip(script.text.lines()))?,
@@ -80,6 +82,10 @@ impl Runner<'_> {
             let line = Line::new(text);
             if line.is_blank() {
                 continue;
+            }
+            if let Some(author) = self.stage.app.session.guard.author.as_mut().filter(|_| self.file.is_none())
+            {
+                author.add_line(text);
             }
             let answer = self.stage.execute(line);
             let session = &mut self.stage.app.session;

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use super::output::with_progress;
 use super::script::{self, Halt, Stage};
 use super::{Exit, World};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Pulse;
 use crate::session::Session;
-use crate::storage::Origin;
+use crate::storage::{Author, Origin, disk, save};
+use crate::text::{quote, suggest};
 use crate::tui::{App, live};
 
 /// What the screen opens on.
@@ -38,6 +39,7 @@ impl Options {
 }
 
 pub(super) fn run(world: &World, options: Options) -> Result<Exit> {
+    options.start.check_names()?;
     live::check_terminal()?;
     let is_bare = !options.is_given() && world.content.is_none();
     let origin = if is_bare && Origin::is_empty(world.folder()) { Origin::Demo } else { world.origin() };
@@ -57,25 +59,32 @@ pub(super) fn run(world: &World, options: Options) -> Result<Exit> {
 }
 
 impl Start {
+    /// Catches a misspelt subcommand, and a script where a save belongs.
+    fn check_names(&self) -> Result<()> {
+        let Some(save) = &self.save else { return Ok(()) };
+        let name = disk::name_of(save);
+        if !save.exists() {
+            let commands = <super::Cli as clap::CommandFactory>::command();
+            let hint = suggest(&name, commands.get_subcommands().map(clap::Command::get_name));
+            return Err(Diagnostic::new(format!("there is no save, folder or subcommand {}", quote(&name)))
+                .hint(hint)
+                .into());
+        }
+        if disk::has_extension(save, &["play"]) { Err(save::script_is_no_save(&name)) } else { Ok(()) }
+    }
+
     /// The app after its script, and why that stopped early if it did.
     pub(super) fn open(&self, world: &World, origin: Origin, pulse: &Pulse) -> Result<(App, Option<Halt>)> {
-        if let Some(word) = self.save.as_deref().filter(|it| !it.exists()).and_then(Path::to_str) {
-            let commands = <super::Cli as clap::CommandFactory>::command();
-            let hint = crate::text::suggest(word, commands.get_subcommands().map(clap::Command::get_name));
-            return Err(crate::diagnostic::Diagnostic::new(format!(
-                "there is no save, folder or subcommand {}",
-                crate::text::quote(word)
-            ))
-            .hint(hint)
-            .into());
-        }
+        self.check_names()?;
         let session = Session::new(origin.clone(), origin.load()?, world.seed, pulse.clone())?;
         let mut stage = Stage::new(session, self.script.as_deref().unwrap_or(Path::new("")));
         if let Some(save) = &self.save {
             stage.app.open(save)?;
         }
         let script = self.script.as_deref().map(script::read).transpose()?;
+        stage.app.session.guard.author = self.script.as_deref().and_then(Author::of_file);
         let halt = script.and_then(|script| stage.play(&script).err());
+        stage.app.session.guard.author = None;
         // The script can be played again, so its steps are not work to lose.
         stage.app.session.mark_saved();
         stage.app.folder.clear();

@@ -5,11 +5,13 @@ use std::path::Path;
 use super::Exit;
 use super::output::spell_note;
 use super::snapshot::Snapshots;
+use crate::content::Invariant;
 use crate::diagnostic::{Diagnostic, Error, Result, Site, Source};
 use crate::language::{Call, Family, Line, Verb};
 use crate::limits;
 use crate::session::{Refusal, Reply, Session};
 use crate::storage::disk;
+use crate::storage::save::{self, Format};
 use crate::tui::{App, keys};
 
 pub struct Stage {
@@ -39,7 +41,15 @@ impl Halt {
 }
 
 pub fn read(path: &Path) -> Result<Source> {
-    disk::read(path, limits::FILE_BYTES)
+    let source = disk::read(path, limits::FILE_BYTES)?;
+    let (what, hint) = match Format::of(&source.text) {
+        Format::Script | Format::Broken => return Ok(source),
+        Format::JsonLines => ("JSON Lines", save::LOG_HINT.to_owned()),
+        Format::Ours | Format::Later(_) | Format::Foreign => {
+            ("a save", format!("to start a script from it, add `--from {}`", source.name))
+        }
+    };
+    Err(Error::hinted(format!("{} is {what}, not a script", source.name), hint))
 }
 
 pub fn verb_of(line: Line) -> Option<Verb> {
@@ -65,6 +75,7 @@ impl Stage {
                 self.app.resize(call.arg(0).text.parse().map_err(|why: String| call.arg(0).slip(why))?)
             }
             Verb::Open => self.app.open(&disk::resolve(&self.app.folder, call.arg(0).unquoted()))?,
+            Verb::Recover => return Err(call.text.slip("`recover` works only at the prompt").into()),
             _ => return self.snapshots.compare(&call, &mut self.app),
         }
         Ok(Reply::Nothing)
@@ -90,14 +101,20 @@ impl Stage {
         let (message, place, notes) = match &answer {
             Ok(reply) if !reply.is_failure() => return Ok(()),
             Ok(_) | Err(Refusal::Error(_)) if Line::new(text).tolerant => return Ok(()),
-            Ok(Reply::Failed(why, notes)) => (why.clone(), None, &notes[..]),
+            Ok(Reply::Failed(why, notes)) => (why.clone(), None, notes.clone()),
             Ok(Reply::Step(report) | Reply::Played(_, Some(report))) => {
-                let fault = report.ending.fault.as_ref();
-                let cause = fault.map(|it| format!("{} ({})", it.message, it.reason)).unwrap_or_default();
+                let broken = report.broken_invariants().find_map(|name| content.id::<Invariant>(name));
+                let (cause, place) = match (&report.ending.fault, broken) {
+                    (Some(fault), _) => (format!("{} ({})", fault.message, fault.reason), fault.place),
+                    (None, broken) => {
+                        (report.failure(content), broken.and_then(|id| content[id].holds.place))
+                    }
+                };
+                let notes = broken.map(|id| self.app.session.view().why(&content[id].holds));
                 (
                     format!("{} failed: {cause}", self.app.session.describe(report.step)),
-                    fault.and_then(|it| it.place),
-                    &[][..],
+                    place,
+                    notes.unwrap_or_default(),
                 )
             }
             _ => return answer.map(drop).map_err(|refusal| refusal.in_line(file, number, text).into()),

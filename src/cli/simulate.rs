@@ -158,8 +158,12 @@ fn goal_lines(plan: &Plan, goal: &Goal) -> [String; 2] {
         plan.runs,
         count(plan.days, "day")
     );
-    let columns =
-        Spread::COLUMNS.iter().zip(cells(goal.days)).map(|(name, value)| format!("{name} {}", value.short()));
+    let column = |(name, value): (&str, Value)| match (name, value) {
+        (_, Value::Null) => format!("{name} never"),
+        ("mean", _) if goal.reached < plan.runs => format!("mean {} of those that get there", value.short()),
+        _ => format!("{name} {}", value.short()),
+    };
+    let columns = Spread::COLUMNS.into_iter().zip(cells(goal.days)).map(column);
     let days = goal.days.map_or("no run gets there".into(), |_| columns.collect::<Vec<_>>().join(", "));
     [format!("days until {}: {days}", goal.expression), never]
 }

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::diagnostic::Error;
 use crate::engine::Note;
 use crate::language::{Call, Kind, check_id};
 use crate::limits;
 use crate::session::{Refusal, Reply};
-use crate::storage::disk;
+use crate::storage::{Output, Overwrite, disk};
 use crate::text::quote;
 use crate::tui::App;
 use crate::tui::picture::Format;
@@ -58,7 +59,10 @@ impl Snapshots {
         Ok(match stored {
             Some(stored) if stored == actual_lines => Reply::Held,
             _ if may_write => {
-                disk::write_new(&path, &actual)?;
+                app.session
+                    .guard
+                    .write(&path, &actual, Output::Snapshot, Overwrite::IfReplaceable)
+                    .map_err(Error::from)?;
                 self.written.push(path);
                 Reply::Held
             }

@@ -15,7 +15,7 @@ use crate::analysis::batch;
 use crate::content::Content;
 use crate::diagnostic::{Error, Result};
 use crate::engine::Pulse;
-use crate::storage::disk;
+use crate::storage::{Author, Output, Overwrite, OverwriteGuard, disk};
 use crate::text::inert;
 
 #[derive(clap::Args)]
@@ -54,10 +54,19 @@ pub(super) fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit
         let places: Vec<_> = options.paths.iter().map(|path| disk::name_of(path)).collect();
         return Err(Error::new(format!("found no tests: there is no .play file in {}", places.join(", "))));
     }
+    let mut guard = OverwriteGuard::default();
+    if let Some(file) = &options.junit {
+        guard.check(file, "", Output::JunitReport, Overwrite::IfReplaceable).map_err(|refused| {
+            Error::hinted(
+                Error::from(refused).message(),
+                "--junit takes the report's name, as in `--junit report.xml`",
+            )
+        })?;
+    }
     let cases: Vec<_> =
         scripts.par_iter().map(|script| Case::run(world, &content, script, options.update)).collect();
     if let Some(file) = &options.junit {
-        disk::write_new(file, &junit(&cases))?;
+        guard.write(file, &junit(&cases), Output::JunitReport, Overwrite::IfReplaceable)?;
     }
     for case in &cases {
         out.say(format!(
@@ -88,6 +97,7 @@ impl Case {
         let mut play = || {
             let mut stage = Stage::new(world.session(content.clone(), None, Pulse::default())?, script);
             stage.snapshots.update = update;
+            stage.app.session.guard.author = Author::of_file(script);
             let played = stage.play(&script::read(script)?);
             (case.used, case.written) = (stage.snapshots.used, stage.snapshots.written);
             played

@@ -197,7 +197,7 @@ impl Catalog {
             (Type::Bool, Value::Bool(flag)) => Some(flag.into()),
             (Type::Tally | Type::Float | Type::Name, Value::Null) => Some(0),
             (Type::Tally, _) => value.as_int().filter(|&n| n > 0),
-            (Type::Int(..) | Type::Bits, _) => value.as_int(),
+            (Type::Int(..) | Type::Bits, _) => value.nearly_whole(),
             (Type::Float, _) => value.as_float().map(Cells::from_float),
             (Type::Name, Value::Text(name)) => {
                 let renamed = self.deed(name).filter(|_| path.field == Field::PostKind);

@@ -4,7 +4,7 @@ use super::{
     Action, Attribute, Board, Catalog, Challenge, Deed, Expr, Id, Job, Milestone, Offer, Operand, Profile,
     Skill,
 };
-use crate::language::{BoonClass, Reason, Scope, Symbol, Value, Vital};
+use crate::language::{BoonClass, Reason, Scope, Status, Symbol, Value, Vital};
 
 /// A profile as a command names it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,7 +43,7 @@ pub enum Publish {
 pub type Lineage = smallvec::SmallVec<[Id<Skill>; 4]>;
 
 /// `KIND[:PARAM]`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DeedRef {
     pub kind: Id<Deed>,
     pub param: Option<Symbol>,
@@ -109,6 +109,26 @@ pub enum Op {
 }
 
 impl Op {
+    /// Whether ending so means that the rules did not let it happen: it is blocked, or it can happen only
+    /// once and has happened.
+    pub fn is_refused(&self, status: Status) -> bool {
+        let happens_once = matches!(
+            self,
+            Self::Take(_)
+                | Self::HandIn(_)
+                | Self::HandInPost(..)
+                | Self::Complete(_)
+                | Self::Buy(..)
+                | Self::Award(..)
+        );
+        status == Status::Blocked || status == Status::Reused && happens_once
+    }
+
+    /// The path that an `observe` reports on.
+    pub fn observed(&self) -> Option<super::Path> {
+        if let Self::Observe(target, _) = self.innermost() { target.path(None) } else { None }
+    }
+
     /// The command that is run, however many `repeat`s surround it.
     pub fn innermost(&self) -> &Self {
         if let Self::Repeat(_, inner) = self { inner.innermost() } else { self }

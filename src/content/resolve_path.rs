@@ -93,6 +93,13 @@ impl Resolver<'_> {
             .hint(named.map(|field| format!("such a path looks like `{}`", field.pattern())))
     }
 
+    /// A path of this field that the world has.
+    fn example(self, field: Field) -> Option<String> {
+        let (owner, item) = field.holder().keys();
+        let exists = [owner, item].into_iter().flatten().all(|kind| self.catalog.count(kind) > 0);
+        exists.then(|| self.catalog.spell_path(Path { field, owner: 0, item: 0 }))
+    }
+
     fn unknown_word(self, name: Word) -> Slip {
         let text = name.text;
         let is_state = [Field::JobState, Field::PostState, Field::LastStatus]
@@ -107,8 +114,11 @@ impl Resolver<'_> {
         } else if RESERVED.contains(&text) {
             None
         } else {
-            let pattern = Field::ALL.iter().find(|field| field.name() == text && field.access().has_path());
-            let pattern = pattern.map(|field| format!("did you mean `{}`?", field.pattern()));
+            let named = Field::ALL.iter().filter(|field| field.name() == text && field.access().has_path());
+            let pattern = named
+                .filter_map(|&field| self.example(field))
+                .next()
+                .map(|path| format!("did you mean {}?", quote(&path)));
             pattern.or_else(|| suggest(text, RESERVED.iter().copied()))
         };
         name.slip(format!("{} is not a value", quote(text))).hint(hint)

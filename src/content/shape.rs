@@ -246,6 +246,20 @@ impl<T: Shape> Shape for Pairs<T> {
     }
 }
 
+/// Null is the same as leaving a field out, so the schema of an optional field takes it too.
+pub fn allow_null(schema: &mut Schema) {
+    if let Some(name) = schema["type"].as_str() {
+        schema["type"] = json!([name, "null"]);
+        return;
+    }
+    for (key, null) in [("type", json!("null")), ("enum", json!(null)), ("anyOf", json!({ "type": "null" }))]
+    {
+        if let Some(Schema::Array(choices)) = schema.get_mut(key) {
+            choices.push(null);
+        }
+    }
+}
+
 /// Declares an object with fixed fields: its struct, its reader and its schema.
 macro_rules! record {
     ($record:ident { $(#[doc = $doc:literal] $field:ident $(as $key:literal)? : $type:ty $(where $required:ident)?,)* }) => {
@@ -278,6 +292,9 @@ macro_rules! record {
                 $(
                     let property = &mut schema["properties"][record!(@key $field $($key)?)];
                     *property = <$type>::schema();
+                    if !required.contains(&stringify!($field)) {
+                        super::shape::allow_null(property);
+                    }
                     property["description"] = $doc.trim().into();
                 )*
                 schema

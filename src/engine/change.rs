@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use super::state::Lists;
 use super::{Boon, Engine, Outcome, State};
@@ -12,8 +12,8 @@ use crate::content::{Cells, Content, Path};
 use crate::language::{Field, Holder, Kind, Value};
 use crate::text::{clip, inert};
 
-/// One value, before and after.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+/// One value, before and after. A boon that begins or ends goes between null and its amount.
+#[derive(Debug, Clone, PartialEq)]
 pub struct Change {
     /// The path as it is typed.
     pub path: String,
@@ -22,13 +22,29 @@ pub struct Change {
     /// The value after.
     pub to: Value,
     /// `None` for a part of a save that content has no place for.
-    #[serde(skip)]
     pub(crate) at: Option<Path>,
+    /// What a boon does, which is shown in place of its amount. A value's text would never be freed.
+    boon: Option<String>,
+}
+
+impl Serialize for Change {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut change = serializer.serialize_struct("Change", 3)?;
+        change.serialize_field("path", &self.path)?;
+        for (name, value) in [("from", self.from), ("to", self.to)] {
+            match self.boon_in_place_of(value) {
+                Some(boon) => change.serialize_field(name, boon)?,
+                None => change.serialize_field(name, &value)?,
+            }
+        }
+        change.end()
+    }
 }
 
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (from, to) = (self.from.short(), self.to.short());
+        let [from, to] = [self.from, self.to]
+            .map(|value| self.boon_in_place_of(value).map_or_else(|| value.short(), String::from));
         // Rounding must not hide a change.
         let (from, to) = if from == to { (self.from.to_string(), self.to.to_string()) } else { (from, to) };
         write!(f, "{} {} → {}", inert(&clip(&self.path, 200)), clip(&from, 200), clip(&to, 200))
@@ -51,7 +67,7 @@ fn changes(
     let mut whole = BTreeSet::new();
     let compare = |path: Path| {
         let (from, to) = (content.decode(path, &before.cell), content.decode(path, &after.cell));
-        (from != to).then(|| Change { path: content.spell_path(path), from, to, at: Some(path) })
+        (from != to).then(|| Change { path: content.spell_path(path), from, to, at: Some(path), boon: None })
     };
     for &path in paths {
         match path.field.holder() {
@@ -81,10 +97,14 @@ fn boon_changes(content: &Content, path: Path, before: &Lists, after: &Lists) ->
     }
     let change = |(surplus, boon): (i64, &Boon)| {
         let (class, target) = content.spell_target(boon.target);
-        let effect = Value::from(format!("{class} {target} {:+} until {}", boon.amount, boon.until).as_str());
-        let (from, to) = if surplus > 0 { (Value::Null, effect) } else { (effect, Value::Null) };
+        let (amount, effect) =
+            (boon.amount.into(), format!("{class} {target} {:+} until {}", boon.amount, boon.until));
+        let (from, to) = if surplus > 0 { (Value::Null, amount) } else { (amount, Value::Null) };
         let spelt = format!("{}.boon[{}]", content.name(boon.profile), boon.name);
-        std::iter::repeat_n(Change { path: spelt, from, to, at: Some(path) }, surplus.unsigned_abs() as usize)
+        std::iter::repeat_n(
+            Change { path: spelt, from, to, at: Some(path), boon: Some(effect) },
+            surplus.unsigned_abs() as usize,
+        )
     };
     balance.into_values().filter(|(surplus, _)| *surplus != 0).flat_map(change).collect()
 }
@@ -102,7 +122,13 @@ impl State {
             let [from, to] = [ours, theirs].map(|side| side.get(keys).and_then(parsed));
             if from != to {
                 let [from, to] = [from, to].map(|json| json.map_or(Value::Null, |json| plain(&json)));
-                found.push(Change { path: format!("state.{}", keys.join(".")), from, to, at: None });
+                found.push(Change {
+                    path: format!("state.{}", keys.join(".")),
+                    from,
+                    to,
+                    at: None,
+                    boon: None,
+                });
             }
         }
         found
@@ -117,6 +143,10 @@ fn plain(json: &serde_json::Value) -> Value {
 }
 
 impl Change {
+    fn boon_in_place_of(&self, value: Value) -> Option<&str> {
+        self.boon.as_deref().filter(|_| value != Value::Null)
+    }
+
     /// Whether a path names it: dice and the ledger have none.
     pub(crate) fn is_shown(&self) -> bool {
         self.at.is_none_or(|path| is_shown(path.field))

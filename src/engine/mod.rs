@@ -55,13 +55,22 @@ pub struct Engine {
     /// What every new world has in common, kept from the first restart.
     unrolled: Option<State>,
     pub pulse: Pulse,
+    /// The boards that the latest `open` had to roll and could not. They stay empty.
+    pub unrolled_boards: Vec<(Id<Board>, Box<Fault>)>,
 }
 
 impl Engine {
     /// An engine whose boards are not rolled yet: for a state that comes from elsewhere.
     pub fn blank(content: Arc<Content>) -> Self {
         let door = Door::new(&content);
-        Self { streams: dice::Streams::new(&content), door, content, unrolled: None, pulse: Pulse::default() }
+        Self {
+            streams: dice::Streams::new(&content),
+            door,
+            content,
+            unrolled: None,
+            pulse: Pulse::default(),
+            unrolled_boards: Vec::new(),
+        }
     }
 
     /// A new world.
@@ -100,9 +109,10 @@ impl Engine {
     /// Takes a state read from a file, and rolls the boards that the file left out. Nothing settles.
     pub fn open(&mut self, state: State, unrolled: &[Id<Board>]) {
         self.door.state = state;
-        // A board that cannot be rolled stays empty until a morning reports why.
+        self.unrolled_boards.clear();
         for &board in unrolled {
-            self.transact(Silent, |step| step.roll_board(board).map(|()| Outcome::RESOLVED));
+            let ending = self.transact(Silent, |step| step.roll_board(board).map(|()| Outcome::RESOLVED));
+            self.unrolled_boards.extend(ending.fault.map(|fault| (board, fault)));
         }
         self.door.state.cells.put(Field::Unsettled.into(), 1);
         self.door.begin();
@@ -173,9 +183,9 @@ impl Engine {
         self.door.begin();
         let mut step = self.step(observer);
         let result = body(&mut step);
-        let (work, broke, diverged) = (step.work, step.broke, step.diverged);
+        let Step { work, broke, diverged, refusal, .. } = step;
         match result {
-            Ok(outcome) => Ending { outcome, fault: None, work, broke, diverged },
+            Ok(outcome) => Ending { outcome, fault: None, work, broke, diverged, refusal },
             Err(fault) => {
                 self.door.roll_back();
                 observer.with(Trace::withdraw_events);

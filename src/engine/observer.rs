@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Change, Ending, Event};
 use crate::content::{Board, Content, Id, Path, Place, Thing};
+use crate::diagnostic::{Error, Result};
 use crate::language::{Reason, Status};
 use crate::limits;
 use crate::text::quote;
@@ -85,7 +86,9 @@ pub enum Detail {
     Draws,
     /// Only what was done, bought, awarded, won or handed in.
     Achievements,
-    /// Every event.
+    /// As many events as a person can read.
+    Summary,
+    /// Events up to the limit, and past it those of rewards and levels.
     Events,
     /// As many events as a person can read, the reasons for them, and what wrote each value.
     Reasons,
@@ -101,6 +104,9 @@ pub struct Trace {
     pub events: Vec<Event>,
     /// Events past the limit.
     pub unlisted: u64,
+    /// Whether a reward or a level is among those.
+    lost_a_reward: bool,
+    rewards: usize,
     pub notes: Vec<Note>,
     /// The hooks behind the latest write to each path.
     pub causes: FxHashMap<Path, Cause>,
@@ -128,6 +134,8 @@ impl Trace {
             detail,
             events,
             unlisted: 0,
+            lost_a_reward: false,
+            rewards: 0,
             notes,
             causes,
             rolled: false,
@@ -145,8 +153,33 @@ impl Trace {
         match self.detail {
             Detail::Draws | Detail::Achievements => false,
             Detail::Events => self.events.len() < limits::EVENTS,
-            Detail::Reasons => self.events.len() < Self::NOTES,
+            Detail::Summary | Detail::Reasons => self.events.len() < Self::NOTES,
         }
+    }
+
+    /// Makes room for one more event of a reward or a level, or else counts it as lost.
+    fn admits_reward(&mut self) -> bool {
+        let most = match self.detail {
+            Detail::Draws | Detail::Achievements => return false,
+            Detail::Summary | Detail::Reasons => Self::NOTES,
+            Detail::Events => limits::REWARD_EVENTS,
+        };
+        self.rewards += 1;
+        self.lost_a_reward = self.rewards > most;
+        self.unlisted += u64::from(self.lost_a_reward);
+        !self.lost_a_reward
+    }
+
+    /// A game pays from the events, so a step that cannot report all its rewards must not be made.
+    pub fn check_rewards(&self) -> Result<()> {
+        if self.detail == Detail::Events && self.lost_a_reward {
+            let message = format!(
+                "one step can report at most {} rewards and levels, so nothing was changed",
+                limits::REWARD_EVENTS
+            );
+            return Err(Error::hinted(message, "split the `repeat` into shorter ones"));
+        }
+        Ok(())
     }
 
     fn wants_notes(&self) -> bool {
@@ -178,7 +211,7 @@ impl Trace {
     pub(super) fn withdraw_events(&mut self) {
         self.achieved.clear();
         self.events.clear();
-        self.unlisted = 0;
+        (self.unlisted, self.lost_a_reward) = (0, false);
     }
 }
 
@@ -213,18 +246,35 @@ pub trait Observer: Copy {
     #[inline(always)]
     fn emit(self, event: impl FnOnce() -> Event) {
         if self.follows_rounds() {
-            self.insist(event);
+            let event = event();
+            self.with(|trace| trace.events.push(event));
         } else {
             self.with(|trace| trace.unlisted += 1);
         }
     }
 
-    /// Emits an event that is too important to leave out of a long step.
     #[inline(always)]
-    fn insist(self, event: impl FnOnce() -> Event) {
-        if self.with(|trace| trace.events.len() < 2 * limits::EVENTS) == Some(true) {
+    fn is_listening(self) -> bool {
+        self.with(|_| ()).is_some()
+    }
+
+    /// Emits a reward or a level, which a long step does not leave out.
+    #[inline(always)]
+    fn reward(self, event: impl FnOnce() -> Event) {
+        if self.with(Trace::admits_reward) == Some(true) {
             let event = event();
             self.with(|trace| trace.events.push(event));
+        }
+    }
+
+    /// Emits a broken invariant or a divergence, whatever else the trace keeps.
+    #[inline(always)]
+    fn alarm(self, event: impl FnOnce() -> Event) {
+        if self.with(|trace| trace.events.len() < 2 * limits::EVENTS + trace.rewards) == Some(true) {
+            let event = event();
+            self.with(|trace| trace.events.push(event));
+        } else {
+            self.with(|trace| trace.unlisted += 1);
         }
     }
 

@@ -112,11 +112,6 @@ pub fn finite(x: f64) -> Faulty<f64> {
     if x.is_finite() { Ok(x) } else { Err(Fault::overflow()) }
 }
 
-/// Rounds down a result of decimal inputs. 100 × 1.15 is 115, though floats make it 114.99999999999999.
-pub fn round_down(x: f64) -> f64 {
-    if (x.round() - x).abs() <= x.abs() * 1e-13 { x.round() } else { x.floor() }
-}
-
 /// How a whole step ended.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Ending {
@@ -128,12 +123,24 @@ pub struct Ending {
     pub broke: bool,
     /// An observed value was not ours.
     pub diverged: bool,
+    /// How the command, or a round of its `repeat`, ended if the rules did not let it happen.
+    pub refusal: Option<Outcome>,
 }
 
 impl Ending {
     pub fn failed(fault: Box<Fault>) -> Self {
         let outcome = Outcome { status: Status::Error, reason: Some(fault.reason), points: 0 };
         Self { fault: Some(fault), ..outcome.into() }
+    }
+
+    /// Whether it stops a script, unless its line starts with `try`.
+    pub fn is_failure(&self) -> bool {
+        self.fault.is_some() || self.broke
+    }
+
+    /// The line that replays the command in a script or a log.
+    pub fn script_line(&self, command: &str) -> String {
+        if self.is_failure() || self.refusal.is_some() { format!("try {command}") } else { command.into() }
     }
 
     pub fn was_stopped(&self) -> bool {
@@ -151,6 +158,6 @@ impl Ending {
 
 impl From<Outcome> for Ending {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, fault: None, work: 1, broke: false, diverged: false }
+        Self { outcome, fault: None, work: 1, broke: false, diverged: false, refusal: None }
     }
 }

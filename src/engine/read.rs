@@ -1,9 +1,9 @@
 //! Looking at a state: the value at any path. Looking uses no dice and changes nothing.
 
 use super::outcome::{Faulty, fit};
-use super::{Note, Observer, Outcome, Silent, State};
+use super::{Fault, Note, Observer, Outcome, Silent, State};
 use crate::content::{Cells, Content, Path};
-use crate::language::{Field, Type, Value, Vital, WorkState};
+use crate::language::{Field, Reason, Type, Value, Vital, WorkState};
 
 /// What only a session knows of a moment.
 #[derive(Debug, Clone, Copy, Default)]
@@ -70,10 +70,32 @@ impl<'a, O: Observer> View<'a, O> {
 
     #[inline]
     pub fn read(&self, path: Path) -> Faulty<Value> {
+        if !self.state.lists.extras.is_empty() {
+            self.check_inputs_readable(path)?;
+        }
         if path.field.access().is_stored() {
             Ok(self.content.decode(path, |path| self.get(path)))
         } else {
             self.derive(path)
+        }
+    }
+
+    #[cold]
+    fn check_inputs_readable(&self, path: Path) -> Faulty<()> {
+        let mut inputs = Vec::new();
+        self.content.inputs(path, &mut inputs);
+        self.check_readable(|path| inputs.contains(&path))
+    }
+
+    /// Fails if a save held something unreadable for a value that `matters`. Its cell holds the starting
+    /// value, which must not pass for the player's.
+    pub fn check_readable(&self, matters: impl Fn(Path) -> bool) -> Faulty<()> {
+        match self.state.lists.unreadable().find(|&(path, _)| matters(path)) {
+            Some((path, json)) => Err(Fault::new(
+                Reason::Unreadable,
+                format!("the save is not readable there: {}", self.content.misfit(path, json)),
+            )),
+            None => Ok(()),
         }
     }
 

@@ -125,7 +125,7 @@ impl<O: Observer> Step<'_, O> {
         let broken = !self.view().holds(holds);
         if broken && self.get(id.at(Field::Broken)) == 0 {
             self.broke = true;
-            self.observer.insist(|| Event::Broken { invariant: self.content.name(id) });
+            self.observer.alarm(|| Event::Broken { invariant: self.content.name(id) });
             self.observer
                 .note(|| Note::check(false, format!("the invariant {} broke", self.content.name(id))));
             self.observer.nested(|| self.view().explain_condition(holds, None.into(), None));

@@ -78,6 +78,13 @@ impl State {
 }
 
 impl Lists {
+    /// The paths for which a save held something of the wrong type, with what it held.
+    pub fn unreadable(&self) -> impl Iterator<Item = (Path, &str)> {
+        self.extras.values().filter_map(|extra| {
+            if let Oddity::Misfit(path) = extra.oddity { Some((path, extra.json.get())) } else { None }
+        })
+    }
+
     #[inline]
     pub fn boons_of(&self, profile: Id<Profile>) -> &[Boon] {
         let start = self.boons.partition_point(|boon| boon.profile < profile);

@@ -26,6 +26,7 @@ pub struct Step<'a, O> {
     pub(super) work_ceiling: u64,
     pub(super) broke: bool,
     pub(super) diverged: bool,
+    pub(super) refusal: Option<Outcome>,
 }
 
 /// Work between two beats of the pulse.
@@ -54,6 +55,7 @@ impl<'a, O: Observer> Step<'a, O> {
             work_ceiling: u64::MAX,
             broke: false,
             diverged: false,
+            refusal: None,
         }
     }
 
@@ -106,6 +108,8 @@ impl<'a, O: Observer> Step<'a, O> {
         // A repeat has settled after each of its own rounds.
         if outcome.is_resolved() && !matches!(op, Op::Repeat(..)) {
             self.finish_round()?;
+        } else if self.hook_depth == 0 && op.is_refused(outcome.status) {
+            self.refusal = Some(outcome);
         }
         Ok(outcome)
     }
@@ -303,7 +307,7 @@ impl<'a, O: Observer> Step<'a, O> {
     #[inline]
     pub(super) fn whole(&self, amount: &Amount, least: i64, name: &str) -> Faulty<i64> {
         let value = self.view().amount(amount, self.me)?;
-        value.as_int().filter(|&n| n >= least).ok_or_else(|| {
+        value.nearly_whole().filter(|&n| n >= least).ok_or_else(|| {
             let range = if least == i64::MIN { String::new() } else { format!(" of at least {least}") };
             Fault::new(
                 Reason::BadValue,

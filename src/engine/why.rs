@@ -111,27 +111,37 @@ impl<O: Observer> View<'_, O> {
         });
         let Some(deed) = self.deed_of(work) else { return };
         let name = self.content.spell_deed(deed);
-        self.observer.note(|| {
-            Note::plain(format!(
-                "{name}: {} counted as deeds, and {ahead} more shown only by evidence",
-                have.saturating_sub(ahead)
-            ))
-        });
         self.observer.note(|| match self.content.evidence(deed) {
             None => Note::new(Mark::Aside, format!("{name} has no evidence: only `count` moves it")),
             Some(proof) => {
-                let value = self.evaluate(proof).unwrap_or(Value::Null).short();
+                let (value, proven) = match self
+                    .evaluate(proof)
+                    .and_then(|value| Ok((value.short(), self.proven(work)?.max(0))))
+                {
+                    Ok(evidence) => evidence,
+                    Err(fault) => {
+                        return Note::check(false, format!("evidence: {}", fault.message)).at(proof.place);
+                    }
+                };
                 let baseline = match work {
                     Work::Job(_) => String::new(),
                     Work::Post(slot) => {
                         format!(", less a baseline of {}", self.get(slot.at(Field::PostBaseline)))
                     }
                 };
-                let proven = self.proven(work).unwrap_or(0).max(0);
+
                 Note::plain(format!("evidence: {} is {value}{baseline}, which proves {proven}", proof.text))
                     .at(proof.place)
             }
         });
+        if ahead > 0 && state == WorkState::Active {
+            self.observer.note(|| {
+                Note::new(
+                    Mark::Aside,
+                    format!("`count {name}` adds nothing for the {ahead} that evidence has shown"),
+                )
+            });
+        }
         let kept = work.scope(self.content).at(Field::Kept);
         if !self.flag(kept) {
             self.observer.note(|| {

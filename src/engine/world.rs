@@ -78,11 +78,7 @@ impl<O: Observer> Step<'_, O> {
         let expected = self.view().quiet().read(path)?;
         if expected != actual {
             self.diverged = true;
-            self.observer.insist(|| Event::Diverged {
-                path: self.content.spell_path(path),
-                expected,
-                actual,
-            });
+            self.observer.alarm(|| Event::Diverged { path: self.content.spell_path(path), expected, actual });
             if path.field.access() == Access::Set {
                 self.store(path, self.cell_for(path, actual)?);
             }

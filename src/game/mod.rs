@@ -17,9 +17,9 @@ use rustc_hash::FxHashMap;
 use crate::content::{Content, Expr, Op};
 use crate::diagnostic::{Error, Result, Source};
 use crate::engine::{Change, Detail, Engine, Event, JobList, Outcome};
-use crate::language::{Line, Status, Value, Word};
+use crate::language::{Line, Value, Word};
 use crate::storage::save::{self, Unknown};
-use crate::storage::{Origin, disk};
+use crate::storage::{Origin, Output, Overwrite, OverwriteGuard};
 use crate::text::{inert, quote};
 
 /// Checked content. It is cheap to clone, and any number of games can share it.
@@ -73,9 +73,11 @@ pub struct Report {
     pub outcome: Outcome,
     /// What happened, in order. A game pays its own rewards from these.
     pub events: Vec<Event>,
+    /// How many events a very long step left out. None of them is a reward or a level.
+    pub unlisted_events: u64,
     /// The stored values that changed.
     pub changes: Vec<Change>,
-    /// The cause, when the status is [`Status::Error`].
+    /// The cause, when the status is [`Status::Error`](crate::Status::Error).
     pub error: Option<String>,
 }
 
@@ -135,9 +137,20 @@ impl Game {
         save::write(self.engine.content(), self.engine.state(), None, &self.unknown)
     }
 
-    /// Writes the state to a file. Whatever goes wrong, the old file stays whole.
+    /// Writes the state to a file. It replaces an earlier save, and refuses to replace any other file.
+    /// Whatever goes wrong, the old file stays whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        disk::write(path.as_ref(), &self.to_save()?)
+        self.write_save(path.as_ref(), Overwrite::IfReplaceable)
+    }
+
+    /// Like [`Self::save`], and replaces any file, such as a damaged save.
+    pub fn force_save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.write_save(path.as_ref(), Overwrite::Forced)
+    }
+
+    fn write_save(&self, path: &Path, overwrite: Overwrite) -> Result<()> {
+        let written = OverwriteGuard::default().write(path, &self.to_save()?, Output::SaveSlot, overwrite);
+        written.map_err(|refused| refused.hinting("Game::force_save"))
     }
 
     /// From now on, writes each command as a line that `milepost --follow` and `milepost check` read,
@@ -161,14 +174,11 @@ impl Game {
                 .insert(line.command.text.into(), self.engine.content().resolver().command(line.command)?);
         }
         let (ending, trace) = self.engine.trace(&self.compiled[line.command.text], Detail::Events);
+        trace.check_rewards().inspect_err(|_| self.engine.take_back())?;
         if let Some(log) = &mut self.log {
             let caller = Location::caller();
             let note = line.note.map_or_else(|| format!("{}:{}", caller.file(), caller.line()), String::from);
-            let entry = format!(
-                "{}{}  # {note}",
-                if ending.outcome.status == Status::Error { "try " } else { "" },
-                line.command.text
-            );
+            let entry = format!("{}  # {note}", ending.script_line(line.command.text));
             if let Err(cause) =
                 log.write_all(format!("{}\n", inert(&entry)).as_bytes()).and_then(|()| log.flush())
             {
@@ -177,7 +187,13 @@ impl Game {
             }
         }
         let error = ending.fault.map(|fault| fault.describe(self.engine.content()));
-        Ok(Report { outcome: ending.outcome, events: trace.events, changes: self.engine.changes(), error })
+        Ok(Report {
+            outcome: ending.outcome,
+            events: trace.events,
+            unlisted_events: trace.unlisted,
+            changes: self.engine.changes(),
+            error,
+        })
     }
 
     /// The value of a query now.
@@ -208,6 +224,7 @@ impl Game {
             .engine
             .view()
             .jobs(group, list)
+            .map_err(|fault| fault.diagnostic(content))?
             .into_iter()
             .map(|job| id::Sealed::new(content.name(job)))
             .collect())

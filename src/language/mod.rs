@@ -13,6 +13,6 @@ pub use field::{Access, Field, Holder, Type};
 pub use line::{Call, Line, Word};
 pub use name::{Kind, RESERVED, check_id, check_skill, normal_form};
 pub use symbol::Symbol;
-pub use value::Value;
+pub use value::{Value, round_down};
 pub use verb::{Family, Param, Verb};
 pub use words::{BoonClass, Reason, Scope, Status, Vital, WorkState};

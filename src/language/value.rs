@@ -27,6 +27,17 @@ pub enum Value {
 /// 2⁶³, the first float past `i64::MAX`.
 const INT_END: f64 = 9_223_372_036_854_775_808.0;
 
+/// The whole number that a result of decimal inputs stands for, if there is one. Floats make 100 × 1.15
+/// come to 114.99999999999999, which is 115.
+fn whole_in_decimals(x: f64) -> Option<f64> {
+    Some(x.round()).filter(|whole| (whole - x).abs() <= x.abs() * 1e-13)
+}
+
+/// The one way that the rules round down: a result that is whole in decimals stays whole.
+pub fn round_down(x: f64) -> f64 {
+    whole_in_decimals(x).unwrap_or(x.floor())
+}
+
 impl Value {
     /// Whether it passes a gate. Only `true` does.
     pub fn is_true(self) -> bool {
@@ -58,7 +69,13 @@ impl Value {
 
     /// The number rounded down, if that fits an integer.
     pub(crate) fn floor(self) -> Option<i64> {
-        if let Self::Float(x) = self { Self::Float(x.floor()).as_int() } else { self.as_int() }
+        if let Self::Float(x) = self { Self::Float(round_down(x)).as_int() } else { self.as_int() }
+    }
+
+    /// The number, if it is whole in decimals.
+    #[inline]
+    pub(crate) fn nearly_whole(self) -> Option<i64> {
+        if let Self::Float(x) = self { Self::Float(whole_in_decimals(x)?).as_int() } else { self.as_int() }
     }
 
     /// Reads digits with an optional sign, fraction and exponent. An integer past 64 bits is refused.

@@ -178,20 +178,23 @@ verbs! {
     }
     Files {
         Save "save" [] [File] "write the state and the whole timeline";
-        SaveAnyway "save!" [] [File] "save over a file that changed on disk or is no save";
+        SaveAnyway "save!" [] [File] "save over any file but a game's own";
         SaveState "save-state" [File] [] "write the state alone";
+        SaveStateAnyway "save-state!" [File] [] "the same, over any file but a game's own";
         Load "load" [File] [SCOPE] "take a save's state, or one scope of it, as a step";
         Pin "pin" [] [] "hold this step's state through reloads";
         Unpin "unpin" [] [] "let go of the nearest held state, and replay";
         Repin "repin" [] [] "take back the latest `unpin`";
         Reload "reload" [] [] "read the content again and replay";
         Export "export" [File] [] "write the branch up to here as a script";
+        ExportAnyway "export!" [File] [] "the same, over any file but a game's own";
     }
     Screen {
         Keys "keys" [Rest("KEYS")] [] "press keys, such as `2jj<Enter>u<C-r>`";
         Resize "resize" [Word("SIZE")] [] "set the screen's size, such as `100x30`";
         Snapshot "snapshot" [Word("NAME")] [Word("colour")] "compare the screen with its stored snapshot";
         Open "open" [File] [] "leave this session for a save, or browse a folder of them";
+        Recover "recover" [] [] "bring back unsaved work that was set aside; `n` offers older work";
     }
 }
 
@@ -199,6 +202,18 @@ impl Verb {
     /// Letter case does not matter.
     pub fn find(name: &str) -> Option<Self> {
         Self::exact(name).or_else(|| Self::exact(&name.to_ascii_lowercase()))
+    }
+
+    pub fn writes_a_file(self) -> bool {
+        matches!(
+            self,
+            Self::Save
+                | Self::SaveAnyway
+                | Self::SaveState
+                | Self::SaveStateAnyway
+                | Self::Export
+                | Self::ExportAnyway
+        )
     }
 
     /// `use P SKILL [BOUND]`.

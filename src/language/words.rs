@@ -125,6 +125,7 @@ reasons! {
     Unsettled "step.unsettled" "the world does not settle",
     TooMuchWork "step.too-much-work" "the step passes a limit",
     Gone "step.gone" "the step names something that content lacks",
+    Unreadable "step.unreadable" "the save held something unreadable for a value; `set` it first",
     Stopped "step.stopped" "it was stopped before it ended",
 }
 

@@ -72,9 +72,10 @@ impl Session {
             Verb::Break => self.keep(|it| &mut it.breaks, resolver.condition(first)?, "breaking at"),
             Verb::Unwatch => self.forget(|it| &mut it.watches, call.optional(0), "watch")?,
             Verb::Unbreak => self.forget(|it| &mut it.breaks, call.optional(0), "breakpoint")?,
-            Verb::Save => self.save(call.optional(0).map(|_| file()), Overwrite::Careful)?,
-            Verb::SaveAnyway => self.save(call.optional(0).map(|_| file()), Overwrite::Insist)?,
-            Verb::SaveState => self.save_state(&file())?,
+            Verb::Save => self.save(call.optional(0).map(|_| file()), Overwrite::IfReplaceable)?,
+            Verb::SaveAnyway => self.save(call.optional(0).map(|_| file()), Overwrite::Forced)?,
+            Verb::SaveState => self.save_state(&file(), Overwrite::IfReplaceable)?,
+            Verb::SaveStateAnyway => self.save_state(&file(), Overwrite::Forced)?,
             Verb::Load => {
                 let scope = call.optional(1).map(Scope::parse).transpose()?;
                 self.load(&file(), &crate::storage::save::read_file(&file())?, scope, note)?
@@ -83,7 +84,8 @@ impl Session {
             Verb::Unpin => self.unpin()?,
             Verb::Repin => self.repin()?,
             Verb::Reload => self.reload(self.origin.read())?,
-            Verb::Export => self.export(&file())?,
+            Verb::Export => self.export(&file(), Overwrite::IfReplaceable)?,
+            Verb::ExportAnyway => self.export(&file(), Overwrite::Forced)?,
             verb => return Err(call.text.slip(format!("`{}` works only in a script", verb.name())).into()),
         })
     }

@@ -6,18 +6,32 @@ use super::commands::Answer;
 use super::files::{file_name, quoted_file};
 use super::{Compiled, Reply, Session, StepId, Twist};
 use crate::diagnostic::Result;
-use crate::language::{Access, Status, Word};
-use crate::storage::EXPORT_HEADER;
+use crate::language::{Access, Word};
+use crate::storage::{Output, Overwrite, checksum, save};
 use crate::text::{count, inert};
 
+/// The first line of an export. The checksums of the rest, and of the saves beside it, follow on that line.
+const HEADER: &str = "# Exported by Milepost. Checksums:";
+
+/// The checksums of the files that an earlier export to `path` wrote; none if it was edited since.
+fn earlier_checksums(path: &Path) -> Option<Vec<u64>> {
+    let earlier = path.is_file().then(|| save::read_file(path))?.ok()?.text;
+    let (header, body) = earlier.strip_prefix(HEADER)?.split_once('\n')?;
+    let listed =
+        header.split_whitespace().map(|sum| u64::from_str_radix(sum, 16).ok()).collect::<Option<Vec<_>>>()?;
+    listed
+        .contains(&checksum(&body.replace("\r\n", "\n")))
+        .then(|| [listed, vec![checksum(&earlier)]].concat())
+}
+
 impl Session {
-    pub(super) fn export(&mut self, path: &Path) -> Answer {
+    pub(super) fn export(&mut self, path: &Path, overwrite: Overwrite) -> Answer {
         let stem = path
             .file_stem()
             .unwrap_or_default()
             .to_string_lossy()
             .replace(|c: char| c == '"' || crate::text::is_active(c), "_");
-        let mut lines = vec![EXPORT_HEADER.to_owned()];
+        let mut lines = Vec::new();
         let mut saves = Vec::new();
         let depth = self.timeline.depth(self.cursor());
         for at in 0..=depth {
@@ -33,13 +47,30 @@ impl Session {
                 || self.replay.premises.pins.contains_key(&step) && self.verdict(step).twist != Twist::None
             {
                 let state = self.state_at(step)?.clone();
-                lines.push(format!("load {}", beside("-held", self.state_file(&state)?)));
+                lines.push(format!(
+                    "{}load {}",
+                    if self.verdict(step).broke { "try " } else { "" },
+                    beside("-held", self.state_file(&state)?)
+                ));
             }
             lines.extend(self.timeline.labels_of(step).map(|label| format!("label {}", quoted_file(label))));
         }
         lines.extend(self.watches.iter().filter_map(|watch| self.expectation(watch)));
-        let script: String = lines.iter().flat_map(|line| [inert(line), "\n".into()]).collect();
-        self.desk.export(path, &script, &saves, &self.replay.premises.content)?;
+        let body: String = lines.iter().flat_map(|line| [inert(line), "\n".into()]).collect();
+        let texts = [&body].into_iter().chain(saves.iter().map(|(_, text)| text));
+        let checksums: String = texts.map(|text| format!(" {:016x}", checksum(text))).collect();
+        let (mut files, earlier) = (saves, earlier_checksums(path).unwrap_or_default());
+        files.push((path.into(), format!("{HEADER}{checksums}\n{body}")));
+        let output = Output::Export(&self.replay.premises.content, &earlier);
+        // All are checked first, so that a refusal leaves no half of an export.
+        let checked = files
+            .iter()
+            .try_for_each(|(file, text)| self.guard.check(file, text, output, overwrite).map(drop));
+        checked
+            .and_then(|()| {
+                files.iter().try_for_each(|(file, text)| self.guard.write(file, text, output, overwrite))
+            })
+            .map_err(|refused| refused.hinting("export!"))?;
         Ok(Reply::Done(format!("exported {} to {}", count(depth, "step"), file_name(path))))
     }
 
@@ -52,18 +83,20 @@ impl Session {
         if step == StepId::START {
             return Ok(None);
         }
-        let (verdict, skipped) = (self.verdict(step), self.replay.premises.skips.contains(&step));
+        let (ending, _) = self.rerun(step, |_, _| {})?;
+        let skipped = self.replay.premises.skips.contains(&step);
         let text = self.timeline.command(step);
         let command = match (
             self.replay.compiled(&self.timeline, self.timeline.line(step)),
             self.timeline.loaded(step),
         ) {
             _ if skipped => format!("# skipped: {text}"),
-            (Compiled::Game(_), _) if verdict.status == Some(Status::Error) => format!("try {text}"),
-            (Compiled::Game(_), _) => text.into(),
+            (Compiled::Game(_), _) => ending.script_line(text),
             (&Compiled::Load(scope), Some(snapshot)) => {
                 let name = beside("", self.state_file(&snapshot.state(self.content())?)?);
-                scope.map_or_else(|| format!("load {name}"), |scope| format!("load {name} {scope}"))
+                ending.script_line(
+                    &scope.map_or_else(|| format!("load {name}"), |scope| format!("load {name} {scope}")),
+                )
             }
             _ => format!("# names something gone: {text}"),
         };

@@ -11,7 +11,7 @@ use crate::diagnostic::{Error, Result, Source};
 use crate::engine::{Engine, Pulse};
 use crate::language::Scope;
 use crate::storage::save::{self, History, Snapshot, Unknown};
-use crate::storage::{Desk, Origin, Overwrite, disk};
+use crate::storage::{Origin, Output, Overwrite, OverwriteGuard, disk};
 use crate::text::count;
 
 impl Premises {
@@ -38,8 +38,12 @@ impl Session {
     /// Opens a save, ours or a game's own, with its stored state pinned to its step.
     pub fn open(origin: Origin, content: Arc<Content>, path: &Path, pulse: Pulse) -> Result<(Self, Renames)> {
         let source = save::read_file(path)?;
-        let (mut desk, mut stored) = (Desk::default(), Engine::blank(content.clone()));
-        let envelope = desk.open(path, &source, &mut stored)?;
+        let (mut guard, mut stored) = (OverwriteGuard::default(), Engine::blank(content.clone()));
+        let envelope = save::read(&source, &mut stored)?;
+        match envelope.imported {
+            Some(_) => guard.protect(path),
+            None => guard.note_read(path, &source),
+        }
         let history = envelope.history().map_err(|why| disk::failure("read the history of", path, why))?;
         let history = history.unwrap_or(History { seed: stored.state().seed(), ..History::default() });
         let mut premises = Premises::of_history(content.clone(), &history);
@@ -52,7 +56,7 @@ impl Session {
         let session = Self::resume(origin, premises, history, pulse)?;
         let file = envelope.imported.is_none().then(|| path.into());
         Ok((
-            Self { file, desk, unknown: envelope.unknown, imported: envelope.imported, ..session },
+            Self { file, guard, unknown: envelope.unknown, imported: envelope.imported, ..session },
             envelope.renamed,
         ))
     }
@@ -116,7 +120,9 @@ impl Session {
             .or(self.file.clone())
             .ok_or_else(|| Error::hinted("there is no file to save to yet", "name one: `save FILE`"))?;
         let text = self.to_save()?;
-        self.desk.save(&path, &text, &self.replay.premises.content, overwrite)?;
+        self.guard
+            .write(&path, &text, Output::Save(&self.replay.premises.content), overwrite)
+            .map_err(|refused| refused.hinting("save!"))?;
         self.mark_saved();
         let message =
             format!("saved {} to {}", count(self.timeline.newest().index(), "step"), file_name(&path));
@@ -125,9 +131,11 @@ impl Session {
         Ok(Reply::Done(message))
     }
 
-    pub(super) fn save_state(&mut self, path: &Path) -> Answer {
+    pub(super) fn save_state(&mut self, path: &Path, overwrite: Overwrite) -> Answer {
         let text = save::write(self.content(), self.view().state, None, &self.unknown)?;
-        self.desk.save(path, &text, &self.replay.premises.content, Overwrite::Careful)?;
+        self.guard
+            .write(path, &text, Output::Save(&self.replay.premises.content), overwrite)
+            .map_err(|refused| refused.hinting("save-state!"))?;
         // If that was this session's own file, its history is now only here.
         if self.file.as_deref().is_some_and(|file| disk::is_same_file(file, path)) {
             self.edited();
@@ -136,15 +144,14 @@ impl Session {
     }
 
     /// Makes a step that holds the file's state, so that replay never reads the file again.
-    pub(super) fn load(
-        &mut self,
-        path: &Path,
-        source: &Source,
-        scope: Option<Scope>,
-        note: Option<&str>,
-    ) -> Answer {
+    pub fn load(&mut self, path: &Path, source: &Source, scope: Option<Scope>, note: Option<&str>) -> Answer {
         let mut stored = Engine::blank(self.content().clone());
-        let envelope = self.desk.open(path, source, &mut stored)?;
+        let envelope = save::read(source, &mut stored).map_err(Error::from)?;
+        if envelope.imported.is_some() {
+            self.guard.protect(path);
+        } else if scope.is_none() {
+            self.guard.note_read(path, source);
+        }
         self.imported = envelope.imported;
         let scope = scope.map(|scope| format!(" {scope}")).unwrap_or_default();
         let line = self.timeline.intern(&format!("load {}{scope}", quoted_file(&file_name(path))));

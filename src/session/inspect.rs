@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use super::commands::Answer;
 use super::replay::Head;
-use super::{Replay, Reply, Session, StepId, Timeline, Twist, Visit};
+use super::{Compiled, Replay, Reply, Session, StepId, Timeline, Twist, Visit};
 use crate::content::{Content, Expr, Op, Path};
-use crate::engine::{Cause, Change, Detail, Ending, Engine, Event, Mark, Note, Outcome, Stopped, Trace};
-use crate::language::{Field, Holder, Value};
-use crate::text::count;
+use crate::engine::{
+    Cause, Change, Detail, Ending, Engine, Event, Mark, Note, Outcome, Silent, Stopped, Trace, View,
+};
+use crate::language::{Field, Holder};
+use crate::text::{count, quote};
 
 /// All that there is to say of one step.
 #[derive(Debug)]
@@ -56,7 +58,7 @@ pub(super) fn revisit(
     if report.twist == Twist::Drifted
         && let Ok(mut fresh) = Engine::new(replay.premises.content.clone(), replay.premises.seed)
     {
-        replay.hold(step, &mut fresh, crate::engine::Silent);
+        replay.hold(step, &mut fresh, Silent);
         report.changes = fresh.changes();
     }
     Ok(report)
@@ -82,6 +84,22 @@ impl Report {
         }
     }
 
+    /// Why the step stops a script.
+    pub fn failure(&self, content: &Content) -> String {
+        match self.broken_invariants().next() {
+            Some(invariant) => format!("it broke the invariant {}", quote(invariant)),
+            None => self.verdict(content),
+        }
+    }
+
+    /// The invariants that the step broke.
+    pub fn broken_invariants(&self) -> impl Iterator<Item = &'static str> {
+        self.trace
+            .events
+            .iter()
+            .filter_map(|event| if let Event::Broken { invariant } = event { Some(*invariant) } else { None })
+    }
+
     /// The verdict, the changes and the events.
     pub fn summary(&self, content: &Content) -> Vec<Note> {
         let passed = self.ending.outcome.is_resolved();
@@ -91,7 +109,7 @@ impl Report {
         let mut tally = indexmap::IndexMap::<_, usize>::new();
         // Progress is among the changes already.
         for event in
-            self.trace.events.iter().take(Trace::NOTES).filter(|it| !matches!(it, Event::Progressed(_)))
+            self.trace.events.iter().take(2 * Trace::NOTES).filter(|it| !matches!(it, Event::Progressed(_)))
         {
             *tally.entry(event.to_string()).or_default() += 1;
         }
@@ -101,7 +119,8 @@ impl Report {
         let more = |left: usize, noun| {
             (left > 0).then(|| Note::new(Mark::Aside, format!("and {} more", count(left, noun))))
         };
-        let unlisted = self.trace.events.len().saturating_sub(Trace::NOTES) + self.trace.unlisted as usize;
+        let unlisted =
+            self.trace.events.len().saturating_sub(2 * Trace::NOTES) + self.trace.unlisted as usize;
         ([verdict].into_iter().chain(changes))
             .chain(more(self.changes.len().saturating_sub(Trace::NOTES), "change"))
             .chain(events)
@@ -132,6 +151,24 @@ impl Session {
         let report = Arc::new(revisit(&mut self.replay, &self.timeline, scout, step)?);
         self.keep_report(report.clone());
         Ok(report)
+    }
+
+    /// Runs a step again without moving the cursor. `before` sees its game command, if it has one, in the
+    /// state that it starts from. The engine's log is then that step's.
+    pub fn rerun(
+        &mut self,
+        step: StepId,
+        before: impl FnOnce(&Op, View),
+    ) -> Result<(Ending, &Engine), Stopped> {
+        let scout = self.scout.get_or_insert_with(|| self.replay.head());
+        self.replay.travel(&self.timeline, scout, self.timeline.parent(step))?;
+        let is_skipped = self.replay.premises.skips.contains(&step);
+        if let Compiled::Game(op) = self.replay.compiled(&self.timeline, self.timeline.line(step))
+            && !is_skipped
+        {
+            before(op, scout.engine.view());
+        }
+        Ok((self.replay.advance(&self.timeline, scout, step, Silent)?, &scout.engine))
     }
 
     pub(super) fn keep_report(&mut self, report: Arc<Report>) {
@@ -184,7 +221,9 @@ impl Session {
     pub(super) fn history(&mut self, expr: Expr) -> Answer {
         let (mut visits, mut previous) = (Vec::new(), None);
         self.scan(0..self.timeline.branch().len(), |view, step, _| {
-            let to = view.evaluate(&expr).unwrap_or(Value::Null);
+            let to = view
+                .evaluate(&expr)
+                .unwrap_or_else(|fault| format!("error ({})", fault.reason).as_str().into());
             visits.extend(previous.replace(to).filter(|&from| from != to).map(|from| Visit {
                 step,
                 from,

@@ -3,7 +3,7 @@
 mod commands;
 mod export;
 mod files;
-mod following;
+
 mod inspect;
 mod migration;
 mod premises;
@@ -16,13 +16,13 @@ mod travel;
 mod verdict;
 
 pub use files::file_name;
-pub use following::Following;
 pub use inspect::Report;
 pub use premises::WhatIf;
 pub use recovery::Recorder;
 pub use replay::{Compiled, Premises, Replay};
 pub use reply::{Refusal, Reply, Visit};
 pub use timeline::{StepId, Timeline};
+pub use travel::Tripwire;
 pub use verdict::{Twist, Verdict};
 
 use std::path::PathBuf;
@@ -36,7 +36,7 @@ use crate::content::Content;
 use crate::diagnostic::{Error, Result};
 use crate::engine::{Detail, Moment, Pulse, State, Stopped, View};
 use crate::storage::save::Unknown;
-use crate::storage::{Desk, Imported, Origin};
+use crate::storage::{Imported, Origin, OverwriteGuard};
 
 pub struct Session {
     pub origin: Origin,
@@ -62,7 +62,7 @@ pub struct Session {
     pub imported: Option<Imported>,
     /// Where `save` writes.
     pub file: Option<PathBuf>,
-    pub desk: Desk,
+    pub guard: OverwriteGuard,
     unknown: Unknown,
     unknown_history: Unknown,
     /// What the latest `unpin` let go of.
@@ -114,7 +114,7 @@ impl Session {
             what_if: None,
             imported: None,
             file: None,
-            desk: Desk::default(),
+            guard: OverwriteGuard::default(),
             unknown: Unknown::new(),
             unknown_history: Unknown::new(),
             versions: Versions { session: SESSIONS.fetch_add(1, Ordering::Relaxed), ..Versions::default() },
@@ -174,6 +174,11 @@ impl Session {
         let scout = self.scout.get_or_insert_with(|| self.replay.head());
         self.replay.travel(&self.timeline, scout, step)?;
         Ok(scout.engine.state())
+    }
+
+    /// Makes the screen look again, after a change outside the session.
+    pub fn refresh(&mut self) {
+        self.moved();
     }
 
     fn moved(&mut self) {

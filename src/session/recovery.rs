@@ -36,7 +36,7 @@ impl Recorder {
             Some(recording) => recording,
             None => {
                 let file = session.file.as_deref().map(std::path::absolute).transpose()?;
-                let header = Header { file, desk: session.desk.clone(), unknown: session.unknown.clone() };
+                let header = Header { file, guard: session.guard.clone(), unknown: session.unknown.clone() };
                 self.0.insert(Recording {
                     journal: Journal::create(&session.origin, &header)?,
                     newest: StepId::START,
@@ -71,7 +71,7 @@ impl Session {
         let premises = Premises::of_history(self.content().clone(), &history);
         premises.check_pins()?;
         let mut session = Self::resume(self.origin.clone(), premises, history, self.pulse.clone())?;
-        (session.file, session.desk, session.unknown) = (header.file, header.desk, header.unknown);
+        (session.file, session.guard, session.unknown) = (header.file, header.guard, header.unknown);
         session.edited();
         Ok(session)
     }

@@ -15,7 +15,7 @@ pub enum Reply {
     /// A step that ended in no error, when no detail is asked for.
     Ran(Outcome),
     Step(Arc<Report>),
-    /// The steps that `play` made, and the last of them if it ended in an error.
+    /// The steps that `play` made, and the last of them if it ended in an error or broke an invariant.
     Played(Vec<StepId>, Option<Arc<Report>>),
     Assessed(Outcome, Option<Event>),
     Value(Value),
@@ -49,7 +49,7 @@ impl Reply {
     /// Whether it stops a script.
     pub fn is_failure(&self) -> bool {
         match self {
-            Self::Step(report) => report.ending.fault.is_some(),
+            Self::Step(report) => report.ending.is_failure(),
             Self::Played(_, failed) => failed.is_some(),
             Self::Failed(..) => true,
             _ => false,

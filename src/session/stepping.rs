@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::commands::Answer;
 use super::inspect::report;
 use super::timeline::LineId;
-use super::{Reply, Session, StepId};
+use super::{Reply, Report, Session, StepId};
 use crate::diagnostic::Error;
 use crate::engine::{Detail, Ending, Moves, Silent, Stopped};
 use crate::limits;
@@ -30,25 +30,38 @@ impl Session {
             ..Unusual::default()
         });
         let step = self.timeline.push(self.cursor(), line, unusual);
-        let reply = match self.detail {
-            Some(detail) => {
-                report(&mut self.replay, &self.timeline, &mut self.head, step, detail).map(|report| {
-                    let report = Arc::new(report);
-                    self.moment.last = Some(report.ending.outcome);
-                    if detail == Detail::Reasons {
-                        self.keep_report(report.clone());
-                    }
-                    Reply::Step(report)
-                })
-            }
-            None => self.run_silently(step).map(|ending| match ending.fault {
-                Some(_) => Reply::Step(super::Report::bare(step, ending).into()),
-                None => Reply::Ran(ending.outcome),
-            }),
-        };
-        let reply = reply.inspect_err(|_| self.go_back_to(before))?;
+        let reply = self.run_new_step(step).inspect_err(|_| self.go_back_to(before))?;
         self.edited();
         Ok(reply)
+    }
+
+    fn run_new_step(&mut self, step: StepId) -> Answer {
+        let Some(detail) = self.detail else {
+            let ending = self.run_silently(step)?;
+            return Ok(if ending.is_failure() {
+                Reply::Step(self.failure_report(step, ending)?)
+            } else {
+                Reply::Ran(ending.outcome)
+            });
+        };
+        let report = Arc::new(report(&mut self.replay, &self.timeline, &mut self.head, step, detail)?);
+        report.trace.check_rewards()?;
+        self.moment.last = Some(report.ending.outcome);
+        if detail == Detail::Reasons {
+            self.keep_report(report.clone());
+        }
+        Ok(Reply::Step(report))
+    }
+
+    /// An error says all there is to say; which invariant broke takes a second, observed run.
+    fn failure_report(&mut self, step: StepId, ending: Ending) -> Result<Arc<Report>, Stopped> {
+        if ending.broke { self.report(step) } else { Ok(Report::bare(step, ending).into()) }
+    }
+
+    /// Adds a command that does not compile as a step, which works once content has what it names.
+    pub fn step_uncompiled(&mut self, command: &str, note: Option<&str>) -> Answer {
+        let line = self.timeline.intern(command);
+        self.step(line, note, None)
     }
 
     fn run_silently(&mut self, step: StepId) -> Result<Ending, Stopped> {
@@ -57,7 +70,7 @@ impl Session {
         Ok(ending)
     }
 
-    /// Makes up to `times` moves, ending early when none is open or one fails.
+    /// Makes up to `times` moves, ending early when none is open or one fails or breaks an invariant.
     pub(super) fn play(&mut self, times: usize) -> Answer {
         self.make_room(times)?;
         let (before, content) = (self.bookmark(), self.content().clone());
@@ -70,8 +83,10 @@ impl Session {
             let step = self.timeline.push(self.cursor(), line, None);
             let ending =
                 self.pulse.beat(steps.len() as u64, times as u64).and_then(|()| self.run_silently(step));
-            let ending = ending.inspect_err(|_| self.go_back_to(before))?;
-            failed = ending.fault.is_some().then(|| super::Report::bare(step, ending).into());
+            let failure = ending.and_then(|ending| {
+                ending.is_failure().then(|| self.failure_report(step, ending)).transpose()
+            });
+            failed = failure.inspect_err(|_| self.go_back_to(before))?;
             steps.push(step);
         }
         if !steps.is_empty() {

@@ -6,29 +6,41 @@ use super::commands::Answer;
 use super::{Reply, Session, StepId, Verdict};
 use crate::content::{Content, Expr};
 use crate::engine::{Moment, Outcome, Stopped, View};
-use crate::language::Word;
+use crate::language::{Reason, Word};
 use crate::text::count;
 
 /// Watches steps go by for the first that should stop the cursor.
-pub(super) struct Tripwire {
-    /// Each breakpoint, and whether it held at the step before.
-    breaks: Vec<(Expr, bool)>,
+pub struct Tripwire {
+    /// Each breakpoint, and what it gave at the step before.
+    breaks: Vec<(Expr, Option<Result<bool, Reason>>)>,
+    /// The first breakpoint that names something gone.
+    unusable: Option<String>,
 }
 
 impl Tripwire {
-    /// A breakpoint that names something gone is passed over.
     pub fn new(content: &Content, breaks: &[String]) -> Self {
-        let compiled =
-            breaks.iter().filter_map(|text| content.resolver().terse().condition(Word::whole(text)).ok());
-        Self { breaks: compiled.map(|expr| (expr, true)).collect() }
+        let mut tripwire = Self { breaks: Vec::new(), unusable: None };
+        for text in breaks {
+            match content.resolver().terse().condition(Word::whole(text)) {
+                Ok(expr) => tripwire.breaks.push((expr, None)),
+                Err(slip) => {
+                    _ = tripwire.unusable.get_or_insert(format!("{text} cannot be checked: {}", slip.message))
+                }
+            }
+        }
+        tripwire
     }
 
     /// Why to stop at this step, if there is a reason. No breakpoint turns true at the first step shown.
     pub fn check(&mut self, view: View, verdict: Verdict) -> Option<String> {
         let mut reason = None;
-        for (expr, held) in &mut self.breaks {
-            if !std::mem::replace(held, view.holds(expr)) && *held {
-                reason.get_or_insert_with(|| format!("{} turned true", expr.text));
+        for (expr, before) in &mut self.breaks {
+            let result = view.evaluate(expr);
+            let now = result.as_ref().map(|value| value.is_true()).map_err(|fault| fault.reason);
+            if before.replace(now).is_some_and(|before| before != now) && now != Ok(false) {
+                reason.get_or_insert_with(|| {
+                    result.map_or_else(|fault| fault.message, |_| format!("{} turned true", expr.text))
+                });
             }
         }
         reason.or_else(|| {
@@ -40,6 +52,11 @@ impl Tripwire {
 }
 
 impl Session {
+    /// Makes redo follow the branch that ends at `tip`.
+    pub fn select_branch(&mut self, tip: StepId) {
+        self.timeline.select(tip);
+    }
+
     /// Moves the cursor. If that is stopped, the cursor stays where it was.
     pub fn goto(&mut self, step: StepId) -> Result<(), Stopped> {
         let origin = self.cursor();
@@ -126,7 +143,8 @@ impl Session {
     fn stop_at(&mut self, stop: Option<(StepId, String)>, end: StepId) -> Answer {
         let (step, reason) = stop.unwrap_or((end, "no breakpoint on the way".into()));
         self.goto(step)?;
-        Ok(Reply::Done(format!("{reason}; at {}", self.describe(step))))
+        let unusable = Tripwire::new(self.content(), &self.breaks).unusable.map(|why| format!("; {why}"));
+        Ok(Reply::Done(format!("{reason}; at {}{}", self.describe(step), unusable.unwrap_or_default())))
     }
 
     /// Reports the stops after the first of `depths`, for as long as `found` gives true.

@@ -1,10 +1,8 @@
-//! Reading, writing and listing files, with limits and plain messages.
+//! Reading and listing files, with limits and plain messages.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-
-use atomic_write_file::AtomicWriteFile;
 
 use crate::diagnostic::{Diagnostic, Error, Result, Source};
 
@@ -52,27 +50,26 @@ pub fn read(path: &Path, limit: u64) -> Result<Source> {
     Err(problem.hint("save it again as UTF-8".to_owned()).at(source.site(at..at + 3)).into())
 }
 
-/// Replaces the file in one move: whatever goes wrong, the old one stays whole.
-pub fn write(path: &Path, text: &str) -> Result<()> {
-    let attempt = || {
-        // Through a link, it is the target that is replaced.
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-        match fs::metadata(&target) {
-            Ok(it) if !it.is_file() => return Err(io::Error::other("it is not a regular file")),
-            Ok(it) if it.permissions().readonly() => return Err(io::Error::other("it is read-only")),
-            _ => {}
-        }
-        let mut file = AtomicWriteFile::open(target)?;
-        file.write_all(text.as_bytes())?;
-        file.commit()
+/// The absolute path of the file that `path` leads to through any links, whether or not that exists yet.
+pub fn real_path(path: &Path) -> PathBuf {
+    /// Linux follows as many. Whoever opens a longer chain gets the system's error.
+    const LINKS: usize = 40;
+    let follow = |link: &PathBuf| Some(link.with_file_name("").join(fs::read_link(link).ok()?));
+    let target = std::iter::successors(Some(path.to_owned()), follow)
+        .take(LINKS)
+        .last()
+        .unwrap_or_else(|| path.into());
+    let in_real_folder = || {
+        let folder = target.parent().filter(|it| it.as_os_str() != "").unwrap_or(Path::new("."));
+        Some(fs::canonicalize(folder).ok()?.join(target.file_name()?))
     };
-    attempt().map_err(|cause: io::Error| failure("write", path, cause))
+    fs::canonicalize(&target).ok().or_else(in_real_folder).unwrap_or(target)
 }
 
-/// Like [`write()`], and makes the folders on the way.
-pub fn write_new(path: &Path, text: &str) -> Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|cause| failure("write", path, cause))?;
-    write(path, text)
+/// Where Milepost keeps its own files: journals, and records of what scripts wrote.
+#[cfg(feature = "terminal")]
+pub fn state_folder() -> Option<PathBuf> {
+    Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("milepost"))
 }
 
 /// Whether both exist, and are one file or folder.
@@ -84,12 +81,14 @@ pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|found| extensions.iter().any(|wanted| found.eq_ignore_ascii_case(wanted)))
 }
 
+/// Hidden files, and editors' backups and locks.
+pub fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(['.', '#', '~']))
+}
+
 /// The files below `folder` that have one of the extensions, in the order of their names. Hidden files
 /// and editors' backups are passed over.
 pub fn list(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
-    let is_hidden = |path: &Path| {
-        path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(['.', '#', '~']))
-    };
     let walk = walkdir::WalkDir::new(folder).follow_links(true).into_iter();
     let mut files = Vec::new();
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {

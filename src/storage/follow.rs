@@ -1,13 +1,13 @@
 //! Follows a file that a running game writes: a log that it appends to, or a save that it rewrites.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::PathBuf;
 
 use super::disk;
 use super::lines::Lines;
 use super::save::{self, Format};
-use crate::diagnostic::Source;
+use crate::diagnostic::{Error, Result, Source};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Arrival {
@@ -16,31 +16,66 @@ pub enum Arrival {
     /// The log was emptied or replaced: the game has started again.
     Restart,
     Save(Source),
+    /// The file is there, but cannot be read as it is.
+    Unreadable(Error),
 }
+
+/// A save that stays unreadable for this many polls is no longer taken to be half-written.
+const PATIENCE: u32 = 10;
 
 pub struct Follower {
     path: PathBuf,
     log: Log,
-    last_save: Option<Source>,
+    /// What the previous poll found of a save, or of a log that cannot be read.
+    latest: Option<Result<Source>>,
+    /// How many polls in a row have found that.
+    polls: u32,
+    /// The save that arrived last.
+    taken: Option<Source>,
 }
 
 impl Follower {
     /// A `.json` file is a save, and any other a log. It need not exist yet.
     pub fn new(path: PathBuf) -> Self {
-        Self { path, log: Log::default(), last_save: None }
+        Self { path, log: Log::default(), latest: None, polls: 0, taken: None }
     }
 
     /// What is new since the last call. Half a line or half a save waits for its other half.
     pub fn poll(&mut self) -> Vec<Arrival> {
-        let mut arrivals = Vec::new();
-        if disk::has_extension(&self.path, &["json"]) {
-            let changed = save::read_file(&self.path).ok().filter(|now| self.last_save.as_ref() != Some(now));
-            if let Some(whole) = changed.filter(|now| Format::of(&now.text) != Format::Broken) {
-                arrivals.push(Arrival::Save(self.last_save.insert(whole).clone()));
-            }
-            return arrivals;
+        let opened = match std::fs::metadata(&self.path) {
+            // Opening a pipe would wait for a writer, and what is read from one cannot be compared later.
+            Ok(it) if !it.is_file() => Err(io::Error::other("it is not a regular file")),
+            _ => File::open(&self.path),
+        };
+        match opened {
+            Ok(_) if disk::has_extension(&self.path, &["json"]) => self.found(save::read_file(&self.path)),
+            Ok(file) => self.read_log(Some(file)),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => self.read_log(None),
+            Err(cause) => self.found(Err(disk::failure("follow", &self.path, cause))),
         }
-        let mut newest = File::open(&self.path).ok();
+    }
+
+    /// A whole save arrives at once, and anything else when it has stayed as it is.
+    fn found(&mut self, now: Result<Source>) -> Vec<Arrival> {
+        self.polls = if self.latest.as_ref() == Some(&now) { self.polls.saturating_add(1) } else { 0 };
+        let is_whole = |source: &Source| Format::of(&source.text) != Format::Broken;
+        match (self.latest.insert(now), self.polls) {
+            (Ok(source), 0) if is_whole(source) && self.taken.as_ref() != Some(source) => {
+                vec![Arrival::Save(self.taken.insert(source.clone()).clone())]
+            }
+            (Ok(source), PATIENCE) if !is_whole(source) => {
+                vec![Arrival::Save(self.taken.insert(source.clone()).clone())]
+            }
+            (Err(error), PATIENCE) => {
+                self.taken = None;
+                vec![Arrival::Unreadable(error.clone())]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn read_log(&mut self, mut newest: Option<File>) -> Vec<Arrival> {
+        let mut arrivals = Vec::new();
         if !newest.as_mut().is_some_and(|file| self.log.read_on(file, &mut arrivals)) {
             // The file that we had open may have been renamed away with lines still unread.
             if let Some(mut old) = self.log.file.take() {

@@ -1,14 +1,14 @@
 //! Reads a game's own JSON save through the `import` section.
 
 use std::collections::BTreeSet;
-use std::ptr;
 
-use rustc_hash::FxHashSet;
-use serde_json::Value as Json;
+use serde_json::value::RawValue;
+
+use super::{json, save};
 
 use crate::content::{Board, Content, Context, Id, Mapping, Path, Piece, Profile, Resolver};
 use crate::engine::{Engine, State};
-use crate::language::{Field, Holder, Kind, Value, Word, check_id};
+use crate::language::{Field, Holder, Kind, Type, Value, Word, check_id};
 use crate::text::{clip, quote};
 
 /// What an import could not use.
@@ -35,7 +35,7 @@ pub enum ImportFault {
 }
 
 /// Leaves the imported state in the engine.
-pub fn import(file: &Json, engine: &mut Engine) -> Imported {
+pub fn import(file: &RawValue, engine: &mut Engine) -> serde_json::Result<Imported> {
     let content = engine.content().clone();
     let mut state = State::new(&content);
     state.cells.put(Field::Seed.into(), content.seed as i64);
@@ -44,18 +44,23 @@ pub fn import(file: &Json, engine: &mut Engine) -> Imported {
         content: &content,
         engine,
         report: Imported::default(),
-        used: FxHashSet::default(),
+        used: BTreeSet::new(),
+        unreadable: Vec::new(),
         boards: Vec::new(),
     };
     for mapping in &content.import {
-        if import.walk(mapping, &mapping.from, file, &mut Vec::new()) == 0 {
+        if import.walk(mapping, &mapping.from, file, &mut Vec::new())? == 0 {
             let (file, line) = content.locate(mapping.place);
             let message = format!("the import entry at {file}:{line} matched nothing");
             import.problem(ImportFault::Unmatched, mapping.pointer.clone(), message, None);
         }
     }
-    let Import { mut report, used, boards, .. } = import;
-    report.unmapped.extend(unmapped(file, "", &used).unwrap_or_else(|| vec!["/".into()]));
+    let Import { mut report, used, boards, unreadable, .. } = import;
+    if used.is_empty() {
+        report.unmapped.insert("/".into());
+    } else {
+        find_unmapped(file, "", &used, &mut report.unmapped)?;
+    }
     // A game's save does not say what was paid, so its points add up by definition.
     for profile in content.ids::<Profile>() {
         let [earned, unspent] =
@@ -63,95 +68,96 @@ pub fn import(file: &Json, engine: &mut Engine) -> Imported {
         engine.import(profile.at(Field::SpentOtherwise), earned.wrapping_sub(unspent));
     }
     let unrolled: Vec<_> = content.ids().filter(|board| !boards.contains(board)).collect();
-    engine.open(engine.state().clone(), &unrolled);
-    report
+    let mut state = engine.state().clone();
+    for (path, json) in unreadable {
+        save::keep_unreadable(&content, &mut state, path, json);
+    }
+    engine.open(state, &unrolled);
+    Ok(report)
 }
 
 struct Import<'a> {
     content: &'a Content,
     engine: &'a mut Engine,
     report: Imported,
-    /// The values that some entry matched, by address.
-    used: FxHashSet<*const Json>,
+    /// The values that some entry matched, by the address of their text.
+    used: BTreeSet<*const u8>,
+    /// Values that do not fit their path, which must not pass for its starting value.
+    unreadable: Vec<(Path, Box<RawValue>)>,
     /// Boards that have a mapped post.
     boards: Vec<Id<Board>>,
 }
 
-fn children(json: &Json) -> Vec<(String, &Json)> {
-    match json {
-        Json::Object(object) => object.iter().map(|(key, value)| (key.clone(), value)).collect(),
-        Json::Array(list) => {
-            list.iter().enumerate().map(|(index, value)| (index.to_string(), value)).collect()
-        }
-        _ => Vec::new(),
-    }
-}
-
 impl Import<'_> {
     /// Follows the rest of a pointer, and gives the number of values that it led to.
-    fn walk(&mut self, mapping: &Mapping, rest: &[Piece], json: &Json, holes: &mut Vec<String>) -> usize {
-        match rest.split_first() {
-            None => {
-                self.used.insert(ptr::from_ref(json));
-                self.take(mapping, json, holes);
-                1
-            }
-            Some((Piece::Text(key), rest)) => {
-                let child = json.get(key).or_else(|| json.get(key.parse::<usize>().ok()?));
-                child.map_or(0, |child| self.walk(mapping, rest, child, holes))
-            }
-            Some((Piece::Hole(_), rest)) => {
-                let visit = |(key, child)| {
+    fn walk(
+        &mut self,
+        mapping: &Mapping,
+        rest: &[Piece],
+        json: &RawValue,
+        holes: &mut Vec<String>,
+    ) -> serde_json::Result<usize> {
+        let Some((piece, rest)) = rest.split_first() else {
+            self.used.insert(json.get().as_ptr());
+            self.take(mapping, json, holes)?;
+            return Ok(1);
+        };
+        let mut found = 0;
+        for (key, child) in json::children(json)? {
+            match piece {
+                Piece::Text(wanted) if *wanted == key => found += self.walk(mapping, rest, child, holes)?,
+                Piece::Text(_) => {}
+                Piece::Hole(_) => {
                     holes.push(key);
-                    let found = self.walk(mapping, rest, child, holes);
+                    found += self.walk(mapping, rest, child, holes)?;
                     holes.pop();
-                    found
-                };
-                children(json).into_iter().map(visit).sum()
+                }
             }
         }
+        Ok(found)
     }
 
-    fn take(&mut self, mapping: &Mapping, json: &Json, holes: &[String]) {
+    fn take(&mut self, mapping: &Mapping, json: &RawValue, holes: &[String]) -> serde_json::Result<()> {
         let pointer = || {
             let step = |piece: &Piece| match piece {
-                Piece::Text(key) => format!("/{key}"),
-                Piece::Hole(hole) => format!("/{}", holes[*hole]),
+                Piece::Text(key) => json::pointer_step(key),
+                Piece::Hole(hole) => json::pointer_step(&holes[*hole]),
             };
             mapping.from.iter().map(step).collect()
         };
         let path = match self.target(mapping, holes) {
             Ok(path) => path,
-            Err((message, hint)) => return self.problem(ImportFault::UnknownId, pointer(), message, hint),
+            Err((message, hint)) => {
+                self.problem(ImportFault::UnknownId, pointer(), message, hint);
+                return Ok(());
+            }
         };
-        let spelt = json.as_str().map_or_else(|| json.to_string(), String::from);
-        let plain = match json {
-            Json::Null => Some(Value::Null),
-            Json::Bool(flag) => Some((*flag).into()),
-            Json::Number(_) => Value::parse_number(&spelt),
-            Json::String(text) => Some((&*clip(text, 600)).into()),
-            Json::Array(_) | Json::Object(_) => None,
+        let (text, holds_text) = (json::text(json), matches!(path.field.ty(), Type::Name | Type::Word(_)));
+        let spelt = text.as_deref().unwrap_or(json.get());
+        // Games write numbers and flags in quotes too.
+        let plain = match spelt.trim() {
+            _ if text.is_some() && holds_text => Some((&*clip(spelt, 600)).into()),
+            "null" if text.is_none() => Some(Value::Null),
+            "true" => Some(true.into()),
+            "false" => Some(false.into()),
+            digits => Value::parse_number(digits),
         };
         // A game may write its code 2 as 2.0.
-        let is_key = |key: &str| key == spelt || json.is_number() && Value::parse_number(key) == plain;
-        let value = mapping.values.iter().find(|(key, _)| is_key(key)).map(|(_, ours)| *ours).or(plain);
-        match value.and_then(|value| self.content.to_cell(path, value)) {
-            Some(cell) => {
-                self.engine.import(path, cell);
-                self.boards.extend(
-                    (path.field.holder() == Holder::Post).then(|| self.content.board_of(path.owner()).0),
-                );
-            }
-            None => {
-                let hint = format!("translate {} in the entry's `values`", quote(&spelt));
-                self.problem(
-                    ImportFault::Misfit,
-                    pointer(),
-                    self.content.misfit(path, &json.to_string()),
-                    Some(hint),
-                );
-            }
+        let is_key =
+            |key: &str| key == spelt || Value::parse_number(key).is_some_and(|code| Some(code) == plain);
+        let translated = mapping.values.iter().find(|(key, _)| is_key(key)).map(|(_, ours)| *ours);
+        if let Some(cell) = translated.or(plain).and_then(|value| self.content.to_cell(path, value)) {
+            self.engine.import(path, cell);
+            self.boards
+                .extend((path.field.holder() == Holder::Post).then(|| self.content.board_of(path.owner()).0));
+            return Ok(());
         }
+        let kept =
+            translated.map_or_else(|| Ok(json.to_owned()), |ours| serde_json::value::to_raw_value(&ours))?;
+        let hint = format!("translate {} in the entry's `values`", quote(spelt));
+        self.problem(ImportFault::Misfit, pointer(), self.content.misfit(path, kept.get()), Some(hint));
+        self.unreadable.push((path, kept));
+        Ok(())
     }
 
     fn target(&self, mapping: &Mapping, holes: &[String]) -> Result<Path, (String, Option<String>)> {
@@ -172,14 +178,21 @@ impl Import<'_> {
     }
 }
 
-/// The largest unmapped parts below `pointer`; `None` if nothing there is mapped.
-fn unmapped(json: &Json, pointer: &str, used: &FxHashSet<*const Json>) -> Option<Vec<String>> {
-    let (mut any_used, mut parts) = (used.contains(&ptr::from_ref(json)), Vec::new());
-    for (key, child) in children(json) {
-        let pointer = format!("{pointer}/{}", if json.is_array() { "*" } else { &key });
-        let below = unmapped(child, &pointer, used);
-        any_used |= below.is_some();
-        parts.extend(below.unwrap_or_else(|| vec![pointer]));
+/// Adds the largest parts below `pointer` in which nothing is mapped.
+fn find_unmapped(
+    json: &RawValue,
+    pointer: &str,
+    used: &BTreeSet<*const u8>,
+    found: &mut BTreeSet<String>,
+) -> serde_json::Result<()> {
+    for (key, child) in json::children(json)? {
+        let step = if json.get().starts_with('[') { "/*".into() } else { json::pointer_step(&key) };
+        let (pointer, text) = (format!("{pointer}{step}"), child.get().as_bytes().as_ptr_range());
+        match used.range(text.clone()).next() {
+            None => _ = found.insert(pointer),
+            Some(&first) if first == text.start => {}
+            Some(_) => find_unmapped(child, &pointer, used, found)?,
+        }
     }
-    any_used.then_some(parts)
+    Ok(())
 }

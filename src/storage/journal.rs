@@ -10,14 +10,15 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::save::{History, Unknown};
-use super::{Desk, Origin};
+use super::{Origin, OverwriteGuard};
 use crate::text::stable_hash;
 
 /// What a session needs besides its history.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Header {
     pub file: Option<PathBuf>,
-    pub desk: Desk,
+    #[serde(rename = "desk")]
+    pub guard: OverwriteGuard,
     pub unknown: Unknown,
 }
 
@@ -26,11 +27,21 @@ pub struct Journal {
     file: File,
 }
 
+const OFFERED: &str = "journal";
+const SET_ASIDE: &str = "declined";
+
+/// Which journals to look among.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Among {
+    /// Those that the user has not declined.
+    Offered,
+    All,
+    OlderThan(PathBuf),
+}
+
 /// Each content folder has its own journals.
 fn folder(origin: &Origin) -> io::Result<PathBuf> {
-    let state = dirs::state_dir()
-        .or_else(dirs::data_local_dir)
-        .ok_or_else(|| io::Error::other("there is no state folder"))?;
+    let state = super::disk::state_folder().ok_or_else(|| io::Error::other("there is no state folder"))?;
     let world = match origin {
         Origin::Demo => "demo".into(),
         Origin::Folder(folder) => {
@@ -38,7 +49,7 @@ fn folder(origin: &Origin) -> io::Result<PathBuf> {
             format!("{:016x}", stable_hash(folder.as_os_str().as_encoded_bytes()))
         }
     };
-    Ok(state.join("milepost").join(world))
+    Ok(state.join(world))
 }
 
 impl Journal {
@@ -46,7 +57,7 @@ impl Journal {
         let folder = folder(origin)?;
         fs::create_dir_all(&folder)?;
         let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-        let path = folder.join(format!("{now:024}-{}.journal", std::process::id()));
+        let path = folder.join(format!("{now:024}-{}.{OFFERED}", std::process::id()));
         let mut journal = Self { file: File::create_new(&path)?, path };
         journal.file.lock()?;
         journal.append(header)?;
@@ -57,6 +68,12 @@ impl Journal {
         // Parts that are kept verbatim may span lines. In JSON, a raw line break is only ever white space.
         let line = serde_json::to_string(entry)?.replace(['\n', '\r'], " ") + "\n";
         self.file.write_all(line.as_bytes())
+    }
+
+    /// Keeps it, but no longer offers it at the start.
+    pub fn set_aside(self) -> io::Result<()> {
+        drop(self.file);
+        fs::rename(&self.path, self.path.with_extension(SET_ASIDE))
     }
 
     pub fn delete(self) {
@@ -74,8 +91,12 @@ pub struct Orphan {
 
 impl Orphan {
     /// The newest one for this content.
-    pub fn find(origin: &Origin) -> Option<Self> {
-        let paths = super::disk::list(&folder(origin).ok()?, &["journal"]).ok()?;
+    pub fn find(origin: &Origin, among: &Among) -> Option<Self> {
+        let extensions: &[_] = if *among == Among::Offered { &[OFFERED] } else { &[OFFERED, SET_ASIDE] };
+        let mut paths = super::disk::list(&folder(origin).ok()?, extensions).ok()?;
+        if let Among::OlderThan(newer) = among {
+            paths.retain(|path| path.file_stem() < newer.file_stem());
+        }
         paths.into_iter().rev().find_map(|path| {
             let mut file = File::options().read(true).write(true).open(&path).ok()?;
             file.try_lock().ok()?;
@@ -100,5 +121,13 @@ impl Orphan {
 
     pub fn delete(self) {
         self.journal.delete();
+    }
+
+    /// Sets it aside. If it was aside already, the user is browsing: this gives where to look next.
+    pub fn decline(self) -> io::Result<Option<Among>> {
+        if super::disk::has_extension(&self.journal.path, &[SET_ASIDE]) {
+            return Ok(Some(Among::OlderThan(self.journal.path)));
+        }
+        self.journal.set_aside().map(|()| None)
     }
 }

@@ -1,6 +1,7 @@
 //! Everything on disk: content folders, saves, a game's own files and the journal.
 
-mod desk;
+mod atomic;
+mod author;
 pub mod disk;
 mod folder;
 #[cfg(feature = "terminal")]
@@ -8,11 +9,15 @@ pub mod follow;
 mod import;
 #[cfg(feature = "terminal")]
 pub mod journal;
+mod json;
 pub mod lines;
+mod overwrite;
 pub mod save;
 #[cfg(feature = "terminal")]
 pub mod watch;
 
-pub use desk::{Desk, EXPORT_HEADER, Overwrite};
+pub use atomic::create_folders_for;
+pub use author::Author;
 pub use folder::{Origin, STARTER};
 pub use import::{ImportFault, Imported};
+pub use overwrite::{Output, Overwrite, OverwriteGuard, checksum};

@@ -3,17 +3,17 @@
 //! An event only means "look again": after a short quiet the folder is read, and reported if its names
 //! or bytes differ. That is safe against rename-saves, half-written files and events from our own reads.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::Origin;
+use super::{Origin, disk};
 use crate::diagnostic::{Result, Source};
 
 const QUIET: Duration = Duration::from_millis(60);
-/// A busy neighbour of the folder must not put the look off for ever.
+/// A file that is written without pause must not put the look off for ever.
 const PATIENCE: Duration = Duration::from_millis(500);
 /// Linked files and network mounts may raise no event.
 const POLL: Duration = Duration::from_secs(2);
@@ -27,9 +27,16 @@ pub fn spawn(
     std::thread::spawn(move || {
         let (sender, events) = mpsc::channel();
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
-        // Without a watcher, the poll still works.
-        let mut watcher = RecommendedWatcher::new(sender.clone(), config).ok();
         let root = std::path::absolute(&folder).unwrap_or_else(|_| folder.clone());
+        let (watched, changes) = (root.clone(), sender.clone());
+        let on_event = move |event: notify::Result<Event>| {
+            // After an error or an overflow, anything may have changed.
+            if event.ok().is_none_or(|event| event.need_rescan() || concerns_content(&event, &watched)) {
+                let _ = changes.send(());
+            }
+        };
+        // Without a watcher, the poll still works.
+        let mut watcher = RecommendedWatcher::new(on_event, config).ok();
         let origin = Origin::Folder(folder);
         loop {
             if let Some(watcher) = &mut watcher {
@@ -40,9 +47,7 @@ pub fn spawn(
             }
             let now = origin.read();
             // An event during the read means that it may have caught a file half-way.
-            let disturbed = events
-                .try_iter()
-                .any(|event| event.is_ok_and(|it| it.paths.iter().any(|path| path.starts_with(&root))));
+            let disturbed = events.try_iter().count() > 0;
             if !disturbed && now != known {
                 known.clone_from(&now);
                 if !report(now) {
@@ -55,4 +60,15 @@ pub fn spawn(
             }
         }
     });
+}
+
+/// Whether the event is about a content file, or a folder that may hold some.
+fn concerns_content(event: &Event, root: &Path) -> bool {
+    let is_removal =
+        matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(notify::event::ModifyKind::Name(_)));
+    event.paths.iter().any(|path| {
+        let is_visible = path.strip_prefix(root).is_ok_and(|within| !within.ancestors().any(disk::is_hidden));
+        let may_be_folder = || path.is_dir() || is_removal && path.extension().is_none();
+        is_visible && (disk::has_extension(path, &["json", "jsonc"]) || may_be_folder())
+    })
 }

@@ -14,9 +14,10 @@ use super::prompt::Prompt;
 use super::question::Question;
 use super::screens::{Balance, Browser, Problems, Screen};
 use super::style::{Piece, Tone};
+use crate::analysis::log::Following;
 use crate::content::{Content, Id, Profile};
 use crate::engine::{State, View};
-use crate::session::{Following, Session, StepId, Versions};
+use crate::session::{Session, StepId, Versions};
 use crate::storage::follow::Arrival;
 use crate::storage::journal::Orphan;
 
@@ -230,7 +231,7 @@ impl App {
                 None
             }
         };
-        self.problems.update(&mut self.session, self.following.as_ref(), written.as_deref());
+        self.problems.update(&mut self.session, self.following.as_mut(), written.as_deref());
     }
 }
 

@@ -74,7 +74,8 @@ impl App {
         let candidates = match param {
             Some(Param::Command) => {
                 let verbs = Verb::ALL.iter().filter(|it| {
-                    (it.family() != crate::language::Family::Screen || **it == Verb::Open)
+                    (it.family() != crate::language::Family::Screen
+                        || matches!(it, Verb::Open | Verb::Recover))
                         && (verb.is_none() || it.family().is_game())
                 });
                 verbs.map(|verb| candidate(format!("{} ", verb.name()), verb.help())).collect()

@@ -14,6 +14,7 @@ use crate::limits;
 
 /// Rows that one notch of the wheel moves.
 const NOTCH: isize = 3;
+const ALT_GR: KeyModifiers = KeyModifiers::CONTROL.union(KeyModifiers::ALT);
 
 impl App {
     pub fn handle(&mut self, event: Event) {
@@ -23,10 +24,18 @@ impl App {
         match event {
             // Windows reports releases too.
             Event::Key(key) if key.kind == KeyEventKind::Release => {}
-            // A terminal cannot tell Alt from an Esc that the next key followed quickly.
+            // Windows reports a character that is typed with AltGr as Ctrl and Alt.
             Event::Key(key)
-                if key.modifiers.contains(KeyModifiers::ALT)
-                    && !key.modifiers.contains(KeyModifiers::CONTROL) =>
+                if key.modifiers.contains(ALT_GR)
+                    && key.code.as_char().is_some_and(|c| !c.is_ascii_alphabetic()) =>
+            {
+                self.key(KeyEvent::new(key.code, key.modifiers - ALT_GR))
+            }
+            // A terminal cannot tell Alt from an Esc that the next key followed quickly. In the prompt, Alt edits words.
+            Event::Key(key)
+                if key.modifiers & ALT_GR == KeyModifiers::ALT
+                    && (self.prompt.is_none()
+                        || key.code.as_char().is_some_and(|c| c == ':' || c.is_ascii_digit())) =>
             {
                 self.handle(Event::Key(KeyCode::Esc.into()));
                 self.key(KeyEvent::new(key.code, key.modifiers - KeyModifiers::ALT));

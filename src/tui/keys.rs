@@ -64,7 +64,7 @@ fn named(name: &str) -> Option<Event> {
     if let Some((_, code)) = NAMED.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
         return Some(Event::Key((*code).into()));
     }
-    let (prefix, rest) = name.split_once('-')?;
+    let (prefix, rest) = name.split_once('-').filter(|_| name.len() < 32)?;
     if let Some(&(_, kind)) = POINTER.iter().find(|(known, _)| known.eq_ignore_ascii_case(prefix)) {
         let (column, row) = rest.split_once(',')?;
         return Some(Event::Mouse(MouseEvent {
@@ -74,9 +74,12 @@ fn named(name: &str) -> Option<Event> {
             modifiers: KeyModifiers::NONE,
         }));
     }
-    let letter = rest
-        .parse::<char>()
-        .ok()
-        .filter(|_| prefix.eq_ignore_ascii_case("c") || prefix.eq_ignore_ascii_case("ctrl"))?;
-    Some(Event::Key(KeyEvent::new(KeyCode::Char(letter.to_ascii_lowercase()), KeyModifiers::CONTROL)))
+    let modifier = match prefix.to_ascii_lowercase().as_str() {
+        "c" | "ctrl" => KeyModifiers::CONTROL,
+        "a" | "alt" => KeyModifiers::ALT,
+        _ => return None,
+    };
+    let letter = rest.parse::<char>().ok().map(|c| Event::Key(KeyCode::Char(c.to_ascii_lowercase()).into()));
+    let key = letter.or_else(|| named(rest))?.as_key_event()?;
+    Some(Event::Key(KeyEvent::new(key.code, key.modifiers | modifier)))
 }

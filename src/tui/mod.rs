@@ -27,3 +27,4 @@ mod style;
 pub use app::App;
 pub use layout::Size;
 pub use screens::Screen;
+pub use style::columns;

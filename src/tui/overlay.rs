@@ -95,7 +95,7 @@ impl Overlay {
             Self::Text { .. } => &[("j k", "scroll"), ("Esc", "close")],
             Self::When(_) => &[("Enter", "go there"), ("j k", "move"), ("Esc", "close")],
             Self::Question(Question::Recover(..)) => {
-                &[("y", "restore"), ("n", "discard"), ("Esc", "decide later")]
+                &[("y", "restore"), ("n", "set aside"), ("Esc", "decide later")]
             }
             Self::Question(_) => &[("y", "yes"), ("n", "no"), ("s", "save first")],
         }

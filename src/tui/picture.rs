@@ -2,9 +2,8 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Modifier};
-use unicode_width::UnicodeWidthStr;
 
-use super::App;
+use super::{App, columns};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -35,7 +34,7 @@ fn rows(buffer: &Buffer) -> impl Iterator<Item = Vec<Run>> {
                 }),
             }
             // A wide character covers the cell after it.
-            column += cell.symbol().width().max(1);
+            column += columns(cell.symbol()).max(1);
         }
         runs
     })
@@ -97,7 +96,7 @@ fn svg(buffer: &Buffer) -> String {
         if run.modifier.contains(Modifier::REVERSED) {
             svg += &format!(
                 "<rect x=\"{x}\" y=\"{y}\" width=\"{}\" height=\"{}\" fill=\"{fill}\"/>\n",
-                run.text.width() * CELL.0,
+                columns(&run.text) * CELL.0,
                 CELL.1
             );
             fill = PAPER;
@@ -107,7 +106,7 @@ fn svg(buffer: &Buffer) -> String {
             let x = x + (run.text.len() - run.text.trim_start_matches(' ').len()) * CELL.0;
             let weight = if run.modifier.contains(Modifier::BOLD) { " font-weight=\"bold\"" } else { "" };
             let opacity = if run.modifier.contains(Modifier::DIM) { " opacity=\"0.6\"" } else { "" };
-            let (y, length, text) = (y + 14, text.width() * CELL.0, quick_xml::escape::escape(text));
+            let (y, length, text) = (y + 14, columns(text) * CELL.0, quick_xml::escape::escape(text));
             svg += &format!(
                 "<text x=\"{x}\" y=\"{y}\" textLength=\"{length}\" fill=\"{fill}\"{weight}{opacity} style=\"white-space:pre\">{text}</text>\n"
             );

@@ -67,7 +67,9 @@ impl App {
             KeyCode::Esc => return self.cancel(),
             _ if is_interrupt => return self.cancel(),
             KeyCode::Backspace
-                if prompt.input.value().is_empty() && !matches!(prompt.purpose, Purpose::Edit(_)) =>
+                if key.modifiers.is_empty()
+                    && prompt.input.value().is_empty()
+                    && !matches!(prompt.purpose, Purpose::Edit(_)) =>
             {
                 return self.cancel();
             }
@@ -89,7 +91,7 @@ impl App {
                     self.typed.get(self.typed.len() - prompt.recalled).map_or("", String::as_str).into();
             }
             _ => {
-                if let Some(request) = to_input_request(&Event::Key(key)) {
+                if let Some(request) = word_editing(key).or_else(|| to_input_request(&Event::Key(key))) {
                     prompt.edit(request);
                 }
             }
@@ -181,5 +183,17 @@ impl Prompt {
         {
             self.input.handle(request);
         }
+    }
+}
+
+/// Readline's Alt keys, most of which tui-input knows only under Meta, which terminals do not send.
+fn word_editing(key: KeyEvent) -> Option<InputRequest> {
+    match key.code {
+        _ if key.modifiers != KeyModifiers::ALT => None,
+        KeyCode::Left | KeyCode::Char('b') => Some(InputRequest::GoToPrevWord),
+        KeyCode::Right | KeyCode::Char('f') => Some(InputRequest::GoToNextWord),
+        KeyCode::Backspace => Some(InputRequest::DeletePrevWord),
+        KeyCode::Delete | KeyCode::Char('d') => Some(InputRequest::DeleteNextWord),
+        _ => None,
     }
 }

@@ -5,7 +5,7 @@ use super::app::Request;
 use super::keymap::Action;
 use super::overlay::Overlay;
 use super::style::Tone;
-use crate::storage::journal::Orphan;
+use crate::storage::journal::{Among, Orphan};
 use crossterm::event::{KeyCode, KeyEvent};
 
 pub enum Question {
@@ -33,7 +33,11 @@ impl App {
                     Err(error) => self.complain(&error),
                 }
             }
-            (Question::Recover(orphan, _), KeyCode::Char('n' | 'N')) => orphan.delete(),
+            (Question::Recover(orphan, _), KeyCode::Char('n' | 'N')) => match orphan.decline() {
+                Ok(Some(older)) => self.offer_recovery(&older),
+                Ok(None) => self.say(Tone::Plain, "those steps are set aside; `:recover` brings them back"),
+                Err(cause) => self.say(Tone::Bad, format!("✗ cannot set the journal aside: {cause}")),
+            },
             (Question::Recover(..), _) if action == Some(Action::Quit) => self.perform(Action::Quit, 1),
             (_, KeyCode::Esc | KeyCode::Char('n' | 'N')) => {}
             (Question::Quit, _) if yes || action == Some(Action::Quit) => self.request = Some(Request::Quit),
@@ -58,10 +62,12 @@ impl App {
     }
 
     /// Offers back the steps of a session that ended without saving.
-    pub fn offer_recovery(&mut self) {
-        if let Some(orphan) = Orphan::find(&self.session.origin) {
+    pub fn offer_recovery(&mut self, among: &Among) {
+        if let Some(orphan) = Orphan::find(&self.session.origin, among) {
             let steps = orphan.read().map_or(0, |(_, history)| history.steps.len());
             self.overlay = Some(Overlay::Question(Question::Recover(orphan, steps)));
+        } else if *among != Among::Offered {
+            self.say(Tone::Faint, "there is no other unsaved work for this content");
         }
     }
 }

@@ -36,6 +36,11 @@ impl App {
                 let path = crate::storage::disk::resolve(&self.folder, call.arg(0).unquoted());
                 self.open_carefully(path);
             }
+            Ok(call) if call.verb == Verb::Recover && self.session.is_unsaved() => self
+                .say(Tone::Bad, "✗ this session has unsaved steps: save them first, or start Milepost again"),
+            Ok(call) if call.verb == Verb::Recover => {
+                self.offer_recovery(&crate::storage::journal::Among::All)
+            }
             _ => {
                 let answer = self.session.execute(line, &self.folder);
                 self.present(text, answer);
@@ -152,10 +157,11 @@ impl App {
             return;
         };
         let (before, from) = (self.session.timeline().newest(), file_name(&following.path));
-        let news = self.session.receive(following, std::mem::take(&mut self.arrivals));
+        let news = following.receive(&mut self.session, std::mem::take(&mut self.arrivals));
+        let is_held = following.holds_cursor(&self.session);
         match (news, self.session.timeline().newest()) {
             (Some(news), _) => self.say(Tone::Changed, news),
-            (None, newest) if newest > before => {
+            (None, newest) if newest > before && !is_held => {
                 self.say(Tone::Plain, format!("from {from}: {}", self.session.describe(newest)))
             }
             _ => {}
@@ -168,7 +174,7 @@ impl App {
             Tone::Accent,
             format!("Following {}{waiting}: each change arrives as a step.", file_name(&path)),
         );
-        self.following = Some(crate::session::Following::new(path, &mut self.session));
+        self.following = Some(crate::analysis::log::Following::new(path, &mut self.session));
         self.show(Screen::Timeline);
     }
 

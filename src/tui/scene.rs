@@ -188,7 +188,7 @@ impl Scene {
         let room = width.saturating_sub(label.width()).max(1);
         let (hidden, mut skipped) = (prompt.input.visual_scroll(room), 0);
         let is_hidden = |c: &char| {
-            skipped += unicode_width::UnicodeWidthChar::width(*c).unwrap_or(0);
+            skipped += super::columns(c.encode_utf8(&mut [0; 4]));
             skipped <= hidden
         };
         let visible: String = prompt.input.value().chars().skip_while(is_hidden).collect();

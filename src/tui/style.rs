@@ -1,8 +1,8 @@
 //! Text with a tone. Only the terminal's own background and ANSI colours are used, so that light and dark
 //! themes both work, and no meaning rests on colour alone.
 
+use ratatui::buffer::CellWidth;
 use ratatui::style::{Color, Modifier, Style};
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::engine::{Mark, Outcome};
 use crate::language::Status;
@@ -38,7 +38,8 @@ impl Tone {
 
     /// The only way to make a piece, so no user's text reaches a buffer with its control codes.
     pub fn on(self, text: impl AsRef<str>) -> Piece {
-        Piece { text: inert(&clip(text.as_ref(), 2_000)).into(), tone: self }
+        // Terminals disagree on how wide U+FE0F makes a symbol such as ❤, and agree on the symbol alone.
+        Piece { text: inert(&clip(text.as_ref(), 2_000)).replace('\u{FE0F}', ""), tone: self }
     }
 }
 
@@ -80,8 +81,13 @@ impl Piece {
     }
 
     pub fn width(&self) -> usize {
-        self.text.width()
+        columns(&self.text)
     }
+}
+
+/// How many columns of a terminal the text takes. It must hold no control codes.
+pub fn columns(text: &str) -> usize {
+    text.cell_width().into()
 }
 
 /// A bar of `width` cells, filled by `share` of 1.
@@ -98,12 +104,12 @@ pub fn wrap(pieces: &[Piece], width: usize, indent: usize) -> Vec<Pieces> {
         line.push(Piece { text: String::new(), tone: piece.tone });
         // A path that is too long for a line breaks after a dot.
         let words =
-            piece.text.split_inclusive(' ').map(|word| (word, indent + word.trim_end().width() > width));
+            piece.text.split_inclusive(' ').map(|word| (word, indent + columns(word.trim_end()) > width));
         for word in words.flat_map(|(word, is_long)| word.split_inclusive(move |c| is_long && c == '.')) {
-            let needed = word.trim_end().width();
+            let needed = columns(word.trim_end());
             let mut breaks = used > indent && used + needed > width && indent + needed <= width;
             for c in word.chars() {
-                let columns = c.width().unwrap_or(0);
+                let columns = columns(c.encode_utf8(&mut [0; 4]));
                 if std::mem::take(&mut breaks) || c != ' ' && used > indent && used + columns > width {
                     lines.push(std::mem::replace(
                         &mut line,

@@ -40,7 +40,7 @@ fn every_typed_command_is_logged_as_a_line_that_replays_to_the_same_state() {
             SetLevel(eel, 3),
             Boon(ines, BoonClass::Vital, "hp", 2, 99_000, "Nan's #1 stew"),
             Dispel(ines, "tea"),
-            Post(board, 0, deed, Some("kelp"), 2, 5, 0),
+            Post(board, 0, deed, Some("kelp"), 2, 10, 0),
             Count(deed, Some("kelp"), 2),
             CountIn(Scope::Party, deed, None, 1),
             HandInPost(board, 0),

@@ -7,10 +7,13 @@ mod dice;
 mod docs;
 mod events;
 mod explore;
+mod failures;
 mod fuzz;
 mod game_files;
 mod layers;
 mod library;
+mod logs;
+mod mistakes;
 mod ordinary_files;
 mod properties;
 mod safety;
@@ -21,3 +24,5 @@ mod support;
 #[cfg(unix)]
 mod terminal;
 mod time_travel;
+#[cfg(unix)]
+mod writing;

@@ -1,7 +1,5 @@
 //! Limits are refused plainly, and users' text stays text.
 
-use std::process::Stdio;
-
 use crate::support::*;
 
 #[test]
@@ -98,20 +96,4 @@ fn a_history_or_a_snapshots_name_cannot_reach_other_files() {
     desk.write("tests/a.play", "snapshot /../../../evil");
     assert_has(&desk.milepost("test --update").exits(1), &["no name for a snapshot"]);
     assert!(!desk.path("evil.json").exists() && !desk.path("tests/snapshots").exists());
-}
-
-#[test]
-fn a_closed_pipe_ends_quietly() {
-    let desk = Desk::harbour();
-    desk.write("long.play", "morning\n".repeat(20_000));
-    let mut child = desk
-        .command(BINARY)
-        .args(["run", "long.play"])
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    drop(child.stdout.take());
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]));
 }

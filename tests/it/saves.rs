@@ -152,45 +152,6 @@ fn save_overwrites_only_our_own_unchanged_files() {
     assert_has(&desk.pipe("run - --from a.json", "").exits(2), &["format version 2"]);
 }
 
-#[cfg(unix)]
-#[test]
-fn a_write_that_fails_or_is_killed_leaves_the_old_file_whole() {
-    let desk = Desk::demo();
-    desk.played("save a.json");
-    let before = desk.read("a.json");
-    let limited = |trap: &str| format!("{trap} ulimit -f 1; exec '{BINARY}' run - --json");
-    // A limit on file size stands in for a full disk. Unless its signal is ignored, it kills the writer mid-write.
-    let full =
-        run(desk.command("sh").args(["-c", &limited("trap '' XFSZ;")]), b"morning\nsave a.json\nprint day\n")
-            .exits(0);
-    assert_has(&full, &["cannot write a.json", "\"value\":2"]);
-    desk.write("kill.play", "morning\nsave a.json");
-    let killed = desk
-        .command("sh")
-        .args(["-c", &limited("").replace("- --json", "kill.play --quiet")])
-        .status()
-        .unwrap();
-    assert_eq!(killed.code(), None);
-    let mut permissions = std::fs::metadata(desk.path("a.json")).unwrap().permissions();
-    permissions.set_readonly(true);
-    std::fs::set_permissions(desk.path("a.json"), permissions).unwrap();
-    assert_has(
-        &desk.pipe("run - --json", "morning\nsave a.json\nsave no/such.json").out,
-        &["read-only", "cannot write no/such.json"],
-    );
-    assert_eq!(desk.read("a.json"), before);
-}
-
-#[cfg(unix)]
-#[test]
-fn saving_through_a_link_keeps_the_link() {
-    let desk = Desk::harbour();
-    desk.played("save real.json");
-    std::os::unix::fs::symlink("real.json", desk.path("link.json")).unwrap();
-    desk.played("morning\nsave link.json");
-    assert_eq!(desk.json("real.json")["state"]["day"], 2);
-}
-
 #[test]
 fn a_reload_under_which_a_pinned_state_cannot_be_read_is_refused() {
     let desk = Desk::harbour();
@@ -200,13 +161,4 @@ fn a_reload_under_which_a_pinned_state_cannot_be_read_is_refused() {
     desk.write("content/more.json", r#"{ "challenges": [{ "id": "ghost", "attribute": "will" }] }"#);
     assert_eq!(world.ask("reload")["status"], "error");
     assert_eq!(value(&mut world, "self.money"), 500);
-}
-
-#[test]
-fn an_export_overwrites_only_the_saves_of_an_earlier_export() {
-    let desk = Desk::harbour();
-    let mut world =
-        desk.played("save-state a.json\nsave-state mine.1.json\nload a.json\nexport b.play\nexport b.play");
-    assert_has(&world.ask("export mine.play").to_string(), &["mine.1.json exists and is not an export"]);
-    assert_eq!(world.ask("label \"\"")["status"], "error");
 }

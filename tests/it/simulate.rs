@@ -73,3 +73,31 @@ fn a_failing_run_is_named() {
     desk.write("day.play", "expect day < 3");
     assert_has(&desk.milepost("simulate day.play").exits(1), &["run 0 failed", "day 3"]);
 }
+
+/// A score of 5 wins 10 times in 216, so most runs never win within ten days.
+fn long_odds() -> Desk {
+    let desk = Desk::harbour();
+    desk.write("day.play", "reopen cross-the-bar\nattempt ines cross-the-bar");
+    desk
+}
+
+#[test]
+fn runs_that_never_arrive_count_as_the_latest() {
+    let arguments = "simulate day.play --days 10 --until 'stage == 1'";
+    assert_has(&long_odds().milepost(arguments).exits(0), &["p50 never, p95 never, max never"]);
+    assert!(
+        long_odds().milepost(&format!("{arguments} --format json")).json()["until"]["days"]["p50"].is_null()
+    );
+}
+
+#[test]
+fn of_runs_that_end_alike_the_best_got_there_first_and_the_worst_last() {
+    let desk = long_odds();
+    let report = desk
+        .milepost(
+            "simulate day.play --runs 50 --days 400 --track 'stage == 1' --until 'stage == 1' --format json",
+        )
+        .json();
+    assert_eq!(report["until"]["never"], 0.0);
+    assert_eq!(report["tracks"][0]["examples"], report["until"]["examples"]);
+}

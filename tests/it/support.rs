@@ -174,7 +174,7 @@ impl Desk {
 
     /// The whole state at the cursor, dice and all.
     pub fn state(&self, sandbox: &mut Sandbox) -> String {
-        sandbox.play("save-state state-now.json").unwrap();
+        sandbox.play("save-state! state-now.json").unwrap();
         self.read("state-now.json")
     }
 }

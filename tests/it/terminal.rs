@@ -16,21 +16,31 @@ struct Terminal {
     master: Box<dyn MasterPty + Send>,
 }
 
+/// How long a test waits for something that should come at once, even on a busy machine.
+const PATIENCE: Duration = Duration::from_secs(60);
+
 #[track_caller]
 fn wait_until(mut done: impl FnMut() -> bool, failure: impl Fn() -> String) {
     let started = Instant::now();
     while !done() {
-        assert!(started.elapsed() < Duration::from_secs(60), "{}", failure());
+        assert!(started.elapsed() < PATIENCE, "{}", failure());
         std::thread::sleep(Duration::from_millis(10));
     }
 }
 
 impl Terminal {
     fn open(desk: &Desk, arguments: &[&str], environment: &[(&str, &str)]) -> Self {
+        let mut terminal = Self::spawn(desk, BINARY, arguments, environment);
+        terminal.shows("milepost");
+        terminal
+    }
+
+    fn spawn(desk: &Desk, program: &str, arguments: &[&str], environment: &[(&str, &str)]) -> Self {
         let pty = portable_pty::native_pty_system()
             .openpty(PtySize { rows: 40, cols: 120, ..PtySize::default() })
             .unwrap();
-        let mut command = CommandBuilder::new(BINARY);
+        let mut command = CommandBuilder::new(program);
+        command.env("TERM", "xterm");
         command.args(arguments);
         command.cwd(desk.path(""));
         ["VISUAL", "NO_COLOR"].iter().for_each(|name| command.env_remove(name));
@@ -50,10 +60,7 @@ impl Terminal {
                 seen.1 += count;
             }
         });
-        let mut terminal =
-            Self { child, keyboard: pty.master.take_writer().unwrap(), seen, master: pty.master };
-        terminal.shows("milepost");
-        terminal
+        Self { child, keyboard: pty.master.take_writer().unwrap(), seen, master: pty.master }
     }
 
     fn screen(&self) -> vt100::Screen {
@@ -255,4 +262,132 @@ fn a_closed_terminal_ends_the_process() {
     keyboard.write_all(b"j").unwrap();
     drop((keyboard, master));
     wait_until(|| child.try_wait().unwrap().is_some(), || "it outlived its terminal".into());
+}
+
+#[test]
+fn declined_work_can_be_had_back() {
+    let desk = Desk::demo();
+    for (keys, step) in [("mmm", "step 3"), ("nm", "step 1")] {
+        let mut terminal = Terminal::open(&desk, &[], &[]);
+        terminal.press(keys).shows(step).signal("KILL");
+        terminal.ends();
+    }
+    Terminal::open(&desk, &[], &[])
+        .shows("1 step. Restore")
+        .press("n")
+        .shows("set aside; `:recover`")
+        .press("q")
+        .ends();
+    let mut terminal = Terminal::open(&desk, &[], &[]);
+    terminal
+        .shows("Welcome")
+        .press(":recover\r")
+        .shows("1 step. Restore")
+        .press("n")
+        .shows("3 steps. Restore");
+    terminal.press("y").shows("day 4").signal("KILL");
+}
+
+#[test]
+fn a_followed_log_is_audited_and_stops_at_its_first_fault() {
+    let desk = Desk::harbour();
+    desk.write("game.play", format!("hand-in catch\n{}observe day 5\n", "add stage 1\n".repeat(300_000)));
+    let mut terminal = Terminal::open(&desk, &["--follow", "game.play"], &[]);
+    terminal.shows("step 1 of 300002").shows("refused: `hand-in catch`");
+    terminal.press("7").shows("2 errors").press("j").shows("the rules refused step 1, line 1").signal("KILL");
+
+    desk.write("other.play", format!("observe day 9\n{}observe day 5\n", "add stage 1\n".repeat(300_000)));
+    Terminal::open(&Desk::harbour(), &["--follow", desk.path("other.play").to_str().unwrap()], &[])
+        .shows("step 1 of 300002")
+        .signal("KILL");
+}
+
+#[test]
+fn a_followed_file_that_cannot_be_read_is_a_problem_until_it_can() {
+    let desk = Desk::harbour();
+    desk.write("content/import.json", r#"{ "import": [{ "from": "/gold", "to": "self.money" }] }"#);
+    desk.write("game.json", r#"{ "gold": Infinity }"#);
+    let mut terminal = Terminal::open(&desk, &["--follow", "game.json"], &[]);
+    terminal.shows("`Infinity` is no number").shows("Problems(1)");
+    desk.write("game.json", r#"{ "gold": 5 }"#);
+    terminal.shows("self.money 0 → 5").press("7").shows("0 errors").signal("KILL");
+
+    let desk = Desk::harbour();
+    assert!(desk.command("mkfifo").arg("pipe").status().unwrap().success());
+    Terminal::open(&desk, &["--follow", "pipe"], &[]).shows("it is not a regular file").signal("KILL");
+}
+
+#[test]
+fn alt_edits_words_in_the_prompt() {
+    let desk = Desk::demo();
+    let mut terminal = Terminal::open(&desk, &[], &[]);
+    terminal
+        .press(":print stage + day\x1b\x7f70\x1bb1\x1b[1;3D2\r")
+        .shows("stage + 2170 is 2170")
+        .signal("KILL");
+}
+
+#[test]
+fn a_burst_of_input_is_taken_whole() {
+    let desk = Desk::demo();
+    let mut terminal = Terminal::open(&desk, &[], &[]);
+    terminal.press(&("jk".repeat(750) + "m")).shows("day 2");
+    terminal.press(&("\x1b[<35;10;10M".repeat(100) + "m")).shows("day 3").signal("KILL");
+}
+
+#[test]
+fn a_busy_file_that_is_no_content_does_not_hold_up_a_reload() {
+    let desk = Desk::harbour();
+    (0..2_000).for_each(|n| desk.write(&format!("content/{n}.json"), format!("{{}}{}", " ".repeat(4_000))));
+    let mut terminal = Terminal::open(&desk, &[], &[]);
+    terminal.press("4").shows("Supper for the inn");
+    desk.patch("Supper for the inn", "Dinner");
+    let is_reloaded = || {
+        (0..100).for_each(|n| desk.write("content/.log", [n]));
+        terminal.text().contains("Dinner")
+    };
+    let started = Instant::now();
+    while !is_reloaded() {
+        assert!(started.elapsed() < PATIENCE, "it was never reloaded");
+    }
+    terminal.signal("KILL");
+}
+
+#[test]
+fn each_editor_gets_the_line_in_its_own_way() {
+    use std::os::unix::fs::PermissionsExt;
+    for (editor, arguments) in [
+        ("idea", "--line 41 @"),
+        ("rider", "--line 41 @"),
+        ("mate", "-l 41 @"),
+        ("code-insiders", "--goto @:41"),
+        ("sublime_text", "@:41"),
+        ("zeditor", "@:41"),
+        ("notepad++", "-n41 @"),
+        ("ed", "+41 @"),
+    ] {
+        let desk = Desk::with(&format!("{}{{ \"jobs\": [{{ \"id\": \"a\" }}] }}", "\n".repeat(40)));
+        let program = format!("state/bin/{editor}");
+        desk.write(&program, "#!/bin/sh\necho \"$@\" > arguments\nexit 3");
+        std::fs::set_permissions(desk.path(&program), std::fs::Permissions::from_mode(0o755)).unwrap();
+        let mut terminal = Terminal::open(&desk, &[], &[("EDITOR", &format!("~/bin/{editor}"))]);
+        terminal.press("o").shows("failed with exit status: 3").signal("KILL");
+        let file = desk.path("content/world.jsonc").canonicalize().unwrap();
+        assert_eq!(desk.read("arguments").trim(), arguments.replace('@', file.to_str().unwrap()));
+    }
+}
+
+#[test]
+fn suspending_under_a_wrapper_script_gives_the_shell_its_prompt() {
+    let desk = Desk::demo();
+    desk.write("wrapper.sh", format!("'{BINARY}'\necho over"));
+    let mut terminal = Terminal::spawn(&desk, "bash", &["--norc", "-i"], &[]);
+    terminal.press("sh wrapper.sh\r").shows("? help").press("\x1a").shows("Stopped");
+    terminal.press("fg\r").shows("? help").press("q").shows("over").press("exit\r").ends();
+}
+
+#[test]
+fn a_dumb_terminal_gets_a_message() {
+    let desk = Desk::demo();
+    Terminal::spawn(&desk, BINARY, &[], &[("TERM", "dumb")]).shows("TERM is `dumb`").ends();
 }

@@ -176,5 +176,5 @@ fn an_export_carries_loads_pins_seeds_notes_and_watches() {
     desk.write("out/bug.play", desk.read("out/bug.play") + "save-state ../again.json");
     desk.milepost("run out/bug.play").exits(0);
     assert_eq!(desk.read("again.json"), desk.read("end.json"));
-    assert_has(&desk.pipe("run -", "export out/keep").exits(2), &["is not an export"]);
+    assert_has(&desk.pipe("run -", "export end.json").exits(2), &["is not an unedited export"]);
 }

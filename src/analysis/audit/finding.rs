@@ -33,7 +33,7 @@ macro_rules! codes {
 codes! {
     Corrupt "corrupt" Error "the file is unreadable, cut off or malformed" "restore it from a backup";
     FutureVersion "future-version" Error "the save is from a later Milepost" "open it with a later Milepost";
-    NotASave "not-a-save" Error "the file is JSON, but no save" "add an `import` section to read a game's own saves";
+    NotASave "not-a-save" Error "the file is readable, but is no save" "add an `import` section to read a game's own saves";
     Bound "bound" Error "a value is out of its bounds" "mend it with `set`";
     Misfit "misfit" Error "a value is of the wrong type" "it is kept as it is until you `set` the path";
     Invariant "invariant" Error "an invariant is broken" "`why` with the invariant's expression shows the failing clause";
@@ -48,11 +48,14 @@ codes! {
     Drift "drift" Error "the history no longer leads to the stored state" "the stored state stands; `migrate` pins it, and `unpin` on the screen replays instead";
     Unmatched "import-unmatched" Error "an import entry matched nothing" "check the entry's `from` against the game's file";
     Divergence "divergence" Error "the game reported another value than the rules give" "look at the game's code where the note points";
-    Failure "failure" Error "a line of the script or log failed" "start the line with `try` if that is intended";
+    Refused "refused" Error "the log has a command that the rules block, or that can happen once and has" "the game skipped a gate or did it twice; if it only tried, start the line with `try`";
+    ImpossiblePost "impossible-post" Error "no template of the board could give the logged post" "compare the game's numbers with the board's `posts`";
+    Failure "failure" Error "a line of the log failed, or a board could not be rolled" "start the line with `try` if that is intended";
     AboveCap "above-cap" Note "a skill is above the cap" "`improve`, `add-skill` or a lost level can do that; `use` cannot";
     ShortOfNeed "short-of-need" Note "a job was finished short of its need" "`ready` and `complete` can do that; counting cannot";
     Unearned "unearned-points" Note "more points were earned than milestones gave" "only `set` or a smaller starting bank can do that";
     UnlistedSkill "unlisted-skill" Note "a skill is not learnable, but resembles one that is" "it may be a typo, or the old name of a skill";
+    SkewedDraws "skewed-draws" Note "the logged posts would come up less than once in 10,000 times under the board's weights" "compare the game's draw with each template's `weight`";
     Unmapped "unmapped" Note "no import entry maps a part of the game's save" "add an entry if the rules depend on it";
 }
 

@@ -15,8 +15,9 @@ pub fn check(stored: &Engine, envelope: &Envelope) -> Vec<Finding> {
         Err(why) => return corrupt(why),
     };
     let (content, timeline) = (stored.content(), Timeline::from_history(&history));
+    let premises = Premises::of_history(content.clone(), &history);
     let (mut replay, mut head) =
-        match Replay::new(Premises::of_history(content.clone(), &history), Pulse::default()) {
+        match premises.check_pins().and_then(|()| Replay::new(premises, Pulse::default())) {
             Ok(started) => started,
             Err(error) => return corrupt(error.brief()),
         };

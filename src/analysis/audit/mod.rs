@@ -23,7 +23,7 @@ pub fn save(opened: Opened) -> Vec<Finding> {
         Err(Unopened { format, error }) => {
             let code = match format {
                 Format::Later(_) => Code::FutureVersion,
-                Format::Foreign => Code::NotASave,
+                Format::Foreign | Format::JsonLines | Format::Script => Code::NotASave,
                 Format::Ours | Format::Broken => Code::Corrupt,
             };
             let hint = error.0.first().and_then(|it| it.hint.clone());
@@ -38,7 +38,19 @@ pub fn save(opened: Opened) -> Vec<Finding> {
     let mut auditor = Auditor::new(engine.view(), envelope.imported.is_some());
     auditor.everything(|_, _| {});
     let mut findings = auditor.findings;
-    findings.extend(oddities(engine.view(), envelope.unknown.keys().cloned()));
+    // An import reports its own misfits, at their places in the game's file.
+    if envelope.imported.is_none() {
+        findings.extend(oddities(engine.view(), envelope.unknown.keys().cloned()));
+    }
+    findings.extend(engine.unrolled_boards.iter().map(|(board, fault)| {
+        let content = engine.content();
+        Finding::new(
+            Code::Failure,
+            content.spell_thing((*board).into()),
+            format!("is not in the save, and cannot be rolled: {}", fault.describe(content)),
+        )
+        .hint(Some("mend its templates".into()))
+    }));
     findings.extend(envelope.imported.iter().flat_map(imported));
     findings.extend(history::check(engine, &envelope));
     findings.sort_by_key(|finding| finding.severity);

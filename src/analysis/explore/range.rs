@@ -5,7 +5,7 @@ use std::fmt;
 use crate::content::ExprNode;
 use crate::content::Operand;
 use crate::language::expression::{Arithmetic, Comparison, Function, Term};
-use crate::language::{Value, WorkState};
+use crate::language::{Value, WorkState, round_down};
 
 /// With `low` above `high`, it holds no number.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -51,7 +51,7 @@ impl Range {
     }
 
     pub fn floored(self) -> Self {
-        Self { low: self.low.floor(), high: (self.high + 1e-6).floor(), ..self }
+        Self { low: round_down(self.low), high: round_down(self.high), ..self }
     }
 
     pub fn contains(self, x: f64) -> bool {

@@ -59,9 +59,13 @@ pub struct Examples {
 }
 
 impl Examples {
-    fn by(score: impl Fn(usize) -> f64, runs: usize) -> Self {
+    /// The second number of a score breaks ties in the first.
+    fn by(score: impl Fn(usize) -> [f64; 2], runs: usize) -> Self {
+        let scores: Vec<_> = (0..runs).map(score).collect();
         let mut order: Vec<_> = (0..runs).collect();
-        order.sort_by(|&a, &b| score(a).total_cmp(&score(b)));
+        order.sort_by(|&a, &b| {
+            scores[a][0].total_cmp(&scores[b][0]).then(scores[a][1].total_cmp(&scores[b][1]))
+        });
         Self { worst: order[0], median: order[(runs - 1) / 2], best: order[runs - 1] }
     }
 }
@@ -69,7 +73,7 @@ impl Examples {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Goal {
     pub expression: String,
-    /// Days played until it held, among the runs that got there.
+    /// Days played until it held. A run that never got there counts as infinite, but not towards the mean.
     pub days: Option<Spread>,
     pub reached: usize,
     /// The share of runs, from 0 to 1, that never got there.
@@ -96,7 +100,10 @@ impl Plan {
                     (0..runs.len()).map(|run| sample(run, day, track)).filter(|it| !it.is_nan()).collect(),
                 )
             };
-            let end = |run| sample(run, self.days - 1, track).max(f64::NEG_INFINITY);
+            // Of the runs that end alike, the one that was higher on the way got there sooner.
+            let on_the_way =
+                |run| (0..self.days).map(|day| sample(run, day, track)).filter(|it| !it.is_nan()).sum();
+            let end = |run| [sample(run, self.days - 1, track).max(f64::NEG_INFINITY), on_the_way(run)];
             Curve {
                 track: expr.text.to_string(),
                 days: (0..self.days).into_par_iter().map(spread).collect(),
@@ -106,12 +113,16 @@ impl Plan {
         let goal = self.until.as_ref().map(|until| {
             let days: Vec<_> =
                 runs.iter().filter_map(|run| run.days_to_goal).map(|days| days as f64).collect();
-            let speed = |run: usize| runs[run].days_to_goal.map_or(f64::NEG_INFINITY, |days| -(days as f64));
+            let days_of = |run: &Run| run.days_to_goal.map_or(f64::INFINITY, |days| days as f64);
+            let speed = |run: usize| [-days_of(&runs[run]), 0.0];
+            let of_all = Spread::of(runs.iter().map(days_of).collect());
             Goal {
                 expression: until.text.to_string(),
                 reached: days.len(),
                 never: (runs.len() - days.len()) as f64 / runs.len() as f64,
-                days: Spread::of(days),
+                days: Spread::of(days)
+                    .zip(of_all)
+                    .map(|(arrivals, all)| Spread { mean: arrivals.mean, ..all }),
                 examples: Examples::by(speed, runs.len()),
             }
         });

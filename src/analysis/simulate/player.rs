@@ -2,10 +2,10 @@
 
 use super::Plan;
 use super::chore::{Chore, Task};
-use crate::content::{Board, Id, Op};
+use crate::content::{Board, Expr, Id, Invariant, Op};
 use crate::diagnostic::Result;
-use crate::engine::{Detail, Engine, Move, Moves, Observer, Trace};
-use crate::language::Value;
+use crate::engine::{Detail, Ending, Engine, Fault, Move, Moves, Observer, Trace};
+use crate::language::{Field, Value};
 use crate::limits;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -51,12 +51,12 @@ impl<'a> Player<'a> {
         }
         self.run.samples.reserve_exact(plan.days * plan.tracks.len());
         loop {
-            self.check_goal();
+            self.check_goal()?;
             plan.day.iter().try_for_each(|chore| self.chore(chore, observer))?;
             for track in &plan.tracks {
-                self.run.samples.push(match self.engine.view().evaluate(track) {
-                    Ok(Value::Bool(flag)) => u8::from(flag).into(),
-                    value => value.ok().and_then(Value::as_float).unwrap_or(f64::NAN),
+                self.run.samples.push(match self.evaluate(track)? {
+                    Value::Bool(flag) => u8::from(flag).into(),
+                    value => value.as_float().unwrap_or(f64::NAN),
                 });
             }
             if self.day == plan.days || plan.tracks.is_empty() && self.run.days_to_goal.is_some() {
@@ -71,10 +71,15 @@ impl<'a> Player<'a> {
     fn chore<O: Observer>(&mut self, chore: &Chore, observer: O) -> Result<(), String> {
         match &chore.task {
             Task::Game(op) => self.step(op, || chore.text.clone(), chore.tolerant, observer),
-            Task::Expect(holds) if chore.tolerant || self.engine.view().holds(holds) => Ok(()),
+            Task::Expect(holds) if chore.tolerant || self.evaluate(holds)?.is_true() => Ok(()),
             Task::Expect(_) => Err(format!("on day {} of the run, `{}` is false", self.day, chore.text)),
             Task::Play(times) => {
-                let times = self.engine.view().amount(times, None).ok().and_then(Value::as_int);
+                let times = self
+                    .engine
+                    .view()
+                    .amount(times, None)
+                    .map_err(|fault| self.describe(&fault))?
+                    .nearly_whole();
                 let times = times
                     .filter(|&n| (0..=limits::STEPS as i64).contains(&n))
                     .ok_or_else(|| format!("`{}` has no usable count", chore.text))?;
@@ -103,28 +108,45 @@ impl<'a> Player<'a> {
     ) -> Result<(), String> {
         let ending = self.engine.run(op, observer);
         self.steps += 1;
-        let failed = ending.fault.is_some();
         if let Some(script) = &mut self.script {
-            script.push(if failed { format!("try {}", text()) } else { text() });
+            script.push(ending.script_line(&text()));
         }
-        if failed && !tolerant {
-            return Err(format!(
-                "on day {} of the run, `{}` ends in {}",
-                self.day,
-                text(),
-                ending.describe(&self.plan.content)
-            ));
+        if ending.is_failure() && !tolerant {
+            return Err(format!("on day {} of the run, `{}` {}", self.day, text(), self.failure(&ending)));
         }
-        self.check_goal();
+        self.check_goal()
+    }
+
+    #[cold]
+    fn failure(&self, ending: &Ending) -> String {
+        let content = &self.plan.content;
+        let broken = content.ids::<Invariant>().find(|id| {
+            self.engine.written().any(|path| path == id.at(Field::Broken))
+                && self.engine.view().flag(id.at(Field::Broken))
+        });
+        broken.map_or_else(
+            || format!("ends in {}", ending.describe(content)),
+            |id| format!("breaks the invariant `{}`", content.name(id)),
+        )
+    }
+
+    #[inline]
+    fn check_goal(&mut self) -> Result<(), String> {
+        if let Some(goal) = &self.plan.until
+            && self.run.days_to_goal.is_none()
+            && self.evaluate(goal)?.is_true()
+        {
+            self.run.days_to_goal = Some(self.day);
+        }
         Ok(())
     }
 
     #[inline]
-    fn check_goal(&mut self) {
-        if self.run.days_to_goal.is_none()
-            && self.plan.until.as_ref().is_some_and(|goal| self.engine.view().holds(goal))
-        {
-            self.run.days_to_goal = Some(self.day);
-        }
+    fn evaluate(&self, expr: &Expr) -> Result<Value, String> {
+        self.engine.view().evaluate(expr).map_err(|fault| self.describe(&fault))
+    }
+
+    fn describe(&self, fault: &Fault) -> String {
+        format!("on day {} of the run, {}", self.day, fault.describe(&self.plan.content))
     }
 }

@@ -3,10 +3,10 @@
 use super::Work;
 use crate::content::{Amount, Board, Cells, DeedRef, Id, Slot, Template};
 use crate::engine::evaluate::Bindings;
-use crate::engine::outcome::{Faulty, round_down};
+use crate::engine::outcome::Faulty;
 use crate::engine::step::Step;
 use crate::engine::{Event, Fault, Luck, Mark, Note, Observer, View};
-use crate::language::{Field, Holder, Reason, Value, WorkState};
+use crate::language::{Field, Holder, Reason, WorkState};
 use crate::text::count;
 
 impl<O: Observer> View<'_, O> {
@@ -41,6 +41,18 @@ impl<O: Observer> View<'_, O> {
         replaced
     }
 
+    /// The money and the rep that a post of this template and need would pay if it went up now.
+    pub fn template_reward(&self, template: &Template, need: i64) -> Faulty<[i64; 2]> {
+        let pay = |amount: &Amount| {
+            let value = self.amount(amount, Bindings { me: None, need })?;
+            let place = if let Amount::Computed(expr) = amount { expr.place } else { None };
+            value
+                .floor()
+                .ok_or_else(|| Fault::new(Reason::BadValue, format!("a post cannot pay {value}")).at(place))
+        };
+        Ok([pay(&template.money)?, pay(&template.rep)?])
+    }
+
     /// Each template's weight in a draw now: 0 if its `requires` does not hold.
     pub fn template_weights(&self, board: Id<Board>) -> Faulty<Vec<u64>> {
         let weight =
@@ -66,7 +78,7 @@ impl<O: Observer> Step<'_, O> {
             self.spend(1)?;
             if self.view().comes_down(slot) {
                 if self.view().state_of(Work::Post(slot)) == WorkState::Ready {
-                    self.observer.emit(|| Event::Lost(self.view().facts(Work::Post(slot))));
+                    self.observer.reward(|| Event::Lost(self.view().facts(Work::Post(slot))));
                 }
                 self.observer.nested(|| self.draw_post(slot))?;
             }
@@ -96,7 +108,7 @@ impl<O: Observer> Step<'_, O> {
         self.observer.with(|trace| trace.drew(board, drawn));
         let (low, high) = (*template.need.start(), *template.need.end());
         let need = low + dice.below(high.abs_diff(low) + 1) as i64;
-        let reward = [self.post_reward(&template.money, need)?, self.post_reward(&template.rep, need)?];
+        let reward = self.view().template_reward(template, need)?;
         self.observer.note(|| {
             Note::plain(format!(
                 "drew {need} × {} for {} money and {} rep",
@@ -108,15 +120,6 @@ impl<O: Observer> Step<'_, O> {
         });
         self.add(board.at(Field::Serial), 1)?;
         self.post(slot, template.deed, need, reward)
-    }
-
-    fn post_reward(&self, amount: &Amount, need: i64) -> Faulty<i64> {
-        let value = self.view().amount(amount, Bindings { me: None, need })?;
-        let place = if let Amount::Computed(expr) = amount { expr.place } else { None };
-        value
-            .as_int()
-            .or_else(|| Value::Float(round_down(value.as_float()?)).as_int())
-            .ok_or_else(|| Fault::new(Reason::BadValue, format!("a post cannot pay {value}")).at(place))
     }
 
     pub(in crate::engine) fn post(

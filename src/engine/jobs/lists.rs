@@ -3,6 +3,7 @@
 use super::Work;
 use crate::content::{Group, Id, Job};
 use crate::engine::View;
+use crate::engine::outcome::Faulty;
 use crate::language::WorkState::{Active, Offered, Ready};
 
 /// Which of a group's jobs to list. All lists are in content order.
@@ -20,25 +21,28 @@ pub enum JobList<'a> {
 
 impl View<'_> {
     /// With no group, it lists the jobs that are in none.
-    pub fn jobs(&self, group: Option<Id<Group>>, list: JobList) -> Vec<Id<Job>> {
-        let listed = |&id: &Id<Job>| {
-            let (job, state) = (&self.content[id], self.state_of(Work::Job(id)));
-            job.group == group
-                && match list {
-                    JobList::AtVendor(vendor) => {
-                        job.vendor.as_deref() == Some(vendor)
-                            && (matches!(state, Active | Ready) || self.on_offer(id) == Ok(true))
-                    }
-                    JobList::Taken => state != Offered,
-                    JobList::Shown(_) => matches!(state, Active | Ready),
-                    JobList::FirstOpen => state == Active,
+    pub fn jobs(&self, group: Option<Id<Group>>, list: JobList) -> Faulty<Vec<Id<Job>>> {
+        let is_listed = |id: Id<Job>| -> Faulty<bool> {
+            let state = self.state_of(Work::Job(id));
+            Ok(match list {
+                JobList::AtVendor(vendor) => {
+                    self.content[id].vendor.as_deref() == Some(vendor)
+                        && (matches!(state, Active | Ready) || self.on_offer(id)?)
                 }
+                JobList::Taken => state != Offered,
+                JobList::Shown(_) => matches!(state, Active | Ready),
+                JobList::FirstOpen => state == Active,
+            })
         };
         let most = match list {
             JobList::Shown(most) => most,
             JobList::FirstOpen => 1,
             _ => usize::MAX,
         };
-        self.content.ids().filter(listed).take(most).collect()
+        let in_group = self.content.ids::<Job>().filter(|&id| self.content[id].group == group);
+        in_group
+            .filter_map(|id| is_listed(id).map(|listed| listed.then_some(id)).transpose())
+            .take(most)
+            .collect()
     }
 }

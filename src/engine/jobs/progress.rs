@@ -6,7 +6,7 @@ use crate::engine::evaluate::Hurdles;
 use crate::engine::outcome::{Faulty, Ruled, fit};
 use crate::engine::step::Step;
 use crate::engine::{Event, Note, Observer, Outcome, View};
-use crate::language::{Field, Reason, Scope, WorkState};
+use crate::language::{Field, Reason, Scope, WorkState, round_down};
 
 impl<O: Observer> View<'_, O> {
     /// What the state proves of a deed. Negative or null evidence proves nothing.
@@ -14,7 +14,7 @@ impl<O: Observer> View<'_, O> {
         let Some(proof) = deed.and_then(|deed| self.content.evidence(deed)) else { return Ok(0) };
         Ok(match self.evaluate(proof)? {
             crate::language::Value::Int(proven) => proven.max(0),
-            other => other.as_float().map_or(0, |proven| proven.max(0.0) as i64),
+            other => other.as_float().map_or(0, |proven| round_down(proven.max(0.0)) as i64),
         })
     }
 
@@ -138,7 +138,7 @@ impl<O: Observer> Step<'_, O> {
         self.put(work.state(), WorkState::Done as i64);
         self.add(scope.at(Field::Money), money)?;
         self.add(scope.at(Field::Rep), rep)?;
-        self.observer.emit(|| Event::HandedIn(self.view().facts(work)));
+        self.observer.reward(|| Event::HandedIn(self.view().facts(work)));
         match work {
             Work::Job(job) => {
                 content[job].group.map(|group| self.add(group.at(Field::GroupDone), 1)).transpose()?;

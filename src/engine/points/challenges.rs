@@ -103,7 +103,7 @@ impl<O: Observer> Step<'_, O> {
             self.put(profile.of(id, field), cell);
         }
         let content = self.content;
-        self.observer.emit(|| Event::Attempted {
+        self.observer.reward(|| Event::Attempted {
             actor: content.name(profile),
             challenge: content.name(id),
             score,

@@ -52,7 +52,8 @@ impl<O: Observer> Step<'_, O> {
             self.apply(id, &self.content[id].apply, Some(profile))?;
         }
         if publish == Publish::Yes {
-            self.observer.emit(|| self.view().publication(profile, "award", self.content.name(id), outcome));
+            self.observer
+                .reward(|| self.view().publication(profile, "award", self.content.name(id), outcome));
         }
         Ok(outcome)
     }

@@ -112,7 +112,7 @@ impl<O: Observer> Step<'_, O> {
             self.purchase(id, outcome.points)?;
         }
         if publish == Publish::Yes {
-            self.observer.emit(|| self.view().purchase_publication(id, outcome));
+            self.observer.reward(|| self.view().purchase_publication(id, outcome));
         }
         Ok(outcome)
     }

@@ -5,7 +5,7 @@ use crate::engine::dice::{Hand, WORD_RANGE};
 use crate::engine::outcome::{Faulty, Ruled, finite};
 use crate::engine::step::Step;
 use crate::engine::{Event, Luck, Mark, Note, Observer, Outcome, Use, View};
-use crate::language::Field;
+use crate::language::{Field, round_down};
 use crate::text::{nearest, rounded};
 
 /// A node's share of the draw, by its position in the lineage: `(segments + 1) × 3`.
@@ -193,12 +193,9 @@ impl<O: Observer> Step<'_, O> {
         self.put_raw(profile, skill, risen);
         self.observer
             .note(|| Note::plain(format!("gain {}, drawn below {}", rounded(gain, 4), rounded(bound, 4))));
-        if risen as i64 > raw as i64 {
-            self.observer.emit(|| Event::Raised {
-                actor: self.content.name(profile),
-                skill: self.content.name(skill),
-                level: risen as i64,
-            });
+        if self.observer.is_listening() && round_down(risen) > round_down(raw) {
+            let (actor, skill) = (self.content.name(profile), self.content.name(skill));
+            self.observer.reward(|| Event::Raised { actor, skill, level: round_down(risen) as i64 });
         }
         Ok(gain)
     }

@@ -2,10 +2,10 @@
 
 use crate::content::{AutoLevel, Dice, Id, Profile};
 use crate::engine::evaluate::Hurdles;
-use crate::engine::outcome::{Ruled, finite, fit, round_down};
+use crate::engine::outcome::{Ruled, finite, fit};
 use crate::engine::step::Step;
 use crate::engine::{Event, Fault, Luck, Mark, Note, Observer, Outcome, View};
-use crate::language::{Field, Reason, Value};
+use crate::language::{Field, Reason, Value, round_down};
 use crate::text::rounded;
 
 impl<O: Observer> View<'_, O> {
@@ -28,7 +28,7 @@ impl<O: Observer> View<'_, O> {
 impl<O: Observer> Step<'_, O> {
     pub(in crate::engine) fn earn(&mut self, profile: Id<Profile>, amount: i64) -> Ruled {
         self.add(profile.at(Field::Xp), amount)?;
-        self.observer.emit(|| Event::Earned { actor: self.content.name(profile), amount });
+        self.observer.reward(|| Event::Earned { actor: self.content.name(profile), amount });
         let auto_level = self.content.levels.auto_level;
         while auto_level != AutoLevel::Off
             && self.advance(profile)?.is_resolved()
@@ -49,7 +49,7 @@ impl<O: Observer> Step<'_, O> {
         }
         self.add(profile.at(Field::Xp), -tnl)?;
         let level = self.add(profile.at(Field::Level), 1)?;
-        self.observer.emit(|| Event::Advanced { actor: self.content.name(profile), level });
+        self.observer.reward(|| Event::Advanced { actor: self.content.name(profile), level });
         Ok(Outcome::RESOLVED)
     }
 

@@ -1,10 +1,10 @@
 //! A profile's tree of skills: reading, adding and removing nodes.
 
 use crate::content::{BoonTarget, Cells, Id, Path, Profile, Skill};
-use crate::engine::outcome::{Faulty, Ruled, finite, fit, round_down};
+use crate::engine::outcome::{Faulty, Ruled, finite, fit};
 use crate::engine::step::Step;
 use crate::engine::{Fault, Note, Observer, Outcome, View};
-use crate::language::{Field, Value};
+use crate::language::{Field, Value, round_down};
 use crate::text::rounded;
 
 impl<O: Observer> View<'_, O> {
@@ -31,9 +31,9 @@ impl<O: Observer> View<'_, O> {
         Ok(match path.field {
             Field::SkillKnown => raw.is_some().into(),
             Field::SkillRawLevel => raw.map(floor).transpose()?.into(),
-            Field::SkillProgress => {
-                raw.map(|raw| ((round_down(raw * 100.0) - raw.floor() * 100.0) as i64).clamp(0, 99)).into()
-            }
+            Field::SkillProgress => raw
+                .map(|raw| ((round_down(raw * 100.0) - round_down(raw) * 100.0) as i64).clamp(0, 99))
+                .into(),
             Field::SkillChance => raw.map(|raw| self.chance(raw)).into(),
             field => {
                 let Some(base) =

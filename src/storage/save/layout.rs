@@ -114,3 +114,13 @@ impl Node {
         keys
     }
 }
+
+/// The keys that lead from the state to a stored value.
+pub fn address_of(content: &Content, path: Path) -> Vec<String> {
+    let node = Node { holder: path.field.holder(), owner: path.owner, item: path.item };
+    let parent = node.parent(content);
+    match parts(parent.holder).iter().find(|(_, part)| *part == Part::Values(path.field)) {
+        Some((name, _)) => parent.address(content, &[name, &node.key(content)]),
+        None => node.address(content, &[path.field.name()]),
+    }
+}

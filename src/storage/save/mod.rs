@@ -16,16 +16,20 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use self::reader::{Key, Reader};
-use super::disk;
 use super::import::{Imported, import};
-use crate::content::Content;
+use super::{disk, json};
+use crate::content::{Content, Path};
 use crate::diagnostic::{Diagnostic, Error, Result, Source};
-use crate::engine::{Engine, State};
+use crate::engine::{Engine, Extra, Oddity, State};
+use crate::language::{Line, Verb};
 use crate::limits;
 use crate::text::quote;
 
 const FORMAT: &str = "milepost";
 const VERSION: u64 = 1;
+
+pub const LOG_HINT: &str =
+    "a log has one command on each line, such as `take supper`, and its name ends in .play";
 
 /// Fields that we do not know, kept to the letter.
 pub type Unknown = IndexMap<String, Box<RawValue>>;
@@ -57,14 +61,29 @@ pub enum Format {
     Later(u64),
     /// JSON without our `format`.
     Foreign,
+    /// One JSON value on each of several lines.
+    JsonLines,
+    /// It starts with a command.
+    Script,
     Broken,
 }
 
 impl Format {
     pub fn of(text: &str) -> Self {
-        match serde_json::from_str::<IndexMap<String, &RawValue>>(text) {
-            Ok(fields) => Self::from_fields(fields.get("format").copied(), fields.get("version").copied()),
-            Err(_) if serde_json::from_str::<Vec<&RawValue>>(text).is_ok() => Self::Foreign,
+        let text = json::without_padding(text);
+        let is_structured = |text: &str| text.trim_start().starts_with(['{', '[']);
+        if !is_structured(text) {
+            let first = text.lines().map(Line::new).find(|line| !line.is_blank());
+            let is_script = first.is_some_and(|line| Verb::find(line.command.first().0.text).is_some());
+            return if is_script { Self::Script } else { Self::Broken };
+        }
+        let is_record = |line: &str| is_structured(line) && serde_json::from_str::<&RawValue>(line).is_ok();
+        match serde_json::from_str(text).and_then(json::children) {
+            Ok(fields) => {
+                let field = |name| fields.iter().find(|(key, _)| key == name).map(|(_, value)| *value);
+                Self::from_fields(field("format"), field("version"))
+            }
+            Err(_) if text.lines().take(2).filter(|line| is_record(line)).count() == 2 => Self::JsonLines,
             Err(_) => Self::Broken,
         }
     }
@@ -102,7 +121,8 @@ pub fn read_file(path: &std::path::Path) -> Result<Source> {
 pub fn read<'a>(source: &'a Source, engine: &mut Engine) -> Result<Envelope<'a>, Unopened> {
     let content = engine.content().clone();
     let mut reader = Reader::new(&content);
-    let mut json = serde_json::Deserializer::from_str(&source.text);
+    let text = json::without_padding(&source.text);
+    let mut json = serde_json::Deserializer::from_str(text);
     // The state is read as it passes, before `format` may have been seen, so that the text is scanned once.
     let fault = match json.deserialize_map(TopLevel(&mut reader)).and_then(|it| json.end().map(|()| it)) {
         Ok(envelope) => return Ok(Envelope { renamed: reader.finish(engine), ..envelope }),
@@ -122,27 +142,53 @@ pub fn read<'a>(source: &'a Source, engine: &mut Engine) -> Result<Envelope<'a>,
             "{name} is past the limit of {} MiB for a game's own save",
             limits::IMPORT_BYTES >> 20
         )),
-        Format::Foreign => match serde_json::from_str(&source.text) {
-            Ok(file) => return Ok(Envelope { imported: Some(import(&file, engine)), ..Envelope::default() }),
+        Format::Foreign => match serde_json::from_str(text).and_then(|file| import(file, engine)) {
+            Ok(imported) => return Ok(Envelope { imported: Some(imported), ..Envelope::default() }),
             Err(fault) => corrupt(source, &fault),
         },
-        Format::Ours | Format::Broken => corrupt(source, &fault),
+        Format::Script => script_is_no_save(name),
+        Format::JsonLines => {
+            Error::hinted(format!("{name} is JSON Lines, which is neither a save nor a log"), LOG_HINT)
+        }
+        Format::Ours => corrupt(source, &fault),
+        // A game's own file may have tripped the reader of our format before its real fault.
+        Format::Broken => corrupt(source, &serde_json::from_str::<&RawValue>(text).err().unwrap_or(fault)),
     };
     Err(Unopened { format, error })
 }
 
+pub fn script_is_no_save(name: &str) -> Error {
+    Error::hinted(
+        format!("{name} is a script, not a save"),
+        format!("`milepost run {name}` runs it, and `milepost --script {name}` opens it on the screen"),
+    )
+}
+
 fn corrupt(source: &Source, fault: &serde_json::Error) -> Error {
-    let cause = match fault.to_string() {
-        _ if source.text.trim().is_empty() => "it is empty".into(),
-        _ if fault.is_eof() => "it is cut off".into(),
-        text => text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause).to_owned(),
-    };
     let line_start: usize =
         source.text.split_inclusive('\n').take(fault.line().saturating_sub(1)).map(str::len).sum();
     let at = (line_start + fault.column().saturating_sub(1)).min(source.text.len());
+    // The parser stops on the word's first or second letter.
+    let starts_here = |word: &&str| {
+        (at.saturating_sub(1)..=at).any(|at| source.text.get(at..).is_some_and(|rest| rest.starts_with(word)))
+    };
+    let cause = match fault.to_string() {
+        _ if source.text.trim().is_empty() => "it is empty".into(),
+        _ if fault.is_eof() => "it is cut off".into(),
+        _ if let Some(word) = ["Infinity", "NaN", "inf", "nan"].into_iter().find(starts_here) => {
+            format!("`{word}` is no number in JSON")
+        }
+        text => text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause).to_owned(),
+    };
     Diagnostic::new(format!("{} is not a readable save: {cause}", source.name))
         .at(source.site(at..at + 1))
         .into()
+}
+
+/// Keeps JSON in the place of a value that it does not fit, as reading a save that held it there would.
+pub(super) fn keep_unreadable(content: &Content, state: &mut State, path: Path, json: Box<RawValue>) {
+    let extra = Extra { json, oddity: Oddity::Misfit(path) };
+    Arc::make_mut(&mut state.lists.extras).insert(layout::address_of(content, path), extra);
 }
 
 struct TopLevel<'r, 'c>(&'r mut Reader<'c>);

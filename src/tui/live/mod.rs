@@ -29,13 +29,14 @@ const TICK: Duration = Duration::from_millis(100);
 const HEARTBEAT: Duration = Duration::from_secs(1);
 
 pub fn check_terminal() -> Result<()> {
-    if io::stdin().is_terminal() && io::stdout().is_terminal() {
+    let lack = if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
+        "the screen needs a terminal, and there is none"
+    } else if std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
+        "the screen needs a terminal that can move its cursor, and TERM is `dumb`"
+    } else {
         return Ok(());
-    }
-    Err(Error::hinted(
-        "the screen needs a terminal, and there is none",
-        "`milepost render` draws a screen without one, and `milepost run` runs a script",
-    ))
+    };
+    Err(Error::hinted(lack, "`milepost render` draws a screen without one, and `milepost run` runs a script"))
 }
 
 pub fn run(mut app: App) -> Result<()> {
@@ -51,7 +52,7 @@ pub fn run(mut app: App) -> Result<()> {
     }
     let waker = sender.clone();
     app.waker = Some(Arc::new(move || _ = waker.send(News::Wake)));
-    app.offer_recovery();
+    app.offer_recovery(&crate::storage::journal::Among::Offered);
     let start = || {
         let keyboard = Keyboard::default();
         keyboard.spawn_signals(sender.clone())?;
@@ -108,7 +109,9 @@ impl Loop {
                     self.recorder.discard();
                     return Ok(());
                 }
-                Some(Request::Suspend) => self.keyboard.lend(|| self.terminal.lend(sources::stop))?,
+                Some(Request::Suspend) => {
+                    self.keyboard.lend(|| self.terminal.lend(|| self.keyboard.suspend()))??
+                }
                 Some(Request::Edit(file, line)) => {
                     if let Err(error) =
                         self.keyboard.lend(|| self.terminal.lend(|| editor::edit(&file, line)))?

@@ -29,6 +29,8 @@ pub struct Keyboard(Arc<Shared>);
 #[derive(Default)]
 struct Shared {
     lent: AtomicBool,
+    /// The next stop signal is one that we sent to our own process group.
+    is_suspending: AtomicBool,
     reading: Mutex<()>,
 }
 
@@ -74,6 +76,18 @@ impl Keyboard {
         result
     }
 
+    /// Stops the whole job until the shell continues it. A wrapper script that went on waiting for us
+    /// would keep the shell from showing its prompt.
+    pub fn suspend(&self) -> std::io::Result<()> {
+        #[cfg(unix)]
+        {
+            self.0.is_suspending.store(true, Ordering::SeqCst);
+            rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)?;
+            stop();
+        }
+        Ok(())
+    }
+
     #[cfg(unix)]
     pub fn spawn_signals(&self, sender: Sender<News>) -> std::io::Result<()> {
         use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
@@ -82,6 +96,7 @@ impl Keyboard {
         thread::spawn(move || {
             for signal in &mut signals {
                 match (signal, shared.lent.load(Ordering::SeqCst)) {
+                    (SIGTSTP, _) if shared.is_suspending.swap(false, Ordering::SeqCst) => {}
                     // While an editor has the terminal, its keys signal us too: we stop with it, but do not end.
                     (SIGTSTP, true) => stop(),
                     (SIGINT | SIGQUIT, true) => {}
@@ -99,9 +114,9 @@ impl Keyboard {
     }
 }
 
-/// Stops the process until the shell continues it, where there is such a thing.
-pub fn stop() {
-    #[cfg(unix)]
+/// Stops this process until it is continued. It cannot fail for a signal that exists.
+#[cfg(unix)]
+fn stop() {
     let _ = signal_hook::low_level::raise(signal_hook::consts::SIGSTOP);
 }
 

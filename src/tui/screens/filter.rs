@@ -1,21 +1,33 @@
 //! Narrows a screen to the rows that hold every word of the filter.
 
-use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
-use nucleo_matcher::{Config, Matcher, Utf32Str};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use super::Screen;
 use crate::tui::App;
 use crate::tui::item::{Item, Listing};
 
 pub struct Filter {
-    pattern: Pattern,
-    matcher: Matcher,
-    buffer: Vec<char>,
+    words: Vec<String>,
 }
 
 impl Filter {
-    pub fn matches(&mut self, text: &str) -> bool {
-        self.pattern.score(Utf32Str::new(text, &mut self.buffer), &mut self.matcher).is_some()
+    fn new(text: &str) -> Self {
+        Self { words: folded(text).split_whitespace().map(String::from).collect() }
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
+        let text = folded(text);
+        self.words.iter().all(|word| text.contains(word))
+    }
+}
+
+/// Without letter case or accents.
+fn folded(text: &str) -> String {
+    if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        text.to_lowercase().nfd().filter(|&c| !is_combining_mark(c)).collect()
     }
 }
 
@@ -39,19 +51,18 @@ impl App {
         if text.is_empty() {
             return;
         }
-        let pattern = Pattern::new(&text, CaseMatching::Ignore, Normalization::Smart, AtomKind::Substring);
-        let mut filter = Filter { pattern, matcher: Matcher::new(Config::DEFAULT), buffer: Vec::new() };
+        let filter = Filter::new(&text);
         let items = if self.screen == Screen::Timeline {
-            self.matching_steps(&mut filter)
+            self.matching_steps(&filter)
         } else {
-            self.matching_rows(&mut filter)
+            self.matching_rows(&filter)
         };
         self.listing = Listing::default();
         self.listing.listed(items);
     }
 
     /// A heading stays if a row under it does.
-    fn matching_rows(&self, filter: &mut Filter) -> Vec<Item> {
+    fn matching_rows(&self, filter: &Filter) -> Vec<Item> {
         let (mut items, mut heading) = (Vec::new(), None);
         for item in self.listing.from(0) {
             if let Item::Heading(_) = item {

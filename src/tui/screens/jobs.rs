@@ -31,11 +31,11 @@ impl App {
         const JOBS: &[&str] = &["Jobs", "status", "have", "", "pays", "", "from"];
         let (view, content) = (self.view(), self.session.content());
         if let Some(list) = self.chosen_list() {
-            let mut jobs: Vec<_> = content
-                .ids()
-                .flat_map(|group| view.jobs(Some(group), list))
-                .chain(view.jobs(None, list))
-                .collect();
+            // A group whose gates cannot be worked out is listed whole, so that the error shows on its row.
+            let whole = |group| content.ids::<Job>().filter(|&id| content[id].group == group).collect();
+            let groups = content.ids().map(Some).chain([None]);
+            let mut jobs: Vec<_> =
+                groups.flat_map(|group| view.jobs(group, list).unwrap_or_else(|_| whole(group))).collect();
             jobs.sort_unstable();
             listing.section(JOBS, |it| it.listed(jobs.into_iter().map(Item::Job)));
             return;

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use super::Screen;
 use crate::analysis::audit::{self, Auditor, Finding, Subject};
 use crate::analysis::explore::{self, Exploration, Start};
+use crate::analysis::log::{Following, LogFinding};
 use crate::content::{Id, Path, Thing};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::engine::{Event, Mark, Note, Stopped, View};
 use crate::language::{Field, Holder, Kind};
-use crate::session::{Following, Session, StepId, Twist};
+use crate::session::{Session, StepId, Twist};
 use crate::storage::Origin;
 use crate::text::count;
 use crate::tui::App;
@@ -26,6 +27,7 @@ enum Problem {
     /// In content, or in a followed log.
     Text(&'static str, Diagnostic),
     State(Finding),
+    Logged(Box<LogFinding>),
     Step(StepId, &'static str, String),
     /// With the step that the search started from.
     Explored(StepId, explore::Finding),
@@ -44,9 +46,18 @@ pub struct Problems {
 
 impl Problems {
     /// `written` is what has changed in the state since the last call; `None` if anything may have.
-    pub fn update(&mut self, session: &mut Session, following: Option<&Following>, written: Option<&[Path]>) {
+    pub fn update(
+        &mut self,
+        session: &mut Session,
+        mut following: Option<&mut Following>,
+        written: Option<&[Path]>,
+    ) {
         self.audit(session, written);
-        self.scan_steps(session);
+        let logged = following
+            .as_mut()
+            .and_then(|it| it.audit.update(session).ok().map(|()| it.audit.findings(session, LISTED)));
+        let following = following.as_deref();
+        self.scan_steps(session, following);
         if written.is_none() {
             (self.explored, self.exploring) = (Vec::new(), None);
         }
@@ -58,17 +69,23 @@ impl Problems {
         let content =
             session.broken_content.iter().flat_map(|error| &error.0).chain(&session.content().notes);
         let findings = (self.audited.values().flatten().take(LISTED).cloned())
-            .chain(audit::oddities(session.view(), session.unknown_fields()).into_iter().take(LISTED))
+            .chain(
+                audit::oddities(session.view(), session.unknown_fields())
+                    .into_iter()
+                    .filter(|it| session.imported.is_none() || it.code != audit::Code::Misfit)
+                    .take(LISTED),
+            )
             .chain(session.imported.iter().flat_map(audit::imported).take(LISTED))
             .chain(drift);
         self.list = (content.take(LISTED).map(|it| Problem::Text("content", it.clone())))
             .chain(
                 following
                     .iter()
-                    .flat_map(|it| &it.rejected)
+                    .flat_map(|it| it.unreadable.iter().flat_map(|error| &error.0).chain(&it.rejected))
                     .take(LISTED)
                     .map(|it| Problem::Text("log", it.clone())),
             )
+            .chain(logged.into_iter().flatten().map(|it| Problem::Logged(it.into())))
             .chain(findings.map(Problem::State))
             .chain(self.steps.iter().cloned())
             .chain(self.explored.iter().cloned())
@@ -107,7 +124,7 @@ impl Problems {
     }
 
     /// Looks only at the part of the branch that is new.
-    fn scan_steps(&mut self, session: &mut Session) {
+    fn scan_steps(&mut self, session: &mut Session, following: Option<&Following>) {
         if session.replay_branch().is_err() {
             return;
         }
@@ -122,7 +139,8 @@ impl Problems {
         self.scanned = Some((timeline.tip(), premises));
         self.steps.retain(|it| matches!(it, Problem::Step(step, ..) if *step <= shared));
         let is_problem = |&step: &StepId| {
-            session.verdict(step).is_alarming() || session.verdict(step).twist == Twist::Gone
+            (session.verdict(step).is_alarming() || session.verdict(step).twist == Twist::Gone)
+                && following.is_none_or(|it| !it.audit.covers(step))
         };
         let found: Vec<_> = timeline.branch()[timeline.depth(shared) + 1..]
             .iter()
@@ -166,6 +184,9 @@ impl Problems {
         let (kind, text) = match problem {
             Problem::Text(kind, it) => ((*kind).into(), Diagnostic { hint: None, ..it.clone() }.brief()),
             Problem::State(it) => (it.code.to_string(), it.sentence()),
+            Problem::Logged(it) => {
+                (it.finding.code.to_string(), format!("line {}: {}", it.at.line, it.finding.sentence()))
+            }
             Problem::Step(_, kind, text) => ((*kind).into(), text.clone()),
             Problem::Explored(_, it) => (it.kind.to_string(), format!("{}: {}", it.subject, it.reason)),
         };
@@ -209,6 +230,11 @@ impl Problems {
                     .unwrap_or_default();
                 [Note::check(false, it.sentence()), hint(&it.hint)].into_iter().chain(why).collect()
             }
+            Some(Problem::Logged(it)) => [Note::check(false, it.finding.sentence())]
+                .into_iter()
+                .chain(it.context().into_iter().map(Note::plain))
+                .chain([hint(&it.finding.hint)])
+                .collect(),
             Some(Problem::Step(_, _, text)) => vec![Note::check(false, text), hint("Enter goes to the step")],
             Some(Problem::Explored(_, it)) => {
                 let script =
@@ -230,6 +256,7 @@ impl Problem {
         match self {
             Self::Text(_, it) => it.severity,
             Self::State(it) => it.severity,
+            Self::Logged(it) => it.finding.severity,
             Self::Step(..) | Self::Explored(..) => Severity::Error,
         }
     }
@@ -239,10 +266,8 @@ impl App {
     pub(in crate::tui) fn go_to_problem(&mut self, index: usize) {
         match self.problems.list.get(index).cloned() {
             Some(Problem::State(Finding { at: Some(path), .. })) => self.reveal(path),
-            Some(Problem::Step(step, ..)) => {
-                self.command(&format!("goto {step}"));
-                self.show_step(self.session.cursor());
-            }
+            Some(Problem::Step(step, ..)) => self.go_to_step(step),
+            Some(Problem::Logged(it)) => self.go_to_step(it.at.step),
             Some(Problem::Explored(from, explore::Finding { script: Some(script), .. })) => {
                 self.play_from(from, &script)
             }
@@ -251,6 +276,11 @@ impl App {
             }
             _ => self.say(Tone::Faint, "this problem has no value to go to"),
         }
+    }
+
+    fn go_to_step(&mut self, step: StepId) {
+        self.command(&format!("goto {step}"));
+        self.show_step(self.session.cursor());
     }
 
     /// Plays commands as a new branch from a step, and shows it.
@@ -341,6 +371,6 @@ impl App {
         self.problems.explored =
             found.findings.into_iter().take(LISTED).map(|it| Problem::Explored(from, it)).collect();
         self.problems.exploring = None;
-        self.problems.update(&mut self.session, self.following.as_ref(), Some(&[]));
+        self.problems.update(&mut self.session, self.following.as_mut(), Some(&[]));
     }
 }

@@ -29,7 +29,7 @@ pub struct Browser {
 struct Summary {
     path: PathBuf,
     /// Day, stage, money and rep; `None` if the file does not open.
-    numbers: Option<[i64; 4]>,
+    numbers: Option<[Option<i64>; 4]>,
     errors: usize,
     notes: usize,
     findings: Vec<Finding>,
@@ -46,8 +46,10 @@ impl App {
                     Scope::Own.at(Field::Money),
                     Scope::Own.at(Field::Rep),
                 ];
-                let numbers =
-                    opened.as_ref().ok().map(|(engine, _)| paths.map(|path| engine.view().get(path)));
+                let numbers = opened
+                    .as_ref()
+                    .ok()
+                    .map(|(engine, _)| paths.map(|path| engine.view().read(path).ok()?.as_int()));
                 let mut findings = audit::save(opened);
                 let errors = findings.partition_point(Finding::is_error);
                 let notes = findings.len() - errors;
@@ -90,8 +92,9 @@ impl App {
 
     pub(super) fn save_row(&self, index: usize) -> Option<Row> {
         let save = self.summary(index)?;
-        let numbers =
-            save.numbers.map_or_else(Default::default, |all| all.map(|n| Tone::Plain.on(n.to_string())));
+        let numbers = save.numbers.map_or_else(Default::default, |all| {
+            all.map(|n| n.map_or(Tone::Bad.on("?"), |n| Tone::Plain.on(n.to_string())))
+        });
         let problems = match (save.errors, save.notes) {
             (0, 0) => Tone::Good.on("✓ clean"),
             (0, notes) => Tone::Good.on(format!("✓ {}", count(notes, "note"))),
@@ -152,6 +155,7 @@ impl App {
         let (mut session, _) =
             Session::open(old.origin.clone(), old.content().clone(), path, old.pulse().clone())?;
         (session.broken_content, session.detail) = (old.broken_content.take(), old.detail);
+        session.guard.inherit(&old.guard);
         self.replace_session(session);
         Ok(())
     }

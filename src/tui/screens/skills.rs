@@ -1,7 +1,7 @@
 //! Skills: a profile's tree, which folds.
 
 use crate::content::{BoonTarget, Id, Profile, Skill};
-use crate::language::Field;
+use crate::language::{Field, round_down};
 use crate::tui::App;
 use crate::tui::item::{Item, Listing};
 use crate::tui::scene::Row;
@@ -79,11 +79,11 @@ impl App {
             Tone::Plain.on(name),
             // Rounded down, so that 2.999 does not read as the level that it has not reached.
             Tone::Plain.on(if raw < 1e3 {
-                format!("{:.2}", (raw * 100.0 + 1e-9).floor() / 100.0)
+                format!("{:.2}", round_down(raw * 100.0) / 100.0)
             } else {
                 format!("{raw:.1e}")
             }),
-            Tone::Accent.on(bar(raw.fract(), 8)),
+            Tone::Accent.on(bar(raw - round_down(raw), 8)),
             Tone::Faint.on(format!("{:.1}%", view.chance(raw))),
             remark,
         ];

@@ -97,7 +97,7 @@ impl App {
     }
 
     /// Steps whose command, ending, note or label matches. Each distinct text is matched once.
-    pub(super) fn matching_steps(&self, filter: &mut Filter) -> Vec<Item> {
+    pub(super) fn matching_steps(&self, filter: &Filter) -> Vec<Item> {
         let timeline = self.session.timeline();
         let lines: Vec<_> = timeline.lines().map(|line| filter.matches(line)).collect();
         let labelled: Vec<_> =
