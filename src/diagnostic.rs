@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use serde::Serialize;
 
-use crate::text::{clip, inert};
+use crate::text::{clip, escape_controls};
 
 /// A named text that diagnostics can point into.
 #[derive(Debug, Clone)]
@@ -73,15 +73,15 @@ impl Site {
         let start = text.floor_char_boundary(span.start);
         let end = text.floor_char_boundary(span.end.clamp(start, start + CONTEXT));
         let from = text.floor_char_boundary(start.saturating_sub(CONTEXT));
-        let before = format!("{}{}", if from > 0 { "…" } else { "" }, inert(&text[from..start]));
-        let marked = inert(&text[start..end]);
+        let before = format!("{}{}", if from > 0 { "…" } else { "" }, escape_controls(&text[from..start]));
+        let marked = escape_controls(&text[start..end]);
         Self {
-            file: inert(file).into(),
+            file: escape_controls(file).into(),
             line,
             column: text[..start].chars().count() + 1,
             label: None,
             mark: before.len()..before.len() + marked.len(),
-            excerpt: format!("{before}{marked}{}", inert(&clip(&text[end..], CONTEXT))),
+            excerpt: format!("{before}{marked}{}", escape_controls(&clip(&text[end..], CONTEXT))),
         }
     }
 
@@ -116,12 +116,12 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn new(message: impl fmt::Display) -> Self {
-        let message = inert(&clip(&message.to_string(), 600)).into();
+        let message = escape_controls(&clip(&message.to_string(), 600)).into();
         Self { severity: Severity::Error, message, hint: None, sites: Vec::new() }
     }
 
     pub fn hint(self, hint: impl Into<Option<String>>) -> Self {
-        Self { hint: hint.into().map(|hint| inert(&clip(&hint, 600)).into()), ..self }
+        Self { hint: hint.into().map(|hint| escape_controls(&clip(&hint, 600)).into()), ..self }
     }
 
     pub fn at(mut self, site: Site) -> Self {
@@ -201,13 +201,13 @@ impl std::error::Error for Error {}
 
 /// A mistake within one line, before it is known which file the line is from.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Slip {
+pub struct SpanError {
     pub span: Range<usize>,
     pub message: String,
     pub hint: Option<String>,
 }
 
-impl Slip {
+impl SpanError {
     pub fn new(span: Range<usize>, message: impl Into<String>) -> Self {
         Self { span, message: message.into(), hint: None }
     }
@@ -231,8 +231,8 @@ impl Slip {
     }
 }
 
-impl From<Slip> for Error {
-    fn from(slip: Slip) -> Self {
-        slip.unplaced().into()
+impl From<SpanError> for Error {
+    fn from(error: SpanError) -> Self {
+        error.unplaced().into()
     }
 }

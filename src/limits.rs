@@ -36,7 +36,7 @@ limits! {
     /// Slots on all boards together
     ALL_SLOTS: i64 = 200_000;
     /// Unknown ids, unknown fields and skills that are not learnable, in one save
-    ODDITIES: usize = 500_000;
+    UNKNOWN_PARTS: usize = 500_000;
     /// Stored values in one world
     CELLS: usize = 20_000_000;
     /// Boons in force at once

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// Text that can neither steer a terminal nor break or reorder its line.
-pub fn inert(text: &str) -> Cow<'_, str> {
+pub fn escape_controls(text: &str) -> Cow<'_, str> {
     if !text.chars().any(is_active) {
         return text.into();
     }
@@ -30,7 +30,7 @@ pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
 
 /// A user's word as a message quotes it.
 pub fn quote(word: &str) -> String {
-    format!("`{}`", inert(&clip(word, 80)))
+    format!("`{}`", escape_controls(&clip(word, 80)))
 }
 
 /// `1 step`, `2 steps`.

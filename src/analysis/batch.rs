@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::content::Content;
 use crate::diagnostic::{Error, Result};
-use crate::engine::{Change, Engine, Pulse, Stopped};
+use crate::engine::{Change, Engine, ProgressHandle, Stopped};
 use crate::storage::disk;
 use crate::storage::save::{self, Envelope, Format, Unopened};
 
@@ -53,12 +53,12 @@ pub fn diff(content: &Arc<Content>, from: &Path, to: &Path) -> Result<Vec<Change
 pub fn each_save<T: Send>(
     content: &Arc<Content>,
     files: &[PathBuf],
-    pulse: &Pulse,
+    progress: &ProgressHandle,
     visit: impl Fn(&Path, Opened) -> T + Sync,
 ) -> Result<Vec<T>, Stopped> {
     let done = AtomicU64::new(0);
     let one = |engine: &mut Engine, path: &PathBuf| {
-        pulse.beat(done.fetch_add(1, Ordering::Relaxed), files.len() as u64)?;
+        progress.report(done.fetch_add(1, Ordering::Relaxed), files.len() as u64)?;
         Ok(match save::read_file(path) {
             Ok(source) => {
                 let opened = save::read(&source, engine);

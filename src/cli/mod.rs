@@ -1,26 +1,10 @@
-//! The command line: its arguments here, and one file for each subcommand.
+//! The command line: its arguments, its subcommands, and the running of scripts.
 
-mod check;
-
-mod diff;
-mod explore;
-mod init;
-mod migrate;
+mod commands;
 mod output;
-mod protocol;
-mod query;
-mod reference;
-mod render;
-mod run;
-mod sandbox;
-mod screen;
 mod script;
-mod simulate;
-mod snapshot;
-mod test;
-mod transcript;
 
-pub use sandbox::Sandbox;
+pub use script::sandbox::Sandbox;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -30,10 +14,13 @@ use std::sync::Arc;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
+use self::commands::{
+    check, diff, explore, init, migrate, query, reference, render, run, screen, simulate, test,
+};
 use self::output::Out;
 use crate::content::Content;
 use crate::diagnostic::{Error, Result};
-use crate::engine::Pulse;
+use crate::engine::ProgressHandle;
 use crate::limits;
 use crate::session::Session;
 use crate::storage::Origin;
@@ -54,7 +41,7 @@ struct Cli {
 
 /// The options that every command has.
 #[derive(Args, Clone)]
-struct World {
+pub struct World {
     /// The folder of content files [default: ./content]
     #[arg(long, global = true, value_name = "FOLDER")]
     content: Option<PathBuf>,
@@ -124,7 +111,7 @@ enum Command {
 
 /// How a command that could run has ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Exit {
+pub enum Exit {
     Fine,
     Found,
     CouldNotRun,
@@ -206,10 +193,15 @@ impl World {
     }
 
     /// A new world, or a save.
-    fn session(&self, content: Arc<Content>, save: Option<&Path>, pulse: Pulse) -> Result<Session> {
+    fn session(
+        &self,
+        content: Arc<Content>,
+        save: Option<&Path>,
+        progress: ProgressHandle,
+    ) -> Result<Session> {
         match save {
-            Some(save) => Ok(Session::open(self.origin(), content, save, pulse)?.0),
-            None => Session::new(self.origin(), content, self.seed, pulse),
+            Some(save) => Ok(Session::open(self.origin(), content, save, progress)?.0),
+            None => Session::new(self.origin(), content, self.seed, progress),
         }
     }
 }

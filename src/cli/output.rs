@@ -10,9 +10,9 @@ use serde::Serialize;
 
 use super::Exit;
 use crate::diagnostic::{Error, Result};
-use crate::engine::{Note, Pulse};
+use crate::engine::{Note, ProgressHandle};
 use crate::language::Value;
-use crate::text::{clip, inert};
+use crate::text::{clip, escape_controls};
 use crate::tui;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -74,11 +74,11 @@ impl Out {
 
     /// For one line that holds users' text.
     pub fn say(&mut self, text: impl AsRef<str>) -> Result<()> {
-        self.line(inert(&clip(text.as_ref(), 2_000)))
+        self.line(escape_controls(&clip(text.as_ref(), 2_000)))
     }
 
     pub fn notes(&mut self, notes: &[Note], content: &crate::content::Content) -> Result<()> {
-        notes.iter().try_for_each(|note| self.line(spell_note(note, content)))
+        notes.iter().try_for_each(|note| self.line(display_note(note, content)))
     }
 
     pub fn json(&mut self, value: &impl Serialize) -> Result<()> {
@@ -91,7 +91,7 @@ impl Out {
 
     /// Columns in which every cell is a number or empty are set to the right.
     pub fn table(&mut self, header: &[&str], rows: &[Vec<String>]) -> Result<()> {
-        let safe = |cell: &str| inert(&clip(cell, 200)).into_owned();
+        let safe = |cell: &str| escape_controls(&clip(cell, 200)).into_owned();
         let header: Vec<_> = header.iter().map(|cell| safe(cell)).collect();
         let rows: Vec<Vec<_>> = rows.iter().map(|row| row.iter().map(|cell| safe(cell)).collect()).collect();
         let column = |at: usize| {
@@ -114,7 +114,7 @@ impl Out {
         [header]
             .into_iter()
             .chain(rows)
-            .try_for_each(|row: Vec<_>| writer.write_record(row.into_iter().map(Cell::spell)))
+            .try_for_each(|row: Vec<_>| writer.write_record(row.into_iter().map(Cell::display)))
             .map_err(failed)?;
         writer.flush().map_err(failed)
     }
@@ -129,7 +129,7 @@ fn escaped(json: String) -> String {
     json.chars().map(|c| if is_active(c) { format!("\\u{:04x}", c as u32) } else { c.into() }).collect()
 }
 
-pub fn spell_note(note: &Note, content: &crate::content::Content) -> String {
+pub fn display_note(note: &Note, content: &crate::content::Content) -> String {
     let place =
         note.place.map(|place| content.locate(place)).map(|(file, line)| format!("  ({file}:{line})"));
     let line = format!(
@@ -140,7 +140,7 @@ pub fn spell_note(note: &Note, content: &crate::content::Content) -> String {
         clip(&note.text, 1_000),
         place.unwrap_or_default()
     );
-    inert(&line).into()
+    escape_controls(&line).into()
 }
 
 /// A field of a CSV file.
@@ -151,13 +151,13 @@ pub enum Cell {
 
 impl Cell {
     /// Text that a spreadsheet would run as a formula gets the mark that keeps it text.
-    fn spell(self) -> String {
+    fn display(self) -> String {
         match self {
             Self::Value(Value::Null) => String::new(),
-            Self::Value(Value::Text(text)) => Self::Text(text.to_string()).spell(),
+            Self::Value(Value::Text(text)) => Self::Text(text.to_string()).display(),
             Self::Value(value) => value.to_string(),
             Self::Text(text) => {
-                let text = inert(&text);
+                let text = escape_controls(&text);
                 if text.trim_start().starts_with(['=', '+', '-', '@']) {
                     format!("'{text}")
                 } else {
@@ -169,14 +169,14 @@ impl Cell {
 }
 
 /// Runs `work`, with a bar on standard error if that is a terminal and the work takes a while.
-pub fn with_progress<T>(doing: &'static str, work: impl FnOnce(&Pulse) -> T) -> T {
-    let pulse = Pulse::default();
+pub fn with_progress<T>(doing: &'static str, work: impl FnOnce(&ProgressHandle) -> T) -> T {
+    let progress = ProgressHandle::default();
     if !io::stderr().is_terminal() {
-        return work(&pulse);
+        return work(&progress);
     }
     let (running, ended) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
-        let watched = &pulse;
+        let watched = &progress;
         scope.spawn(move || {
             let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%")
                 .unwrap_or_else(|_| ProgressStyle::default_bar());
@@ -186,14 +186,14 @@ pub fn with_progress<T>(doing: &'static str, work: impl FnOnce(&Pulse) -> T) -> 
                     bar.get_or_insert_with(|| {
                         ProgressBar::new(1).with_style(style.clone()).with_message(doing)
                     }),
-                    watched.progress(),
+                    watched.done_and_total(),
                 );
                 bar.set_length(total.max(1));
                 bar.set_position(done);
             }
             bar.iter().for_each(ProgressBar::finish_and_clear);
         });
-        let result = work(&pulse);
+        let result = work(&progress);
         drop(running);
         result
     })

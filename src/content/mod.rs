@@ -1,36 +1,23 @@
 //! What a designer wrote, checked, with every name resolved to a typed id.
 //!
-//! [`written`] declares the files' shape, [`build`] turns it into [`Content`], and [`Resolver`] compiles
-//! expressions and commands against it.
+//! [`format`] reads the files, [`build`] checks them and makes the [`model`], and [`compile`] turns the text of
+//! expressions and commands into that model.
 
 mod build;
-mod catalog;
-mod cells;
 mod compile;
-mod definitions;
-mod hooks;
-mod import;
-mod inputs;
-mod op;
-mod path;
-mod problems;
-mod rename;
-mod resolve;
-mod resolve_path;
-mod scalars;
-mod shape;
-mod written;
+mod format;
+mod model;
 
-pub use catalog::{Catalog, Entry, Id, Named, Place};
-pub use cells::Cells;
-pub use definitions::*;
-pub use hooks::{Thing, Writer};
-pub use import::{Mapping, Piece};
-pub use inputs::{Watcher, Watchers};
-pub use op::{Amount, BoonTarget, DeedRef, Op, Publish, Who};
-pub use path::Path;
-pub use resolve::{Context, Expr, ExprNode, Operand, Resolver, Sort};
-pub use written::schema;
+pub use compile::expression::{Context, Expr, ExprNode, ExprType, Operand, Resolver};
+pub use format::records::schema;
+pub use model::catalog::{Catalog, Entry, Id, Named, Place};
+pub use model::cells::Cells;
+pub use model::definitions::*;
+pub use model::derived::{Watcher, Watchers};
+pub use model::hooks::{Entity, Writer};
+pub use model::import::{Mapping, Piece};
+pub use model::op::{Amount, BoonTarget, DeedRef, Op, Publish, Who};
+pub use model::path::Path;
 
 use std::sync::Arc;
 
@@ -62,7 +49,7 @@ pub struct Content {
     pub actions: Vec<Action>,
     pub invariants: Vec<Invariant>,
     pub import: Vec<Mapping>,
-    writers: hooks::Writers,
+    writers: model::hooks::Writers,
 }
 
 impl Content {

@@ -10,7 +10,7 @@ use super::state::Lists;
 use super::{Boon, Engine, Outcome, State};
 use crate::content::{Cells, Content, Path};
 use crate::language::{Field, Holder, Kind, Value};
-use crate::text::{clip, inert};
+use crate::text::{clip, escape_controls};
 
 /// One value, before and after. A boon that begins or ends goes between null and its amount.
 #[derive(Debug, Clone, PartialEq)]
@@ -47,7 +47,7 @@ impl fmt::Display for Change {
             .map(|value| self.boon_in_place_of(value).map_or_else(|| value.short(), String::from));
         // Rounding must not hide a change.
         let (from, to) = if from == to { (self.from.to_string(), self.to.to_string()) } else { (from, to) };
-        write!(f, "{} {} → {}", inert(&clip(&self.path, 200)), clip(&from, 200), clip(&to, 200))
+        write!(f, "{} {} → {}", escape_controls(&clip(&self.path, 200)), clip(&from, 200), clip(&to, 200))
     }
 }
 
@@ -67,7 +67,13 @@ fn changes(
     let mut whole = BTreeSet::new();
     let compare = |path: Path| {
         let (from, to) = (content.decode(path, &before.cell), content.decode(path, &after.cell));
-        (from != to).then(|| Change { path: content.spell_path(path), from, to, at: Some(path), boon: None })
+        (from != to).then(|| Change {
+            path: content.display_path(path),
+            from,
+            to,
+            at: Some(path),
+            boon: None,
+        })
     };
     for &path in paths {
         match path.field.holder() {
@@ -96,13 +102,13 @@ fn boon_changes(content: &Content, path: Path, before: &Lists, after: &Lists) ->
         }
     }
     let change = |(surplus, boon): (i64, &Boon)| {
-        let (class, target) = content.spell_target(boon.target);
+        let (class, target) = content.display_target(boon.target);
         let (amount, effect) =
             (boon.amount.into(), format!("{class} {target} {:+} until {}", boon.amount, boon.until));
         let (from, to) = if surplus > 0 { (Value::Null, amount) } else { (amount, Value::Null) };
-        let spelt = format!("{}.boon[{}]", content.name(boon.profile), boon.name);
+        let written = format!("{}.boon[{}]", content.name(boon.profile), boon.name);
         std::iter::repeat_n(
-            Change { path: spelt, from, to, at: Some(path), boon: Some(effect) },
+            Change { path: written, from, to, at: Some(path), boon: Some(effect) },
             surplus.unsigned_abs() as usize,
         )
     };
@@ -161,12 +167,12 @@ fn is_shown(field: Field) -> bool {
 impl Engine {
     /// What the latest step changed, in the order of its first writes.
     pub fn changes(&self) -> Vec<Change> {
-        let (state, log) = (self.state(), &self.door.log);
+        let (state, log) = (self.state(), &self.writes.log);
         let paths: Vec<_> = log.iter().map(|it| it.path).filter(|path| is_shown(path.field)).collect();
         let old: FxHashMap<_, _> = log.iter().map(|it| (it.path, it.old)).collect();
         let before = Side {
             cell: |path| old.get(&path).copied().unwrap_or_else(|| state.cells.get(path)),
-            lists: self.door.old_lists.as_ref().unwrap_or(&state.lists),
+            lists: self.writes.old_lists.as_ref().unwrap_or(&state.lists),
         };
         changes(
             &self.content,
@@ -178,7 +184,7 @@ impl Engine {
 
     /// The paths that the latest step wrote.
     pub fn written(&self) -> impl Iterator<Item = Path> {
-        self.door.log.iter().map(|it| it.path)
+        self.writes.log.iter().map(|it| it.path)
     }
 
     /// A fingerprint of how the latest step ended. It goes by ids, so it can be compared across a reload.
@@ -188,7 +194,7 @@ impl Engine {
         let mix = |x: u64| (x ^ (x >> 31)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let content = &*self.content;
         let mut sum = rustc_hash::FxBuildHasher.hash_one(outcome);
-        for written in self.door.log.iter().filter(|it| is_shown(it.path.field)) {
+        for written in self.writes.log.iter().filter(|it| is_shown(it.path.field)) {
             let (path, mut cell) = (written.path, self.state().cells.get(written.path));
             if cell == written.old {
                 continue;

@@ -3,7 +3,7 @@
 //! Saves depend on everything here: the keys, the order of draws and the mapping of words to ranges.
 
 use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{Rng, SeedableRng};
+use rand_chacha::rand_core::{Rng as _, SeedableRng};
 
 use super::Observer;
 use super::step::Step;
@@ -26,7 +26,7 @@ fn identity(content: &Content, kind: Kind, number: u32) -> u64 {
 }
 
 /// A source of 32-bit words, and the draws made from them.
-pub trait Luck {
+pub trait Rng {
     fn word(&mut self) -> u32;
 
     /// From 0 up to, but not including, 1.
@@ -58,12 +58,12 @@ pub trait Luck {
 }
 
 /// Dice that no state remembers: a post's, or those that choose a move.
-pub struct Loose {
+pub struct UnsavedRng {
     generator: ChaCha8Rng,
     loaded: Option<u32>,
 }
 
-impl Loose {
+impl UnsavedRng {
     /// For choices outside the rules. `purpose` keeps one use apart from another.
     pub fn new(purpose: &str, seed: u64, number: u64) -> Self {
         Self { generator: generator([seed, stable_hash(purpose.as_bytes()), number, 0]), loaded: None }
@@ -74,7 +74,7 @@ impl Loose {
     }
 }
 
-impl Luck for Loose {
+impl Rng for UnsavedRng {
     fn word(&mut self) -> u32 {
         self.loaded.unwrap_or_else(|| self.generator.next_u32())
     }
@@ -136,14 +136,14 @@ impl Stream {
 
 /// One of a profile's streams, while a rule draws from it. The draws count once it is put down.
 #[must_use]
-pub struct Hand {
+pub struct StreamCursor {
     path: Path,
     position: u64,
     stream: Box<Stream>,
     loaded: Option<u32>,
 }
 
-impl Hand {
+impl StreamCursor {
     /// Draws until a word is under `threshold`, at most `most` times. Gives the count and the last word.
     #[inline(always)]
     pub fn until_under(&mut self, threshold: i64, most: u64) -> (u64, u32) {
@@ -168,7 +168,7 @@ impl Hand {
     }
 }
 
-impl Luck for Hand {
+impl Rng for StreamCursor {
     #[inline(always)]
     fn word(&mut self) -> u32 {
         let word = u32::from_le_bytes(self.stream.ahead(self.position)[0]);
@@ -179,19 +179,19 @@ impl Luck for Hand {
 
 impl<O: Observer> Step<'_, O> {
     #[inline(always)]
-    pub(super) fn pick_up(&mut self, profile: Id<Profile>, purpose: Dice) -> Hand {
+    pub(super) fn open_stream(&mut self, profile: Id<Profile>, purpose: Dice) -> StreamCursor {
         self.observer.with(|trace| trace.rolled = true);
         let (path, seed) =
             (profile.of(Id::<Dice>::new(purpose as u32), Field::Dice), self.get(Field::Seed.into()));
         let kept = self.streams.slot(path).take().filter(|it| it.seed == seed);
         let stream = kept.unwrap_or_else(|| Stream::new(self.content, seed, path));
-        Hand { path, position: self.get(path) as u64, stream, loaded: self.observer.loaded_dice() }
+        StreamCursor { path, position: self.get(path) as u64, stream, loaded: self.observer.loaded_dice() }
     }
 
     #[inline(always)]
-    pub(super) fn put_down(&mut self, hand: Hand) {
-        self.put(hand.path, hand.position as i64);
-        *self.streams.slot(hand.path) = Some(hand.stream);
+    pub(super) fn close_stream(&mut self, cursor: StreamCursor) {
+        self.put(cursor.path, cursor.position as i64);
+        *self.streams.slot(cursor.path) = Some(cursor.stream);
     }
 
     #[inline(always)]
@@ -199,22 +199,22 @@ impl<O: Observer> Step<'_, O> {
         &mut self,
         profile: Id<Profile>,
         purpose: Dice,
-        draw: impl FnOnce(&mut Hand) -> T,
+        draw: impl FnOnce(&mut StreamCursor) -> T,
     ) -> T {
-        let mut hand = self.pick_up(profile, purpose);
-        let drawn = draw(&mut hand);
-        self.put_down(hand);
+        let mut cursor = self.open_stream(profile, purpose);
+        let drawn = draw(&mut cursor);
+        self.close_stream(cursor);
         drawn
     }
 
     /// A post's dice depend only on the seed, the day, the board, the slot and the board's serial.
-    pub(super) fn post_dice(&self, slot: Id<crate::content::Slot>) -> Loose {
+    pub(super) fn post_dice(&self, slot: Id<crate::content::Slot>) -> UnsavedRng {
         self.observer.with(|trace| trace.rolled = true);
         let (board, position) = self.content.board_of(slot);
         let [seed, day] = [Field::Seed, Field::Day].map(|field| self.get(field.into()) as u64);
         let mut generator =
             generator([seed, identity(self.content, Kind::Board, board.number()), day, position.into()]);
         generator.set_stream(self.get(board.at(Field::Serial)) as u64);
-        Loose { generator, loaded: self.observer.loaded_dice() }
+        UnsavedRng { generator, loaded: self.observer.loaded_dice() }
     }
 }

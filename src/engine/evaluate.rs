@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::outcome::{Faulty, finite};
+use super::outcome::{StepResult, finite};
 use super::{Fault, Note, Observer, View};
 use crate::content::{Amount, Expr, ExprNode, Gate, Id, Profile};
 use crate::language::expression::{Arithmetic, Comparison, Function, Term};
@@ -25,7 +25,7 @@ impl From<Option<Id<Profile>>> for Bindings {
 
 impl<O: Observer> View<'_, O> {
     /// Evaluates an expression that uses neither `me` nor `need`.
-    pub fn evaluate(&self, expr: &Expr) -> Faulty<Value> {
+    pub fn evaluate(&self, expr: &Expr) -> StepResult<Value> {
         self.evaluate_with(expr, Bindings::default())
     }
 
@@ -34,7 +34,7 @@ impl<O: Observer> View<'_, O> {
     }
 
     #[inline]
-    pub(super) fn evaluate_with(&self, expr: &Expr, bindings: Bindings) -> Faulty<Value> {
+    pub(super) fn evaluate_with(&self, expr: &Expr, bindings: Bindings) -> StepResult<Value> {
         self.quiet().node(&expr.root, bindings).map_err(|mut fault| {
             if fault.place.is_none() {
                 fault.message = format!("{} in {}", fault.message, quote(&expr.text));
@@ -44,7 +44,7 @@ impl<O: Observer> View<'_, O> {
     }
 
     #[inline]
-    pub fn amount(&self, amount: &Amount, bindings: impl Into<Bindings>) -> Faulty<Value> {
+    pub fn amount(&self, amount: &Amount, bindings: impl Into<Bindings>) -> StepResult<Value> {
         match amount {
             Amount::Fixed(value) => Ok(*value),
             Amount::Computed(expr) => self.evaluate_with(expr, bindings.into()),
@@ -53,7 +53,7 @@ impl<O: Observer> View<'_, O> {
 }
 
 impl View<'_> {
-    pub(super) fn node(&self, node: &ExprNode, bindings: Bindings) -> Faulty<Value> {
+    pub(super) fn node(&self, node: &ExprNode, bindings: Bindings) -> StepResult<Value> {
         let value = |node| self.node(node, bindings);
         Ok(match &node.term {
             Term::Literal(literal) => *literal,
@@ -101,7 +101,7 @@ impl Comparison {
     }
 }
 
-pub fn calculate(left: Value, sign: Arithmetic, right: Value) -> Faulty<Value> {
+pub fn calculate(left: Value, sign: Arithmetic, right: Value) -> StepResult<Value> {
     use Arithmetic::*;
     let (Some(x), Some(y)) = (left.as_float(), right.as_float()) else { return Ok(Value::Null) };
     if matches!(sign, Divide | Remainder) && y == 0.0 {
@@ -122,7 +122,7 @@ pub fn calculate(left: Value, sign: Arithmetic, right: Value) -> Faulty<Value> {
 }
 
 /// A function of one number ignores `other`.
-fn apply(function: Function, value: Value, other: Value) -> Faulty<Value> {
+fn apply(function: Function, value: Value, other: Value) -> StepResult<Value> {
     let Some(order) = value.compare(other) else { return Ok(Value::Null) };
     match function {
         Function::Min => Ok(if order.is_le() { value } else { other }),
@@ -159,7 +159,7 @@ impl<'v, 'a, O: Observer> Hurdles<'v, 'a, O> {
 
     /// The entries of a `requires`.
     #[inline]
-    pub fn require(&mut self, gates: &[Gate], me: Option<Id<Profile>>) -> Faulty<()> {
+    pub fn require(&mut self, gates: &[Gate], me: Option<Id<Profile>>) -> StepResult<()> {
         for gate in gates {
             if self.view.observer.explains() {
                 self.view.explain_condition(&gate.holds, me.into(), Some(gate.reason));
@@ -176,7 +176,7 @@ impl<'v, 'a, O: Observer> Hurdles<'v, 'a, O> {
 impl<O: Observer> View<'_, O> {
     /// The reason of the first entry that does not hold.
     #[inline]
-    pub fn unmet(&self, gates: &[Gate], me: Option<Id<Profile>>) -> Faulty<Option<Reason>> {
+    pub fn unmet(&self, gates: &[Gate], me: Option<Id<Profile>>) -> StepResult<Option<Reason>> {
         let mut hurdles = Hurdles::new(self);
         hurdles.require(gates, me)?;
         Ok(hurdles.failed)

@@ -188,6 +188,6 @@ impl Event {
 
 impl fmt::Display for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&crate::text::inert(&self.words()))
+        f.write_str(&crate::text::escape_controls(&self.words()))
     }
 }

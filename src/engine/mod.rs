@@ -1,12 +1,11 @@
 //! The rules. A command turns one [`State`] into the next, as a transaction.
 //!
 //! Rules that only look are methods of [`View`]; rules that write are methods of `Step`, and all their
-//! writes pass through one `Door`, whose log gives rollback, undo, diffs and what to settle. Each rule
+//! writes pass through one `WriteLog`, whose log gives rollback, undo, diffs and what to settle. Each rule
 //! explains itself to an [`Observer`], which compiles to nothing when nobody listens.
 
 mod change;
 mod dice;
-mod door;
 mod evaluate;
 mod event;
 mod jobs;
@@ -15,7 +14,7 @@ mod observer;
 mod outcome;
 mod points;
 mod preview;
-mod pulse;
+mod progress;
 mod read;
 mod settle;
 mod skills;
@@ -23,25 +22,26 @@ mod state;
 mod step;
 mod why;
 mod world;
+mod write_log;
 
 pub use change::Change;
-pub use dice::{Loose, Luck};
-pub use door::Trail;
+pub use dice::{Rng, UnsavedRng};
 pub use event::{Event, Progress, Use, WorkFacts};
 pub use jobs::{JobList, Work};
 pub use moves::{Move, Moves};
 pub use observer::{Cause, Detail, Mark, Note, Observer, Silent, Trace};
 pub use outcome::{Ending, Fault, Outcome};
-pub use pulse::{Pulse, Stopped};
-pub use read::{Moment, View};
-pub use state::{Boon, Extra, Oddity, State};
+pub use progress::{ProgressHandle, Stopped};
+pub use read::{SessionValues, View};
+pub use state::{Boon, Extra, State, UnknownData};
 pub use world::SECONDS_A_DAY;
+pub use write_log::UndoLog;
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use self::door::Door;
 use self::step::Step;
+use self::write_log::WriteLog;
 use crate::content::{Board, Content, Id, Op, Path};
 use crate::diagnostic::{Error, Result};
 use crate::language::{Field, Scope};
@@ -50,11 +50,11 @@ use crate::language::{Field, Scope};
 #[derive(Clone)]
 pub struct Engine {
     content: Arc<Content>,
-    door: Door,
+    writes: WriteLog,
     streams: dice::Streams,
     /// What every new world has in common, kept from the first restart.
     unrolled: Option<State>,
-    pub pulse: Pulse,
+    pub progress: ProgressHandle,
     /// The boards that the latest `open` had to roll and could not. They stay empty.
     pub unrolled_boards: Vec<(Id<Board>, Box<Fault>)>,
 }
@@ -62,13 +62,13 @@ pub struct Engine {
 impl Engine {
     /// An engine whose boards are not rolled yet: for a state that comes from elsewhere.
     pub fn blank(content: Arc<Content>) -> Self {
-        let door = Door::new(&content);
+        let writes = WriteLog::new(&content);
         Self {
             streams: dice::Streams::new(&content),
-            door,
+            writes,
             content,
             unrolled: None,
-            pulse: Pulse::default(),
+            progress: ProgressHandle::default(),
             unrolled_boards: Vec::new(),
         }
     }
@@ -84,15 +84,15 @@ impl Engine {
     /// Starts a new world in place. It fails if a board cannot be rolled.
     pub fn restart(&mut self, seed: u64) -> Result<()> {
         let unrolled = self.unrolled.take().unwrap_or_else(|| {
-            self.door.state = State::new(&self.content);
+            self.writes.state = State::new(&self.content);
             self.prime();
             self.state().clone()
         });
         self.restore(&unrolled);
         self.unrolled = Some(unrolled);
-        self.door.state.cells.put(Field::Seed.into(), seed as i64);
+        self.writes.state.cells.put(Field::Seed.into(), seed as i64);
         let ending = self.run(&Op::RollBoards, Silent);
-        self.door.begin();
+        self.writes.begin();
         ending.fault.map_or(Ok(()), |fault| {
             let mut diagnostic = fault.diagnostic(&self.content);
             diagnostic.message = format!("the world cannot start: {}", diagnostic.message);
@@ -102,20 +102,20 @@ impl Engine {
 
     /// Takes a state that an engine of this content gave out.
     pub fn restore(&mut self, state: &State) {
-        self.door.state.copy_from(state);
-        self.door.begin();
+        self.writes.state.copy_from(state);
+        self.writes.begin();
     }
 
     /// Takes a state read from a file, and rolls the boards that the file left out. Nothing settles.
     pub fn open(&mut self, state: State, unrolled: &[Id<Board>]) {
-        self.door.state = state;
+        self.writes.state = state;
         self.unrolled_boards.clear();
         for &board in unrolled {
             let ending = self.transact(Silent, |step| step.roll_board(board).map(|()| Outcome::RESOLVED));
             self.unrolled_boards.extend(ending.fault.map(|fault| (board, fault)));
         }
-        self.door.state.cells.put(Field::Unsettled.into(), 1);
-        self.door.begin();
+        self.writes.state.cells.put(Field::Unsettled.into(), 1);
+        self.writes.begin();
     }
 
     /// Works out which jobs are on offer and which invariants hold. Call it after [`Self::open`], before play.
@@ -124,7 +124,7 @@ impl Engine {
             step.rebuild_caches();
             Ok(Outcome::RESOLVED)
         });
-        self.door.begin();
+        self.writes.begin();
     }
 
     pub fn content(&self) -> &Arc<Content> {
@@ -132,15 +132,15 @@ impl Engine {
     }
 
     pub fn state(&self) -> &State {
-        &self.door.state
+        &self.writes.state
     }
 
     pub fn into_state(self) -> State {
-        self.door.state
+        self.writes.state
     }
 
     pub fn view(&self) -> View<'_> {
-        View::new(&self.content, &self.door.state)
+        View::new(&self.content, &self.writes.state)
     }
 
     /// Runs one game command as one step.
@@ -158,7 +158,7 @@ impl Engine {
 
     /// A step that does nothing.
     pub fn pass(&mut self) {
-        self.door.begin();
+        self.writes.begin();
     }
 
     /// Adds to the latest step the writes that make the state, or one scope of it, equal to `other`.
@@ -178,16 +178,16 @@ impl Engine {
     fn transact<O: Observer>(
         &mut self,
         observer: O,
-        body: impl FnOnce(&mut Step<O>) -> outcome::Ruled,
+        body: impl FnOnce(&mut Step<O>) -> outcome::CommandResult,
     ) -> Ending {
-        self.door.begin();
+        self.writes.begin();
         let mut step = self.step(observer);
         let result = body(&mut step);
         let Step { work, broke, diverged, refusal, .. } = step;
         match result {
             Ok(outcome) => Ending { outcome, fault: None, work, broke, diverged, refusal },
             Err(fault) => {
-                self.door.roll_back();
+                self.writes.roll_back();
                 observer.with(Trace::withdraw_events);
                 Ending { work, ..Ending::failed(fault) }
             }
@@ -196,6 +196,6 @@ impl Engine {
 
     #[inline]
     fn step<O: Observer>(&mut self, observer: O) -> Step<'_, O> {
-        Step::new(&self.content, &mut self.door, &mut self.streams, &self.pulse, observer)
+        Step::new(&self.content, &mut self.writes, &mut self.streams, &self.progress, observer)
     }
 }

@@ -1,6 +1,6 @@
 //! The moves that a player can make, for `play`, the simulator and the search.
 
-use super::{Loose, Luck, View, Work};
+use super::{Rng, UnsavedRng, View, Work};
 use crate::content::{Action, Challenge, Content, Id, Job, Offer, Op, Profile, Publish, Who};
 use crate::language::{Status, WorkState};
 
@@ -35,7 +35,7 @@ impl Move {
     }
 
     /// The command as it is typed.
-    pub fn spell(self, content: &Content) -> String {
+    pub fn display(self, content: &Content) -> String {
         match self {
             Self::Do(action) => format!("do {}", content.name(action)),
             Self::Take(job) => format!("take {}", content.name(job)),
@@ -101,12 +101,12 @@ impl Moves {
     }
 
     /// The dice of a `play` that starts after `steps` steps. They are no part of the state.
-    pub fn dice(view: View, steps: u64) -> Loose {
-        Loose::new("play", view.state.seed(), steps)
+    pub fn dice(view: View, steps: u64) -> UnsavedRng {
+        UnsavedRng::new("play", view.state.seed(), steps)
     }
 
     /// One open move, drawn by weight.
-    pub fn choose(&self, view: View, dice: &mut Loose) -> Option<Move> {
+    pub fn choose(&self, view: View, dice: &mut UnsavedRng) -> Option<Move> {
         // Drawing from all until one is open has the same odds as drawing from the open, and looks at fewer.
         let total = *self.running_weights.last().filter(|&&total| total > 0)?;
         for _ in 0..self.all.len() {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Change, Ending, Event};
-use crate::content::{Board, Content, Id, Path, Place, Thing};
+use crate::content::{Board, Content, Entity, Id, Path, Place};
 use crate::diagnostic::{Error, Result};
 use crate::language::{Reason, Status};
 use crate::limits;
@@ -118,7 +118,7 @@ pub struct Trace {
     /// How often each template of each board was drawn.
     pub draws: FxHashMap<(Id<Board>, usize), u64>,
     /// The things whose `apply` was due.
-    pub achieved: Vec<Thing>,
+    pub achieved: Vec<Entity>,
     chain: Cause,
     depth: usize,
     /// In a preview, the word that every die shows.
@@ -202,9 +202,9 @@ impl Trace {
         }
     }
 
-    pub(super) fn achieve(&mut self, thing: Thing) {
-        if self.detail == Detail::Achievements && !self.achieved.contains(&thing) {
-            self.achieved.push(thing);
+    pub(super) fn achieve(&mut self, entity: Entity) {
+        if self.detail == Detail::Achievements && !self.achieved.contains(&entity) {
+            self.achieved.push(entity);
         }
     }
 

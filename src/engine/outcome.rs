@@ -59,8 +59,8 @@ pub struct Fault {
     pub place: Option<Place>,
 }
 
-pub type Faulty<T> = Result<T, Box<Fault>>;
-pub type Ruled = Faulty<Outcome>;
+pub type StepResult<T> = Result<T, Box<Fault>>;
+pub type CommandResult = StepResult<Outcome>;
 
 impl Fault {
     #[cold]
@@ -91,7 +91,7 @@ impl Fault {
         let message = crate::text::clip(&self.message, 600);
         let place =
             self.place.map(|place| content.locate(place)).map(|(file, line)| format!(", at {file}:{line}"));
-        crate::text::inert(&format!("{message}{}", place.unwrap_or_default())).into()
+        crate::text::escape_controls(&format!("{message}{}", place.unwrap_or_default())).into()
     }
 }
 
@@ -103,12 +103,12 @@ impl From<Stopped> for Box<Fault> {
 
 /// A number that was worked out in 128 bits, if it fits 64.
 #[inline]
-pub fn fit(wide: i128) -> Faulty<i64> {
+pub fn fit(wide: i128) -> StepResult<i64> {
     i64::try_from(wide).map_err(|_| Fault::overflow())
 }
 
 #[inline]
-pub fn finite(x: f64) -> Faulty<f64> {
+pub fn finite(x: f64) -> StepResult<f64> {
     if x.is_finite() { Ok(x) } else { Err(Fault::overflow()) }
 }
 

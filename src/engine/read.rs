@@ -1,13 +1,13 @@
 //! Looking at a state: the value at any path. Looking uses no dice and changes nothing.
 
-use super::outcome::{Faulty, fit};
+use super::outcome::{StepResult, fit};
 use super::{Fault, Note, Observer, Outcome, Silent, State};
 use crate::content::{Cells, Content, Path};
 use crate::language::{Field, Reason, Type, Value, Vital, WorkState};
 
 /// What only a session knows of a moment.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Moment {
+pub struct SessionValues {
     pub step: i64,
     pub last: Option<Outcome>,
 }
@@ -17,24 +17,24 @@ pub struct Moment {
 pub struct View<'a, O = Silent> {
     pub content: &'a Content,
     pub state: &'a State,
-    pub(super) moment: Option<&'a Moment>,
+    pub(super) session_values: Option<&'a SessionValues>,
     pub(super) observer: O,
 }
 
 impl<'a> View<'a> {
     pub fn new(content: &'a Content, state: &'a State) -> Self {
-        Self { content, state, moment: None, observer: Silent }
+        Self { content, state, session_values: None, observer: Silent }
     }
 
-    pub fn at(self, moment: &'a Moment) -> Self {
-        Self { moment: Some(moment), ..self }
+    pub fn at(self, session_values: &'a SessionValues) -> Self {
+        Self { session_values: Some(session_values), ..self }
     }
 }
 
 impl<'a, O: Observer> View<'a, O> {
     #[inline]
     pub fn observed<P>(self, observer: P) -> View<'a, P> {
-        View { content: self.content, state: self.state, moment: self.moment, observer }
+        View { content: self.content, state: self.state, session_values: self.session_values, observer }
     }
 
     #[inline]
@@ -69,7 +69,7 @@ impl<'a, O: Observer> View<'a, O> {
     }
 
     #[inline]
-    pub fn read(&self, path: Path) -> Faulty<Value> {
+    pub fn read(&self, path: Path) -> StepResult<Value> {
         if !self.state.lists.extras.is_empty() {
             self.check_inputs_readable(path)?;
         }
@@ -81,7 +81,7 @@ impl<'a, O: Observer> View<'a, O> {
     }
 
     #[cold]
-    fn check_inputs_readable(&self, path: Path) -> Faulty<()> {
+    fn check_inputs_readable(&self, path: Path) -> StepResult<()> {
         let mut inputs = Vec::new();
         self.content.inputs(path, &mut inputs);
         self.check_readable(|path| inputs.contains(&path))
@@ -89,7 +89,7 @@ impl<'a, O: Observer> View<'a, O> {
 
     /// Fails if a save held something unreadable for a value that `matters`. Its cell holds the starting
     /// value, which must not pass for the player's.
-    pub fn check_readable(&self, matters: impl Fn(Path) -> bool) -> Faulty<()> {
+    pub fn check_readable(&self, matters: impl Fn(Path) -> bool) -> StepResult<()> {
         match self.state.lists.unreadable().find(|&(path, _)| matters(path)) {
             Some((path, json)) => Err(Fault::new(
                 Reason::Unreadable,
@@ -99,12 +99,12 @@ impl<'a, O: Observer> View<'a, O> {
         }
     }
 
-    fn derive(&self, path: Path) -> Faulty<Value> {
+    fn derive(&self, path: Path) -> StepResult<Value> {
         use Field::*;
-        let last = self.moment.and_then(|moment| moment.last);
+        let last = self.session_values.and_then(|session_values| session_values.last);
         let reason = |outcome: Outcome| outcome.reason.map(|reason| reason.id());
         Ok(match path.field {
-            Step => self.moment.map_or(0, |moment| moment.step).into(),
+            Step => self.session_values.map_or(0, |session_values| session_values.step).into(),
             LastStatus => last.map(|last| Value::Text(last.status.into())).into(),
             LastReason => last.and_then(reason).into(),
             LastPoints => last.map(|last| last.points).into(),
@@ -134,7 +134,7 @@ impl<'a, O: Observer> View<'a, O> {
         })
     }
 
-    fn remaining(&self, path: Path, vital: Vital, loss: Field) -> Faulty<i64> {
+    fn remaining(&self, path: Path, vital: Vital, loss: Field) -> StepResult<i64> {
         let (capacity, lost) = (self.capacity(path.owner(), vital)?, self.get(path.with(loss)));
         let left = fit(i128::from(capacity) - i128::from(lost))?;
         self.observer
@@ -160,7 +160,7 @@ impl<'a, O: Observer> View<'a, O> {
     }
 
     /// The bounds in words.
-    pub fn spell_bounds(&self, path: Path) -> String {
+    pub fn display_bounds(&self, path: Path) -> String {
         match self.bounds(path).unwrap_or((0, i64::MAX)) {
             (low, high) if path.field == Field::Unspent => format!("from {low} to earned, which is {high}"),
             (low, i64::MAX) => format!("at least {low}"),

@@ -3,7 +3,7 @@
 //! Only what reads a written value is looked at. A state from a file is the exception: its first settling
 //! looks at everything. Both ways must give the same state, so a round decides what moves before moving any.
 
-use super::outcome::Faulty;
+use super::outcome::StepResult;
 use super::step::Step;
 use super::{Event, Fault, Note, Observer, Work};
 use crate::content::{Id, Invariant, Job, Slot, Watcher};
@@ -13,17 +13,19 @@ use crate::limits;
 impl<O: Observer> Step<'_, O> {
     #[inline(always)]
     pub(super) fn needs_settling(&self) -> bool {
-        self.door.anything_woken() || !self.door.suspects.is_empty() || self.get(Field::Unsettled.into()) != 0
+        self.writes.anything_woken()
+            || !self.writes.out_of_bounds.is_empty()
+            || self.get(Field::Unsettled.into()) != 0
     }
 
     #[inline(always)]
-    pub(super) fn settle(&mut self) -> Faulty<()> {
+    pub(super) fn settle(&mut self) -> StepResult<()> {
         if self.needs_settling() { self.settle_now() } else { Ok(()) }
     }
 
     #[inline(never)]
-    fn settle_now(&mut self) -> Faulty<()> {
-        let mut watchers = std::mem::take(&mut self.door.spare);
+    fn settle_now(&mut self) -> StepResult<()> {
+        let mut watchers = std::mem::take(&mut self.writes.spare);
         watchers.clear();
         if self.get(Field::Unsettled.into()) != 0 {
             self.put(Field::Unsettled.into(), false);
@@ -60,13 +62,13 @@ impl<O: Observer> Step<'_, O> {
                 _ => {}
             }
         }
-        self.door.spare = watchers;
+        self.writes.spare = watchers;
         Ok(())
     }
 
     /// Adds the woken watchers, and puts them all in order.
-    fn gather(&mut self, watchers: &mut Vec<Watcher>) -> Faulty<()> {
-        self.door.take_woken(self.content, watchers);
+    fn gather(&mut self, watchers: &mut Vec<Watcher>) -> StepResult<()> {
+        self.writes.take_woken(self.content, watchers);
         if self.get(Field::StrayPosts.into()) != 0 && watchers.contains(&Watcher::StrayEvidence) {
             watchers.extend(self.content.ids::<Slot>().map(Watcher::PostEvidence));
         }
@@ -75,7 +77,7 @@ impl<O: Observer> Step<'_, O> {
         self.spend(watchers.len())
     }
 
-    fn would_move(&self, watcher: Watcher) -> Faulty<bool> {
+    fn would_move(&self, watcher: Watcher) -> StepResult<bool> {
         let view = self.view();
         Ok(match watcher {
             Watcher::Boons => view.state.lists.boons.iter().any(|boon| view.has_run_out(boon)),
@@ -85,7 +87,7 @@ impl<O: Observer> Step<'_, O> {
         })
     }
 
-    fn set_moving(&mut self, watcher: Watcher) -> Faulty<()> {
+    fn set_moving(&mut self, watcher: Watcher) -> StepResult<()> {
         let work = match watcher {
             Watcher::JobEvidence(job) => Work::Job(job),
             Watcher::PostEvidence(slot) => Work::Post(slot),
@@ -93,19 +95,19 @@ impl<O: Observer> Step<'_, O> {
         };
         let content = self.content;
         self.observer.caused_by(
-            || Note::plain(format!("settling: evidence for {}", work.spell(content))),
+            || Note::plain(format!("settling: evidence for {}", work.display(content))),
             || self.take_evidence(work),
         )
     }
 
-    fn check_bounds(&mut self) -> Faulty<()> {
-        while let Some(path) = self.door.suspects.pop() {
+    fn check_bounds(&mut self) -> StepResult<()> {
+        while let Some(path) = self.writes.out_of_bounds.pop() {
             let view = self.view();
             if !view.in_bounds(path) {
-                let (name, value) = (self.content.spell_path(path), view.value(path));
+                let (name, value) = (self.content.display_path(path), view.value(path));
                 return Err(Fault::new(
                     Reason::Bound,
-                    format!("{name} would be {value}, but it is {}", view.spell_bounds(path)),
+                    format!("{name} would be {value}, but it is {}", view.display_bounds(path)),
                 ));
             }
         }
@@ -143,6 +145,6 @@ impl<O: Observer> Step<'_, O> {
         }
         let strays = self.content.ids().any(|slot| self.view().is_stray(slot));
         self.put(Field::StrayPosts.into(), strays);
-        self.door.lull();
+        self.writes.clear_woken();
     }
 }

@@ -41,12 +41,12 @@ pub struct Boon {
 #[derive(Debug, Clone)]
 pub struct Extra {
     pub json: Box<RawValue>,
-    pub oddity: Oddity,
+    pub cause: UnknownData,
 }
 
 /// Why a piece of a save has no place.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Oddity {
+pub enum UnknownData {
     UnknownId(Kind, String),
     /// It is under an earlier id, and the save has the current one too.
     Superseded(Kind, &'static str),
@@ -81,7 +81,7 @@ impl Lists {
     /// The paths for which a save held something of the wrong type, with what it held.
     pub fn unreadable(&self) -> impl Iterator<Item = (Path, &str)> {
         self.extras.values().filter_map(|extra| {
-            if let Oddity::Misfit(path) = extra.oddity { Some((path, extra.json.get())) } else { None }
+            if let UnknownData::Misfit(path) = extra.cause { Some((path, extra.json.get())) } else { None }
         })
     }
 

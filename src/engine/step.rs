@@ -1,19 +1,19 @@
 //! One step in progress: runs commands and hooks, and keeps count of the work.
 
 use super::dice::Streams;
-use super::door::Door;
-use super::outcome::{Faulty, Ruled};
-use super::{Event, Fault, Mark, Note, Observer, Outcome, Pulse, View, Work};
-use crate::content::{Amount, Content, HookLine, Id, Op, Path, Profile, Publish, Thing, Who};
+use super::outcome::{CommandResult, StepResult};
+use super::write_log::WriteLog;
+use super::{Event, Fault, Mark, Note, Observer, Outcome, ProgressHandle, View, Work};
+use crate::content::{Amount, Content, Entity, HookLine, Id, Op, Path, Profile, Publish, Who};
 use crate::language::{Field, Reason, Value};
 use crate::limits;
 use crate::text::quote;
 
 pub struct Step<'a, O> {
     pub(super) content: &'a Content,
-    pub(super) door: &'a mut Door,
+    pub(super) writes: &'a mut WriteLog,
     pub(super) streams: &'a mut Streams,
-    pulse: &'a Pulse,
+    progress: &'a ProgressHandle,
     pub(super) observer: O,
     /// The profile that the running hook concerns.
     pub(super) me: Option<Id<Profile>>,
@@ -30,22 +30,22 @@ pub struct Step<'a, O> {
 }
 
 /// Work between two beats of the pulse.
-const BEAT: u64 = 1 << 16;
+const REPORT_INTERVAL: u64 = 1 << 16;
 
 impl<'a, O: Observer> Step<'a, O> {
     #[inline]
     pub fn new(
         content: &'a Content,
-        door: &'a mut Door,
+        writes: &'a mut WriteLog,
         streams: &'a mut Streams,
-        pulse: &'a Pulse,
+        progress: &'a ProgressHandle,
         observer: O,
     ) -> Self {
         Self {
             content,
-            door,
+            writes,
             streams,
-            pulse,
+            progress,
             observer,
             me: None,
             hook_depth: 0,
@@ -65,27 +65,27 @@ impl<'a, O: Observer> Step<'a, O> {
 
     #[inline(always)]
     pub(super) fn view(&self) -> View<'_, O> {
-        View::new(self.content, &self.door.state).observed(self.observer)
+        View::new(self.content, &self.writes.state).observed(self.observer)
     }
 
     #[inline(always)]
     pub(super) fn get(&self, path: Path) -> i64 {
-        self.door.state.cells.get(path)
+        self.writes.state.cells.get(path)
     }
 
     #[inline(always)]
     pub(super) fn put(&mut self, path: Path, cell: impl Into<i64>) {
         self.observer.wrote(path);
-        self.door.write(self.content, path, cell.into());
+        self.writes.write(self.content, path, cell.into());
     }
 
     /// Adds to a whole number, and gives the sum.
     #[inline(always)]
-    pub(super) fn add(&mut self, path: Path, amount: i64) -> Faulty<i64> {
+    pub(super) fn add(&mut self, path: Path, amount: i64) -> StepResult<i64> {
         let Some(sum) = self.get(path).checked_add(amount) else {
             return Err(Fault::new(
                 Reason::Arithmetic,
-                format!("{} overflows", self.content.spell_path(path)),
+                format!("{} overflows", self.content.display_path(path)),
             ));
         };
         self.put(path, sum);
@@ -93,7 +93,7 @@ impl<'a, O: Observer> Step<'a, O> {
     }
 
     #[inline(always)]
-    pub(super) fn spend(&mut self, work: usize) -> Faulty<()> {
+    pub(super) fn spend(&mut self, work: usize) -> StepResult<()> {
         self.work += work as u64;
         if self.work > self.work_limit {
             return Err(Fault::new(Reason::TooMuchWork, "the step does more work than the limit allows"));
@@ -103,7 +103,7 @@ impl<'a, O: Observer> Step<'a, O> {
 
     /// A command and, unless a hook is running, the settling after it.
     #[inline(always)]
-    pub(super) fn round(&mut self, op: &Op) -> Ruled {
+    pub(super) fn round(&mut self, op: &Op) -> CommandResult {
         let outcome = self.perform(op)?;
         // A repeat has settled after each of its own rounds.
         if outcome.is_resolved() && !matches!(op, Op::Repeat(..)) {
@@ -115,11 +115,11 @@ impl<'a, O: Observer> Step<'a, O> {
     }
 
     #[inline(always)]
-    fn finish_round(&mut self) -> Faulty<()> {
+    fn finish_round(&mut self) -> StepResult<()> {
         if self.hook_depth == 0 { self.settle() } else { Ok(()) }
     }
 
-    fn perform(&mut self, op: &Op) -> Ruled {
+    fn perform(&mut self, op: &Op) -> CommandResult {
         self.spend(1)?;
         match op {
             Op::Award(who, milestone, publish) => self.award(self.who(*who)?, *milestone, *publish),
@@ -188,7 +188,7 @@ impl<'a, O: Observer> Step<'a, O> {
     }
 
     /// Ends as its first round did: a round that changes nothing would be followed by more of the same.
-    fn repeat(&mut self, times: u64, op: &Op) -> Ruled {
+    fn repeat(&mut self, times: u64, op: &Op) -> CommandResult {
         let outer_rounds = self.rounds;
         self.rounds = outer_rounds.saturating_mul(times);
         if self.rounds > limits::REPEAT && self.hook_depth == 0 {
@@ -199,12 +199,16 @@ impl<'a, O: Observer> Step<'a, O> {
         }
         let publishes = matches!(op.innermost(), Op::Award(.., Publish::Yes) | Op::Buy(_, Publish::Yes));
         let allowance = if self.hook_depth == 0 { limits::REPEAT_WORK / self.rounds.max(1) } else { 0 };
-        let (mut first, mut points, mut done, mut next_beat) = (None, 0_i64, 0, self.work + BEAT);
+        let (mut first, mut points, mut done, mut next_report) =
+            (None, 0_i64, 0, self.work + REPORT_INTERVAL);
         while done < times {
             let (outcome, rounds) = match op {
                 Op::Use(who, lineage, bound @ (None | Some(Amount::Fixed(_)))) => {
                     let (who, bound) = (self.who(*who)?, self.gain_bound(bound.as_ref())?);
-                    (Outcome::RESOLVED, self.use_rounds(who, lineage, bound, (times - done).min(BEAT))?)
+                    (
+                        Outcome::RESOLVED,
+                        self.use_rounds(who, lineage, bound, (times - done).min(REPORT_INTERVAL))?,
+                    )
                 }
                 _ => (self.round(op)?, 1),
             };
@@ -219,12 +223,12 @@ impl<'a, O: Observer> Step<'a, O> {
                 let grown = self.work_limit.saturating_add(allowance.saturating_mul(rounds));
                 self.work_limit = grown.min(self.work + limits::STEP_WORK).min(self.work_ceiling);
             }
-            if self.work >= next_beat {
-                next_beat = self.work + BEAT;
+            if self.work >= next_report {
+                next_report = self.work + REPORT_INTERVAL;
                 if outer_rounds == 1 && self.hook_depth == 0 {
-                    self.pulse.beat(done, times)
+                    self.progress.report(done, times)
                 } else {
-                    self.pulse.check()
+                    self.progress.check()
                 }?;
             }
         }
@@ -240,7 +244,7 @@ impl<'a, O: Observer> Step<'a, O> {
         lineage: &[Id<crate::content::Skill>],
         bound: f64,
         most: u64,
-    ) -> Faulty<u64> {
+    ) -> StepResult<u64> {
         let one_at_a_time = self.observer.follows_rounds() || self.hook_depth == 0 && self.needs_settling();
         let done = self.use_skill(who, lineage, bound, if one_at_a_time { 1 } else { most })?;
         self.spend(done as usize)?;
@@ -252,16 +256,16 @@ impl<'a, O: Observer> Step<'a, O> {
     #[inline]
     pub(super) fn apply(
         &mut self,
-        owner: impl Into<Thing>,
+        owner: impl Into<Entity>,
         hook: &[HookLine],
         me: Option<Id<Profile>>,
-    ) -> Faulty<()> {
+    ) -> StepResult<()> {
         let owner = owner.into();
         self.observer.with(|trace| trace.achieve(owner));
         if hook.is_empty() { Ok(()) } else { self.run_hook(owner, hook, me) }
     }
 
-    fn run_hook(&mut self, owner: Thing, hook: &[HookLine], me: Option<Id<Profile>>) -> Faulty<()> {
+    fn run_hook(&mut self, owner: Entity, hook: &[HookLine], me: Option<Id<Profile>>) -> StepResult<()> {
         if self.hook_depth == limits::HOOK_DEPTH {
             return Err(Fault::new(
                 Reason::TooDeep,
@@ -273,7 +277,8 @@ impl<'a, O: Observer> Step<'a, O> {
         self.hook_depth += 1;
         for line in hook {
             let cause = || {
-                Note::new(Mark::Hook, format!("{}: {}", content.spell_thing(owner), line.text)).at(line.place)
+                Note::new(Mark::Hook, format!("{}: {}", content.display_entity(owner), line.text))
+                    .at(line.place)
             };
             let outcome = observer
                 .caused_by(cause, || self.perform(&line.op))
@@ -292,20 +297,20 @@ impl<'a, O: Observer> Step<'a, O> {
     }
 
     #[inline(always)]
-    fn who(&self, who: Who) -> Faulty<Id<Profile>> {
+    fn who(&self, who: Who) -> StepResult<Id<Profile>> {
         who.or(self.me).ok_or_else(nobody)
     }
 
-    fn target(&self, operand: crate::content::Operand) -> Faulty<Path> {
+    fn target(&self, operand: crate::content::Operand) -> StepResult<Path> {
         operand.path(self.me).ok_or_else(nobody)
     }
 
-    fn evaluate(&self, expr: &crate::content::Expr) -> Faulty<Value> {
+    fn evaluate(&self, expr: &crate::content::Expr) -> StepResult<Value> {
         self.view().evaluate_with(expr, self.me.into())
     }
 
     #[inline]
-    pub(super) fn whole(&self, amount: &Amount, least: i64, name: &str) -> Faulty<i64> {
+    pub(super) fn whole(&self, amount: &Amount, least: i64, name: &str) -> StepResult<i64> {
         let value = self.view().amount(amount, self.me)?;
         value.nearly_whole().filter(|&n| n >= least).ok_or_else(|| {
             let range = if least == i64::MIN { String::new() } else { format!(" of at least {least}") };
@@ -316,7 +321,7 @@ impl<'a, O: Observer> Step<'a, O> {
         })
     }
 
-    fn fraction(&self, amount: &Amount, name: &str) -> Faulty<f64> {
+    fn fraction(&self, amount: &Amount, name: &str) -> StepResult<f64> {
         let value = self.view().amount(amount, self.me)?;
         let fraction = value.as_float().filter(|&x| x >= 0.0);
         fraction.ok_or_else(|| {
@@ -325,7 +330,7 @@ impl<'a, O: Observer> Step<'a, O> {
     }
 
     #[inline(always)]
-    fn gain_bound(&self, bound: Option<&Amount>) -> Faulty<f64> {
+    fn gain_bound(&self, bound: Option<&Amount>) -> StepResult<f64> {
         bound.map_or(Ok(self.content.skills.default_gain), |bound| self.fraction(bound, "BOUND"))
     }
 }

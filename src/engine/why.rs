@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use super::evaluate::Bindings;
 use super::{Detail, Mark, Note, Observer, Trace, View, Work};
-use crate::content::{Expr, ExprNode, Path, Sort};
+use crate::content::{Expr, ExprNode, ExprType, Path};
 use crate::language::expression::Term;
 use crate::language::{Access, Field, Holder, Reason, Value, WorkState};
 
@@ -22,7 +22,7 @@ impl<'a> View<'a> {
     pub fn why(self, expr: &Expr) -> Vec<Note> {
         self.listen(|view| match expr.as_path() {
             Some(path) => view.explain_path(path),
-            None if expr.sort == Sort::Truth => view.explain_condition(expr, Bindings::default(), None),
+            None if expr.ty == ExprType::Truth => view.explain_condition(expr, Bindings::default(), None),
             None => {
                 let sum = view.filled_in(expr, &expr.root, Bindings::default());
                 let value = view.evaluate(expr).map_or_else(|fault| fault.message, |value| value.short());
@@ -38,7 +38,7 @@ impl<O: Observer> View<'_, O> {
     /// A value, and how it came to be what it is.
     pub fn explain_path(&self, path: Path) {
         let value = self.quiet().read(path).map_or_else(|fault| fault.message, |value| value.short());
-        let heading = Note::new(Mark::Heading, format!("{} is {value}", self.content.spell_path(path)));
+        let heading = Note::new(Mark::Heading, format!("{} is {value}", self.content.display_path(path)));
         self.explain_under(heading.at(self.content.place_of(path)), || self.explain_background(path));
     }
 
@@ -73,7 +73,7 @@ impl<O: Observer> View<'_, O> {
         if field.access() == Access::Set {
             if !self.in_bounds(path) {
                 self.observer
-                    .note(|| Note::check(false, format!("it should be {}", self.spell_bounds(path))));
+                    .note(|| Note::check(false, format!("it should be {}", self.display_bounds(path))));
             }
             self.explain_writers(path);
         }
@@ -90,7 +90,7 @@ impl<O: Observer> View<'_, O> {
             self.observer.note(|| Note::new(Mark::Aside, "no hook sets it; only the game itself can"));
         }
         for writer in writers.by_ref().take(LISTED) {
-            let text = format!("{}: {}", self.content.spell_thing(writer.owner), writer.text);
+            let text = format!("{}: {}", self.content.display_entity(writer.owner), writer.text);
             self.observer.note(|| Note::new(Mark::Hook, text).at(writer.place));
         }
         if writers.next().is_some() {
@@ -110,7 +110,7 @@ impl<O: Observer> View<'_, O> {
             _ => Note::check(have >= need, format!("have {have} of {need}")),
         });
         let Some(deed) = self.deed_of(work) else { return };
-        let name = self.content.spell_deed(deed);
+        let name = self.content.display_deed(deed);
         self.observer.note(|| match self.content.evidence(deed) {
             None => Note::new(Mark::Aside, format!("{name} has no evidence: only `count` moves it")),
             Some(proof) => {
@@ -147,7 +147,7 @@ impl<O: Observer> View<'_, O> {
             self.observer.note(|| {
                 Note::check(
                     false,
-                    format!("{} is false: only `count-in` moves it", self.content.spell_path(kept)),
+                    format!("{} is false: only `count-in` moves it", self.content.display_path(kept)),
                 )
             });
         }

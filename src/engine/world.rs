@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::evaluate::calculate;
-use super::outcome::{Faulty, Ruled};
+use super::outcome::{CommandResult, StepResult};
 use super::step::Step;
-use super::{Event, Fault, Observer, Oddity, Outcome, State, Work};
+use super::{Event, Fault, Observer, Outcome, State, UnknownData, Work};
 use crate::content::{Action, Cells, Expr, Id, Path};
 use crate::language::expression::Arithmetic;
 use crate::language::{Access, Field, Holder, Kind, Reason, Scope, Value, WorkState};
@@ -14,7 +14,7 @@ use crate::text::quote;
 pub const SECONDS_A_DAY: i64 = 86_400;
 
 impl<O: Observer> Step<'_, O> {
-    pub(super) fn act(&mut self, id: Id<Action>) -> Ruled {
+    pub(super) fn act(&mut self, id: Id<Action>) -> CommandResult {
         let action = &self.content[id];
         if let Some(reason) = self.view().unmet(&action.requires, None)? {
             return Ok(Outcome::blocked(reason));
@@ -23,34 +23,34 @@ impl<O: Observer> Step<'_, O> {
         Ok(Outcome::RESOLVED)
     }
 
-    pub(super) fn morning(&mut self) -> Ruled {
+    pub(super) fn morning(&mut self) -> CommandResult {
         self.add(Field::Day.into(), 1)?;
         self.add(Field::Time.into(), SECONDS_A_DAY)?;
         self.roll_boards()?;
         Ok(Outcome::RESOLVED)
     }
 
-    pub(super) fn expect(&mut self, condition: &Expr) -> Ruled {
+    pub(super) fn expect(&mut self, condition: &Expr) -> CommandResult {
         let view = self.view();
         if view.evaluate_with(condition, self.me.into())?.is_true() {
             return Ok(Outcome::RESOLVED);
         }
         view.explain_condition(condition, self.me.into(), None);
         let fact =
-            |path| format!("; {} is {}", self.content.spell_path(path), view.quiet().value(path).short());
+            |path| format!("; {} is {}", self.content.display_path(path), view.quiet().value(path).short());
         let facts: String = condition.paths(self.me).into_iter().take(4).map(fact).collect();
         Err(Fault::new(Reason::Expectation, format!("expected {}{facts}", quote(&condition.text))))
     }
 
-    pub(super) fn add_to(&mut self, path: Path, amount: Value) -> Ruled {
+    pub(super) fn add_to(&mut self, path: Path, amount: Value) -> CommandResult {
         let sum = calculate(self.view().read(path)?, Arithmetic::Add, amount);
         let overflow =
-            |_| Fault::new(Reason::Arithmetic, format!("{} overflows", self.content.spell_path(path)));
+            |_| Fault::new(Reason::Arithmetic, format!("{} overflows", self.content.display_path(path)));
         self.set(path, sum.map_err(overflow)?)
     }
 
     /// Bounds are checked when the round ends, so a hook may raise `unspent` and then `earned`.
-    pub(super) fn set(&mut self, path: Path, value: Value) -> Ruled {
+    pub(super) fn set(&mut self, path: Path, value: Value) -> CommandResult {
         if path.field == Field::SkillRaw && value == Value::Null {
             return Err(Fault::new(Reason::BadValue, self.content.misfit(path, "null")));
         }
@@ -61,7 +61,7 @@ impl<O: Observer> Step<'_, O> {
         self.store(path, cell);
         for path in sound.into_iter().flatten() {
             if !self.view().in_bounds(path) {
-                self.door.suspects.push(path);
+                self.writes.out_of_bounds.push(path);
             }
         }
         // What content does to a bank is legal play, so the ledger that an audit checks follows it.
@@ -74,11 +74,15 @@ impl<O: Observer> Step<'_, O> {
     }
 
     /// A value that the rules work out can be compared, but not taken.
-    pub(super) fn observe(&mut self, path: Path, actual: Value) -> Ruled {
+    pub(super) fn observe(&mut self, path: Path, actual: Value) -> CommandResult {
         let expected = self.view().quiet().read(path)?;
         if expected != actual {
             self.diverged = true;
-            self.observer.alarm(|| Event::Diverged { path: self.content.spell_path(path), expected, actual });
+            self.observer.alarm(|| Event::Diverged {
+                path: self.content.display_path(path),
+                expected,
+                actual,
+            });
             if path.field.access() == Access::Set {
                 self.store(path, self.cell_for(path, actual)?);
             }
@@ -86,7 +90,7 @@ impl<O: Observer> Step<'_, O> {
         Ok(Outcome::RESOLVED)
     }
 
-    fn cell_for(&self, path: Path, value: Value) -> Faulty<i64> {
+    fn cell_for(&self, path: Path, value: Value) -> StepResult<i64> {
         if let (Field::PostKind, Value::Text(name)) = (path.field, value)
             && self.content.deed(name).is_none()
         {
@@ -101,7 +105,7 @@ impl<O: Observer> Step<'_, O> {
             Holder::Skill if cell != 0 && self.get(path) == 0 => {
                 self.add_skill(
                     path.owner(),
-                    &self.content.lineage(self.content.spell(Kind::Skill, path.item)),
+                    &self.content.lineage(self.content.display(Kind::Skill, path.item)),
                     1.0,
                 );
             }
@@ -118,9 +122,9 @@ impl<O: Observer> Step<'_, O> {
             _ => {}
         }
         self.put(path, cell);
-        let mended = |oddity: &Oddity| *oddity == Oddity::Misfit(path);
-        if self.door.state.lists.extras.values().any(|extra| mended(&extra.oddity)) {
-            Arc::make_mut(&mut self.door.lists_mut().extras).retain(|_, extra| !mended(&extra.oddity));
+        let mended = |cause: &UnknownData| *cause == UnknownData::Misfit(path);
+        if self.writes.state.lists.extras.values().any(|extra| mended(&extra.cause)) {
+            Arc::make_mut(&mut self.writes.lists_mut().extras).retain(|_, extra| !mended(&extra.cause));
         }
     }
 
@@ -135,12 +139,12 @@ impl<O: Observer> Step<'_, O> {
             Holder::Board => Some(content[path.owner::<crate::content::Board>()].scope),
             _ => None,
         };
-        for path in Cells::differences(&self.door.state.cells, &other.cells) {
+        for path in Cells::differences(&self.writes.state.cells, &other.cells) {
             if path.field.is_state() && (scope.is_none() || scope_of(path) == scope) {
                 self.put(path, other.cells.get(path));
             }
         }
-        let lists = self.door.lists_mut();
+        let lists = self.writes.lists_mut();
         match scope.map(|scope| scope.to_string()) {
             None => lists.clone_from(&other.lists),
             Some(name) => {

@@ -20,7 +20,7 @@ use crate::engine::{Change, Detail, Engine, Event, JobList, Outcome};
 use crate::language::{Line, Value, Word};
 use crate::storage::save::{self, Unknown};
 use crate::storage::{Origin, Output, Overwrite, OverwriteGuard};
-use crate::text::{inert, quote};
+use crate::text::{escape_controls, quote};
 
 /// Checked content. It is cheap to clone, and any number of games can share it.
 #[derive(Clone)]
@@ -48,7 +48,7 @@ impl Rules {
     /// ```
     pub fn id<T: Id>(&self, name: &str) -> Result<T> {
         let number = self.0.resolver().key(T::KIND, Word::whole(name))?;
-        Ok(T::new(self.0.spell(T::KIND, number)))
+        Ok(T::new(self.0.display(T::KIND, number)))
     }
 
     /// Compiles a path or an expression, to be read many times with [`Game::get`].
@@ -180,7 +180,7 @@ impl Game {
             let note = line.note.map_or_else(|| format!("{}:{}", caller.file(), caller.line()), String::from);
             let entry = format!("{}  # {note}", ending.script_line(line.command.text));
             if let Err(cause) =
-                log.write_all(format!("{}\n", inert(&entry)).as_bytes()).and_then(|()| log.flush())
+                log.write_all(format!("{}\n", escape_controls(&entry)).as_bytes()).and_then(|()| log.flush())
             {
                 self.engine.take_back();
                 return Err(Error::new(format!("cannot write the log: {cause}")));

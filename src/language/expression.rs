@@ -6,7 +6,7 @@ use strum::{Display, EnumString, VariantNames};
 
 use super::name::is_letter;
 use super::{Value, Word};
-use crate::diagnostic::Slip;
+use crate::diagnostic::SpanError;
 use crate::limits;
 use crate::text::{is_active, quote, suggest_or_list};
 
@@ -95,9 +95,9 @@ pub struct Segment<'a> {
 pub type Syntax<'a> = Node<Vec<Segment<'a>>>;
 
 /// Spans are in bytes of `text`.
-pub fn parse(text: &str) -> Result<Syntax<'_>, Slip> {
+pub fn parse(text: &str) -> Result<Syntax<'_>, SpanError> {
     if text.len() > limits::LINE_BYTES {
-        return Err(Slip::new(
+        return Err(SpanError::new(
             0..text.len(),
             format!("an expression is limited to {} bytes", limits::LINE_BYTES),
         ));
@@ -117,7 +117,7 @@ struct Parser<'a> {
     depth: usize,
 }
 
-type Parsed<'a> = Result<Syntax<'a>, Slip>;
+type Parsed<'a> = Result<Syntax<'a>, SpanError>;
 
 impl<'a> Parser<'a> {
     fn any(&mut self) -> Parsed<'a> {
@@ -165,7 +165,7 @@ impl<'a> Parser<'a> {
         let Some(comparison) = self.operator(SIGNS) else { return Ok(left) };
         let right = self.sum()?;
         if self.operator(SIGNS).is_some() {
-            return Err(Slip::new(start..self.end, "comparisons cannot be chained")
+            return Err(SpanError::new(start..self.end, "comparisons cannot be chained")
                 .hint("write `a < b and b < c`".to_owned()));
         }
         Ok(self.node(start, Term::Compare(comparison, Box::new([left, right]))))
@@ -208,7 +208,7 @@ impl<'a> Parser<'a> {
         Ok(self.node(start, term))
     }
 
-    fn number(&mut self) -> Result<Option<Value>, Slip> {
+    fn number(&mut self) -> Result<Option<Value>, SpanError> {
         let rest = self.rest();
         let sign = usize::from(rest.starts_with('-'));
         let digits = |from: usize| rest[from..].bytes().take_while(u8::is_ascii_digit).count();
@@ -226,21 +226,21 @@ impl<'a> Parser<'a> {
             return Ok(None);
         }
         let digits = self.advance(length);
-        Value::parse_number(digits.text).map(Some).ok_or_else(|| digits.slip("this number is too large"))
+        Value::parse_number(digits.text).map(Some).ok_or_else(|| digits.error("this number is too large"))
     }
 
-    fn quoted(&mut self, mark: char) -> Result<Value, Slip> {
-        let length = self.rest()[1..]
-            .find(mark)
-            .ok_or_else(|| Slip::new(self.at..self.text.len(), format!("this text has no closing {mark}")))?;
+    fn quoted(&mut self, mark: char) -> Result<Value, SpanError> {
+        let length = self.rest()[1..].find(mark).ok_or_else(|| {
+            SpanError::new(self.at..self.text.len(), format!("this text has no closing {mark}"))
+        })?;
         let word = self.advance(length + 2);
         if word.text.contains(is_active) {
-            return Err(word.slip("text cannot hold control characters"));
+            return Err(word.error("text cannot hold control characters"));
         }
         Ok(word.unquoted().into())
     }
 
-    fn named(&mut self) -> Result<Term<Vec<Segment<'a>>>, Slip> {
+    fn named(&mut self) -> Result<Term<Vec<Segment<'a>>>, SpanError> {
         let first = self.segment("a value")?;
         match (first.name.text, first.key) {
             ("true", None) => return Ok(Term::Literal(Value::Bool(true))),
@@ -256,7 +256,7 @@ impl<'a> Parser<'a> {
         Ok(Term::Path(segments))
     }
 
-    fn segment(&mut self, wanted: &str) -> Result<Segment<'a>, Slip> {
+    fn segment(&mut self, wanted: &str) -> Result<Segment<'a>, SpanError> {
         let length = self.rest().find(|c| !is_letter(c)).unwrap_or(self.rest().len());
         if length == 0 {
             return Err(self.unexpected(wanted));
@@ -268,15 +268,15 @@ impl<'a> Parser<'a> {
         let length = self
             .rest()
             .find(']')
-            .ok_or_else(|| Slip::new(self.end - 1..self.end, "this `[` is not closed"))?;
+            .ok_or_else(|| SpanError::new(self.end - 1..self.end, "this `[` is not closed"))?;
         let key = self.advance(length).trimmed();
         self.advance(1);
         Ok(Segment { name, key: Some(key) })
     }
 
-    fn call(&mut self, name: Word<'a>) -> Result<Term<Vec<Segment<'a>>>, Slip> {
+    fn call(&mut self, name: Word<'a>) -> Result<Term<Vec<Segment<'a>>>, SpanError> {
         let function: Function = name.text.parse().map_err(|_| {
-            name.slip(format!("unknown function {}", quote(name.text)))
+            name.error(format!("unknown function {}", quote(name.text)))
                 .hint(suggest_or_list(name.text, Function::VARIANTS))
         })?;
         let mut arguments = vec![self.nested(Self::any)?];
@@ -286,10 +286,10 @@ impl<'a> Parser<'a> {
         self.close(")")?;
         match (function, arguments.len()) {
             (Function::Abs | Function::Floor, 2..) => {
-                Err(name.slip(format!("`{}` takes one number", name.text)))
+                Err(name.error(format!("`{}` takes one number", name.text)))
             }
             (Function::Min | Function::Max, 1) => {
-                Err(name.slip(format!("`{}` takes two or more numbers", name.text)))
+                Err(name.error(format!("`{}` takes two or more numbers", name.text)))
             }
             _ => Ok(Term::Call(function, arguments)),
         }
@@ -297,7 +297,7 @@ impl<'a> Parser<'a> {
 
     fn nested(&mut self, inner: fn(&mut Self) -> Parsed<'a>) -> Parsed<'a> {
         if self.depth == limits::NESTING {
-            return Err(Slip::new(
+            return Err(SpanError::new(
                 self.at..self.at,
                 format!("nesting is limited to {} levels", limits::NESTING),
             ));
@@ -337,13 +337,16 @@ impl<'a> Parser<'a> {
         signs.iter().find(|(sign, _)| self.eat(sign)).map(|&(_, operator)| operator)
     }
 
-    fn close(&mut self, bracket: &str) -> Result<(), Slip> {
+    fn close(&mut self, bracket: &str) -> Result<(), SpanError> {
         if self.eat(bracket) { Ok(()) } else { Err(self.unexpected(&quote(bracket))) }
     }
 
-    fn unexpected(&self, wanted: &str) -> Slip {
+    fn unexpected(&self, wanted: &str) -> SpanError {
         let Some(c) = self.rest().chars().next() else {
-            return Slip::new(self.at..self.at, format!("the expression ends where {wanted} should come"));
+            return SpanError::new(
+                self.at..self.at,
+                format!("the expression ends where {wanted} should come"),
+            );
         };
         let letters = self.rest().find(|c| !is_letter(c)).unwrap_or(self.rest().len());
         let found = &self.rest()[..letters.max(c.len_utf8())];
@@ -357,7 +360,7 @@ impl<'a> Parser<'a> {
             "," => Some("a fraction has a point, as in `1.5`, and thousands have no separator"),
             _ => None,
         };
-        Slip::new(self.at..self.at + found.len(), format!("expected {wanted}, found {}", quote(found)))
+        SpanError::new(self.at..self.at + found.len(), format!("expected {wanted}, found {}", quote(found)))
             .hint(hint.map(String::from))
     }
 }

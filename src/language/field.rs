@@ -72,7 +72,7 @@ impl Holder {
     }
 
     /// Spells the path of the field `name`, given its keys. For a post they are its board and slot.
-    pub fn spell(self, name: &str, owner: &str, item: &str) -> String {
+    pub fn display(self, name: &str, owner: &str, item: &str) -> String {
         match (self, self.word()) {
             (Self::World, _) => name.into(),
             (Self::Last, _) => format!("last.{name}"),
@@ -331,6 +331,6 @@ impl Field {
             (Some(Kind::Scope), _) => ("SCOPE", ""),
             _ => ("ID", "N"),
         };
-        holder.spell(self.name(), owner, item)
+        holder.display(self.name(), owner, item)
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Param, Verb};
-use crate::diagnostic::Slip;
+use crate::diagnostic::SpanError;
 use crate::limits;
 use crate::text::{quote, suggest};
 
@@ -23,8 +23,8 @@ impl<'a> Word<'a> {
         self.start..self.start + self.text.len()
     }
 
-    pub fn slip(self, message: impl Into<String>) -> Slip {
-        Slip::new(self.span(), message)
+    pub fn error(self, message: impl Into<String>) -> SpanError {
+        SpanError::new(self.span(), message)
     }
 
     pub fn split_at(self, at: usize) -> (Self, Self) {
@@ -113,13 +113,13 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    pub fn parse(text: Word<'a>) -> Result<Self, Slip> {
+    pub fn parse(text: Word<'a>) -> Result<Self, SpanError> {
         if text.text.len() > limits::LINE_BYTES {
-            return Err(text.slip(format!("a command is limited to {} bytes", limits::LINE_BYTES)));
+            return Err(text.error(format!("a command is limited to {} bytes", limits::LINE_BYTES)));
         }
         let (name, mut rest) = text.trimmed().first();
         let verb = Verb::find(name.text).ok_or_else(|| {
-            name.slip(format!("unknown command {}", quote(name.text)))
+            name.error(format!("unknown command {}", quote(name.text)))
                 .hint(suggest(name.text, Verb::ALL.iter().map(|verb| verb.name())))
         })?;
         let usage = || format!("write `{}`", verb.usage());
@@ -127,13 +127,13 @@ impl<'a> Call<'a> {
         let mut arguments = [Word::whole(""); MOST_ARGUMENTS];
         for (index, &param) in required.iter().chain(optional).enumerate() {
             if rest.text.is_empty() && index < required.len() {
-                return Err(text.slip(format!("`{}` needs {}", verb.name(), param.label())).hint(usage()));
+                return Err(text.error(format!("`{}` needs {}", verb.name(), param.label())).hint(usage()));
             }
             (arguments[index], rest) = take(verb, param, rest);
         }
         if !rest.text.is_empty() {
             let message = format!("{} is more than `{}` takes", quote(rest.text), verb.name());
-            return Err(rest.slip(message).hint(usage()));
+            return Err(rest.error(message).hint(usage()));
         }
         Ok(Self { verb, text, arguments })
     }

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Symbol;
-use crate::text::{inert, rounded};
+use crate::text::{escape_controls, rounded};
 
 /// The value of a path or an expression. Integers and fractions are equal when their values are.
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -133,7 +133,7 @@ impl fmt::Display for Value {
             Self::Bool(flag) => write!(f, "{flag}"),
             Self::Int(n) => write!(f, "{n}"),
             Self::Float(x) => write!(f, "{x:?}"),
-            Self::Text(text) => f.write_str(&inert(text.as_str())),
+            Self::Text(text) => f.write_str(&escape_controls(text.as_str())),
         }
     }
 }

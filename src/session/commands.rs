@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Compiled, Refusal, Reply, Session, StepId};
 use crate::content::{Expr, Publish};
-use crate::diagnostic::Slip;
+use crate::diagnostic::SpanError;
 use crate::engine::Note;
 use crate::language::{Call, Line, Scope, Verb, Word};
 use crate::storage::Overwrite;
@@ -64,7 +64,7 @@ impl Session {
             Verb::Label => self.label_step(self.cursor(), first)?,
             Verb::Skip => match self.find_step(first)? {
                 StepId::START => {
-                    return Err(first.slip("the start is no step, so it cannot be skipped").into());
+                    return Err(first.error("the start is no step, so it cannot be skipped").into());
                 }
                 step => self.skip(step)?,
             },
@@ -86,50 +86,50 @@ impl Session {
             Verb::Reload => self.reload(self.origin.read())?,
             Verb::Export => self.export(&file(), Overwrite::IfReplaceable)?,
             Verb::ExportAnyway => self.export(&file(), Overwrite::Forced)?,
-            verb => return Err(call.text.slip(format!("`{}` works only in a script", verb.name())).into()),
+            verb => return Err(call.text.error(format!("`{}` works only in a script", verb.name())).into()),
         })
     }
 
     /// The first argument as a count; 1 if there is none.
-    fn times(&self, call: &Call) -> Result<usize, Slip> {
+    fn times(&self, call: &Call) -> Result<usize, SpanError> {
         let Some(word) = call.optional(0) else { return Ok(1) };
         let value = self
             .view()
             .amount(&self.content().resolver().amount(word)?, None)
-            .map_err(|fault| word.slip(fault.message))?;
+            .map_err(|fault| word.error(fault.message))?;
         value
             .as_int()
             .and_then(|n| n.try_into().ok())
-            .ok_or_else(|| word.slip(format!("N is a whole number of at least 0, not `{value}`")))
+            .ok_or_else(|| word.error(format!("N is a whole number of at least 0, not `{value}`")))
     }
 
     /// A step by its label, its number, or `(EXPR)`.
-    fn find_step(&self, word: Word) -> Result<StepId, Slip> {
+    fn find_step(&self, word: Word) -> Result<StepId, SpanError> {
         let labels = &self.timeline.labels;
         if let Some(&step) = labels.get(word.unquoted()) {
             return Ok(step);
         }
         let number =
-            self.content().resolver().amount(word).map_err(|slip| match word.text.starts_with('(') {
-                true => slip,
+            self.content().resolver().amount(word).map_err(|error| match word.text.starts_with('(') {
+                true => error,
                 false => word
-                    .slip(format!("no step has the label {}", quote(word.text)))
+                    .error(format!("no step has the label {}", quote(word.text)))
                     .hint(suggest(word.text, labels.keys().map(String::as_str))),
             })?;
-        let number = self.view().amount(&number, None).map_err(|fault| word.slip(fault.message))?;
+        let number = self.view().amount(&number, None).map_err(|fault| word.error(fault.message))?;
         let newest = self.timeline.newest();
         let step = number.as_int().and_then(|n| n.try_into().ok()).map(StepId).filter(|&step| step <= newest);
         step.ok_or_else(|| {
-            word.slip(format!("there is no step {number}")).hint(format!("the steps are 0 to {newest}"))
+            word.error(format!("there is no step {number}")).hint(format!("the steps are 0 to {newest}"))
         })
     }
 
-    pub fn label_step(&mut self, step: StepId, name: Word) -> Result<Reply, Slip> {
+    pub fn label_step(&mut self, step: StepId, name: Word) -> Result<Reply, SpanError> {
         if name.unquoted().trim().is_empty() {
-            return Err(name.slip("a label cannot be empty"));
+            return Err(name.error("a label cannot be empty"));
         }
         if crate::language::Value::parse_number(name.unquoted()).is_some() {
-            return Err(name.slip("a label cannot be a number, since `goto` takes step numbers too"));
+            return Err(name.error("a label cannot be a number, since `goto` takes step numbers too"));
         }
         self.timeline.labels.insert(name.unquoted().into(), step);
         self.edited();
@@ -150,7 +150,7 @@ impl Session {
         let dropped = before - list(self).len();
         if let Some(which) = which.filter(|_| dropped == 0) {
             let hint = suggest(which.text, list(self).iter().map(String::as_str));
-            return Err(which.slip(format!("there is no such {noun}")).hint(hint).into());
+            return Err(which.error(format!("there is no such {noun}")).hint(hint).into());
         }
         self.moved();
         Ok(Reply::Done(format!("dropped {}", crate::text::count(dropped, noun))))
@@ -161,7 +161,7 @@ impl Session {
             Ok(outcome) => outcome,
             Err(fault) => return Reply::Failed(fault.describe(self.content()), Vec::new()),
         };
-        self.moment.last = Some(outcome);
+        self.session_values.last = Some(outcome);
         Reply::Assessed(
             outcome,
             (publish == Publish::Yes).then(|| self.view().purchase_publication(offer, outcome)),

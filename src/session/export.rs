@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::commands::Answer;
 use super::files::{file_name, quoted_file};
-use super::{Compiled, Reply, Session, StepId, Twist};
+use super::{Compiled, Reply, Session, StepId, StepKind};
 use crate::diagnostic::Result;
 use crate::language::{Access, Word};
 use crate::storage::{Output, Overwrite, checksum, save};
-use crate::text::{count, inert};
+use crate::text::{count, escape_controls};
 
 /// The first line of an export. The checksums of the rest, and of the saves beside it, follow on that line.
 const HEADER: &str = "# Exported by Milepost. Checksums:";
@@ -42,26 +42,27 @@ impl Session {
                 quoted_file(&name)
             };
             lines.extend(self.export_command(step, &mut beside)?);
-            let other_seed = step == StepId::START && self.replay.premises.seed != self.content().seed;
+            let other_seed = step == StepId::START && self.replay.inputs.seed != self.content().seed;
             if other_seed
-                || self.replay.premises.pins.contains_key(&step) && self.verdict(step).twist != Twist::None
+                || self.replay.inputs.pins.contains_key(&step)
+                    && self.summary(step).kind != StepKind::Ordinary
             {
                 let state = self.state_at(step)?.clone();
                 lines.push(format!(
                     "{}load {}",
-                    if self.verdict(step).broke { "try " } else { "" },
+                    if self.summary(step).broke { "try " } else { "" },
                     beside("-held", self.state_file(&state)?)
                 ));
             }
             lines.extend(self.timeline.labels_of(step).map(|label| format!("label {}", quoted_file(label))));
         }
         lines.extend(self.watches.iter().filter_map(|watch| self.expectation(watch)));
-        let body: String = lines.iter().flat_map(|line| [inert(line), "\n".into()]).collect();
+        let body: String = lines.iter().flat_map(|line| [escape_controls(line), "\n".into()]).collect();
         let texts = [&body].into_iter().chain(saves.iter().map(|(_, text)| text));
         let checksums: String = texts.map(|text| format!(" {:016x}", checksum(text))).collect();
         let (mut files, earlier) = (saves, earlier_checksums(path).unwrap_or_default());
         files.push((path.into(), format!("{HEADER}{checksums}\n{body}")));
-        let output = Output::Export(&self.replay.premises.content, &earlier);
+        let output = Output::Export(&self.replay.inputs.content, &earlier);
         // All are checked first, so that a refusal leaves no half of an export.
         let checked = files
             .iter()
@@ -84,7 +85,7 @@ impl Session {
             return Ok(None);
         }
         let (ending, _) = self.rerun(step, |_, _| {})?;
-        let skipped = self.replay.premises.skips.contains(&step);
+        let skipped = self.replay.inputs.skips.contains(&step);
         let text = self.timeline.command(step);
         let command = match (
             self.replay.compiled(&self.timeline, self.timeline.line(step)),

@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use super::commands::Answer;
 use super::replay::Pin;
-use super::{Premises, Reply, Session, StepId, Timeline, Twist};
+use super::{ReplayInputs, Reply, Session, StepId, StepKind, Timeline};
 use crate::content::Content;
 use crate::diagnostic::{Error, Result, Source};
-use crate::engine::{Engine, Pulse};
+use crate::engine::{Engine, ProgressHandle};
 use crate::language::Scope;
 use crate::storage::save::{self, History, Snapshot, Unknown};
 use crate::storage::{Origin, Output, Overwrite, OverwriteGuard, disk};
 use crate::text::count;
 
-impl Premises {
+impl ReplayInputs {
     /// The seed, skips and pins of a stored history.
     pub fn of_history(content: Arc<Content>, history: &History) -> Self {
         let pins = history
@@ -36,7 +36,12 @@ pub type Renames = Vec<(String, &'static str)>;
 
 impl Session {
     /// Opens a save, ours or a game's own, with its stored state pinned to its step.
-    pub fn open(origin: Origin, content: Arc<Content>, path: &Path, pulse: Pulse) -> Result<(Self, Renames)> {
+    pub fn open(
+        origin: Origin,
+        content: Arc<Content>,
+        path: &Path,
+        progress: ProgressHandle,
+    ) -> Result<(Self, Renames)> {
         let source = save::read_file(path)?;
         let (mut guard, mut stored) = (OverwriteGuard::default(), Engine::blank(content.clone()));
         let envelope = save::read(&source, &mut stored)?;
@@ -46,14 +51,14 @@ impl Session {
         }
         let history = envelope.history().map_err(|why| disk::failure("read the history of", path, why))?;
         let history = history.unwrap_or(History { seed: stored.state().seed(), ..History::default() });
-        let mut premises = Premises::of_history(content.clone(), &history);
-        premises.check_pins()?;
-        let opened = !premises.pins.contains_key(&StepId(history.cursor));
-        premises.pins.insert(
+        let mut inputs = ReplayInputs::of_history(content.clone(), &history);
+        inputs.check_pins()?;
+        let opened = !inputs.pins.contains_key(&StepId(history.cursor));
+        inputs.pins.insert(
             StepId(history.cursor),
             Pin { snapshot: Snapshot::of(&content, stored.state())?, opened },
         );
-        let session = Self::resume(origin, premises, history, pulse)?;
+        let session = Self::resume(origin, inputs, history, progress)?;
         let file = envelope.imported.is_none().then(|| path.into());
         Ok((
             Self { file, guard, unknown: envelope.unknown, imported: envelope.imported, ..session },
@@ -61,8 +66,13 @@ impl Session {
         ))
     }
 
-    pub(super) fn resume(origin: Origin, premises: Premises, history: History, pulse: Pulse) -> Result<Self> {
-        let mut session = Self::with(origin, Timeline::from_history(&history), premises, pulse)?;
+    pub(super) fn resume(
+        origin: Origin,
+        inputs: ReplayInputs,
+        history: History,
+        progress: ProgressHandle,
+    ) -> Result<Self> {
+        let mut session = Self::with(origin, Timeline::from_history(&history), inputs, progress)?;
         session.goto(StepId(history.cursor))?;
         Ok(Self {
             watches: history.watches,
@@ -74,16 +84,16 @@ impl Session {
 
     /// The history, with the steps after `known` and the pins that `keep` picks.
     pub(super) fn stored_history(&self, known: StepId, keep: impl Fn(StepId, &Pin) -> bool) -> History<'_> {
-        let premises = &self.replay.premises;
-        let mut skipped: Vec<_> = premises.skips.iter().map(|step| step.0).collect();
+        let inputs = &self.replay.inputs;
+        let mut skipped: Vec<_> = inputs.skips.iter().map(|step| step.0).collect();
         skipped.sort_unstable();
-        let pins = premises
+        let pins = inputs
             .pins
             .iter()
             .filter(|(step, pin)| keep(**step, pin))
             .map(|(step, pin)| (step.0, pin.snapshot.clone()));
         History {
-            seed: premises.seed,
+            seed: inputs.seed,
             cursor: self.cursor().0,
             tip: self.timeline.tip().0,
             steps: self.timeline.records(known),
@@ -105,8 +115,8 @@ impl Session {
         // The pin from opening is left out where the file would say it twice: the history leads to it
         // anyway, or it is the state that is being saved.
         let needed = |step: StepId, pin: &Pin| {
-            let verdict = self.verdict(step);
-            let implied = verdict.status.is_some() && verdict.twist == Twist::None
+            let summary = self.summary(step);
+            let implied = summary.status.is_some() && summary.kind == StepKind::Ordinary
                 || step == self.cursor() && step != StepId::START;
             !(pin.opened && implied)
         };
@@ -121,7 +131,7 @@ impl Session {
             .ok_or_else(|| Error::hinted("there is no file to save to yet", "name one: `save FILE`"))?;
         let text = self.to_save()?;
         self.guard
-            .write(&path, &text, Output::Save(&self.replay.premises.content), overwrite)
+            .write(&path, &text, Output::Save(&self.replay.inputs.content), overwrite)
             .map_err(|refused| refused.hinting("save!"))?;
         self.mark_saved();
         let message =
@@ -134,7 +144,7 @@ impl Session {
     pub(super) fn save_state(&mut self, path: &Path, overwrite: Overwrite) -> Answer {
         let text = save::write(self.content(), self.view().state, None, &self.unknown)?;
         self.guard
-            .write(path, &text, Output::Save(&self.replay.premises.content), overwrite)
+            .write(path, &text, Output::Save(&self.replay.inputs.content), overwrite)
             .map_err(|refused| refused.hinting("save-state!"))?;
         // If that was this session's own file, its history is now only here.
         if self.file.as_deref().is_some_and(|file| disk::is_same_file(file, path)) {
@@ -165,7 +175,7 @@ impl Session {
 
 /// A file's name without its folder, which a screen must not depend on.
 pub fn file_name(path: &Path) -> String {
-    crate::text::inert(&path.file_name().unwrap_or_default().to_string_lossy()).into()
+    crate::text::escape_controls(&path.file_name().unwrap_or_default().to_string_lossy()).into()
 }
 
 /// A file's name as one argument of a command.

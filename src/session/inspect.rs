@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::commands::Answer;
 use super::replay::Head;
-use super::{Compiled, Replay, Reply, Session, StepId, Timeline, Twist, Visit};
+use super::{Compiled, Replay, Reply, Session, StepId, StepKind, Timeline, Visit};
 use crate::content::{Content, Expr, Op, Path};
 use crate::engine::{
     Cause, Change, Detail, Ending, Engine, Event, Mark, Note, Outcome, Silent, Stopped, Trace, View,
@@ -18,7 +18,7 @@ use crate::text::{count, quote};
 pub struct Report {
     pub step: StepId,
     pub ending: Ending,
-    pub twist: Twist,
+    pub kind: StepKind,
     pub changes: Vec<Change>,
     pub trace: Trace,
 }
@@ -36,7 +36,7 @@ pub(super) fn report(
     Ok(Report {
         step,
         ending,
-        twist: replay.verdict(step).twist,
+        kind: replay.summary(step).kind,
         changes: head.engine.changes(),
         trace: trace.into_inner(),
     })
@@ -54,9 +54,9 @@ pub(super) fn revisit(
         return report(replay, timeline, head, step, Detail::Reasons);
     }
     let mut report =
-        Report { twist: replay.verdict(step).twist, ..Report::bare(step, Outcome::RESOLVED.into()) };
-    if report.twist == Twist::Drifted
-        && let Ok(mut fresh) = Engine::new(replay.premises.content.clone(), replay.premises.seed)
+        Report { kind: replay.summary(step).kind, ..Report::bare(step, Outcome::RESOLVED.into()) };
+    if report.kind == StepKind::Drifted
+        && let Ok(mut fresh) = Engine::new(replay.inputs.content.clone(), replay.inputs.seed)
     {
         replay.hold(step, &mut fresh, Silent);
         report.changes = fresh.changes();
@@ -66,21 +66,27 @@ pub(super) fn revisit(
 
 impl Report {
     pub(super) fn bare(step: StepId, ending: Ending) -> Self {
-        Self { step, ending, twist: Twist::None, changes: Vec::new(), trace: Trace::new(Detail::Events) }
+        Self {
+            step,
+            ending,
+            kind: StepKind::Ordinary,
+            changes: Vec::new(),
+            trace: Trace::new(Detail::Events),
+        }
     }
 
     /// How it ended, in words.
-    pub fn verdict(&self, content: &Content) -> String {
-        match self.twist {
-            Twist::Skipped => "skipped".into(),
-            Twist::Drifted if self.step == StepId::START => {
+    pub fn describe_ending(&self, content: &Content) -> String {
+        match self.kind {
+            StepKind::Skipped => "skipped".into(),
+            StepKind::Drifted if self.step == StepId::START => {
                 "pinned to a stored state, which differs from a new world".into()
             }
-            Twist::Drifted => format!(
+            StepKind::Drifted => format!(
                 "{}, then pinned to a state that the history does not lead to",
                 self.ending.describe(content)
             ),
-            Twist::None | Twist::Gone => self.trace.describe(&self.ending, content),
+            StepKind::Ordinary | StepKind::Gone => self.trace.describe(&self.ending, content),
         }
     }
 
@@ -88,7 +94,7 @@ impl Report {
     pub fn failure(&self, content: &Content) -> String {
         match self.broken_invariants().next() {
             Some(invariant) => format!("it broke the invariant {}", quote(invariant)),
-            None => self.verdict(content),
+            None => self.describe_ending(content),
         }
     }
 
@@ -101,10 +107,13 @@ impl Report {
     }
 
     /// The verdict, the changes and the events.
-    pub fn summary(&self, content: &Content) -> Vec<Note> {
+    pub fn notes(&self, content: &Content) -> Vec<Note> {
         let passed = self.ending.outcome.is_resolved();
-        let verdict =
-            Note::check(passed, self.verdict(content)).at(self.ending.fault.as_ref().and_then(|it| it.place));
+        let verdict = Note::check(passed, self.describe_ending(content)).at(self
+            .ending
+            .fault
+            .as_ref()
+            .and_then(|it| it.place));
         let changes = self.changes.iter().take(Trace::NOTES).map(|change| Note::new(Mark::Change, change));
         let mut tally = indexmap::IndexMap::<_, usize>::new();
         // Progress is among the changes already.
@@ -147,8 +156,8 @@ impl Session {
         if let Some(known) = self.reports.get(&step) {
             return Ok(known.clone());
         }
-        let scout = self.scout.get_or_insert_with(|| self.replay.head());
-        let report = Arc::new(revisit(&mut self.replay, &self.timeline, scout, step)?);
+        let spare_head = self.spare_head.get_or_insert_with(|| self.replay.head());
+        let report = Arc::new(revisit(&mut self.replay, &self.timeline, spare_head, step)?);
         self.keep_report(report.clone());
         Ok(report)
     }
@@ -160,15 +169,15 @@ impl Session {
         step: StepId,
         before: impl FnOnce(&Op, View),
     ) -> Result<(Ending, &Engine), Stopped> {
-        let scout = self.scout.get_or_insert_with(|| self.replay.head());
-        self.replay.travel(&self.timeline, scout, self.timeline.parent(step))?;
-        let is_skipped = self.replay.premises.skips.contains(&step);
+        let spare_head = self.spare_head.get_or_insert_with(|| self.replay.head());
+        self.replay.travel(&self.timeline, spare_head, self.timeline.parent(step))?;
+        let is_skipped = self.replay.inputs.skips.contains(&step);
         if let Compiled::Game(op) = self.replay.compiled(&self.timeline, self.timeline.line(step))
             && !is_skipped
         {
-            before(op, scout.engine.view());
+            before(op, spare_head.engine.view());
         }
-        Ok((self.replay.advance(&self.timeline, scout, step, Silent)?, &scout.engine))
+        Ok((self.replay.advance(&self.timeline, spare_head, step, Silent)?, &spare_head.engine))
     }
 
     pub(super) fn keep_report(&mut self, report: Arc<Report>) {
@@ -193,8 +202,8 @@ impl Session {
         let report = self.report(step)?;
         let mut notes = vec![Note::new(Mark::Heading, self.describe(step))];
         notes.extend(self.timeline.note(step).map(|note| Note::new(Mark::Aside, format!("# {note}"))));
-        let mut summary = report.summary(self.content());
-        if let Some(before) = self.summary_before(step)? {
+        let mut summary = report.notes(self.content());
+        if let Some(before) = self.notes_before(step)? {
             let is_among = |note: &Note, others: &[Note]| others.iter().any(|other| other.text == note.text);
             for (heading, ours, theirs) in [("before", &before, &summary), ("now", &summary, &before)] {
                 notes.push(Note::new(Mark::Heading, heading));

@@ -1,6 +1,6 @@
 //! Writes a session as a save that stands on its own under the current content.
 
-use super::{Session, Twist};
+use super::{Session, StepKind};
 use crate::diagnostic::Result;
 use crate::storage::save::{self, Snapshot};
 
@@ -8,8 +8,8 @@ impl Session {
     /// Like a plain save, but its history leads to its state and uses no earlier id.
     pub fn migrated_save(&mut self) -> Result<String> {
         let cursor = self.cursor();
-        if self.verdict(cursor).twist == Twist::Drifted {
-            self.replay.premises.pins.entry(cursor).and_modify(|pin| pin.opened = false);
+        if self.summary(cursor).kind == StepKind::Drifted {
+            self.replay.inputs.pins.entry(cursor).and_modify(|pin| pin.opened = false);
         }
         let (content, mut history) = (self.content(), self.history_to_save());
         let resolver = content.resolver();

@@ -6,24 +6,24 @@ mod files;
 
 mod inspect;
 mod migration;
-mod premises;
 mod recovery;
 mod replay;
 mod reply;
 mod stepping;
+mod summary;
 mod timeline;
 mod travel;
-mod verdict;
+mod what_if;
 
 pub use files::file_name;
 pub use inspect::Report;
-pub use premises::WhatIf;
 pub use recovery::Recorder;
-pub use replay::{Compiled, Premises, Replay};
+pub use replay::{Compiled, Replay, ReplayInputs};
 pub use reply::{Refusal, Reply, Visit};
+pub use summary::{StepKind, StepSummary};
 pub use timeline::{StepId, Timeline};
-pub use travel::Tripwire;
-pub use verdict::{Twist, Verdict};
+pub use travel::StopConditions;
+pub use what_if::WhatIf;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -34,7 +34,7 @@ use rustc_hash::FxHashMap;
 use self::replay::Head;
 use crate::content::Content;
 use crate::diagnostic::{Error, Result};
-use crate::engine::{Detail, Moment, Pulse, State, Stopped, View};
+use crate::engine::{Detail, ProgressHandle, SessionValues, State, Stopped, View};
 use crate::storage::save::Unknown;
 use crate::storage::{Imported, Origin, OverwriteGuard};
 
@@ -45,9 +45,9 @@ pub struct Session {
     /// Stands at the cursor.
     head: Head,
     /// Visits other steps, so that looking never moves the head.
-    scout: Option<Head>,
+    spare_head: Option<Head>,
     reports: FxHashMap<StepId, Arc<Report>>,
-    moment: Moment,
+    session_values: SessionValues,
     /// A seed from the command line or a save, which wins over the content's.
     fixed_seed: Option<u64>,
     /// How much a new step reports; with `None`, only how it ended.
@@ -68,7 +68,7 @@ pub struct Session {
     /// What the latest `unpin` let go of.
     dropped_pin: Option<(StepId, replay::Pin)>,
     versions: Versions,
-    pulse: Pulse,
+    progress: ProgressHandle,
 }
 
 /// Counters that rise with each change, so that a screen or a journal can tell what is new.
@@ -83,29 +83,39 @@ pub struct Versions {
     /// `work`, when it was last saved.
     pub saved: u64,
     /// The content, the skips or the pins.
-    pub premises: u64,
+    pub inputs: u64,
 }
 
 static SESSIONS: AtomicU64 = AtomicU64::new(0);
 
 impl Session {
     /// A new world. `seed` overrides the content's.
-    pub fn new(origin: Origin, content: Arc<Content>, seed: Option<u64>, pulse: Pulse) -> Result<Self> {
-        let premises = Premises::new(content.clone(), seed.unwrap_or(content.seed));
-        Ok(Self { fixed_seed: seed, ..Self::with(origin, Timeline::default(), premises, pulse)? })
+    pub fn new(
+        origin: Origin,
+        content: Arc<Content>,
+        seed: Option<u64>,
+        progress: ProgressHandle,
+    ) -> Result<Self> {
+        let inputs = ReplayInputs::new(content.clone(), seed.unwrap_or(content.seed));
+        Ok(Self { fixed_seed: seed, ..Self::with(origin, Timeline::default(), inputs, progress)? })
     }
 
-    fn with(origin: Origin, timeline: Timeline, premises: Premises, pulse: Pulse) -> Result<Self> {
-        let fixed_seed = Some(premises.seed);
-        let (replay, head) = Replay::new(premises, pulse.clone())?;
+    fn with(
+        origin: Origin,
+        timeline: Timeline,
+        inputs: ReplayInputs,
+        progress: ProgressHandle,
+    ) -> Result<Self> {
+        let fixed_seed = Some(inputs.seed);
+        let (replay, head) = Replay::new(inputs, progress.clone())?;
         Ok(Self {
             origin,
             timeline,
             replay,
             head,
-            scout: None,
+            spare_head: None,
             reports: FxHashMap::default(),
-            moment: Moment::default(),
+            session_values: SessionValues::default(),
             fixed_seed,
             detail: None,
             watches: Vec::new(),
@@ -119,17 +129,17 @@ impl Session {
             unknown_history: Unknown::new(),
             versions: Versions { session: SESSIONS.fetch_add(1, Ordering::Relaxed), ..Versions::default() },
             dropped_pin: None,
-            pulse,
+            progress,
         })
     }
 
     pub fn content(&self) -> &Arc<Content> {
-        &self.replay.premises.content
+        &self.replay.inputs.content
     }
 
     /// The state at the cursor.
     pub fn view(&self) -> View<'_> {
-        self.head.engine.view().at(&self.moment)
+        self.head.engine.view().at(&self.session_values)
     }
 
     pub fn engine(&self) -> &crate::engine::Engine {
@@ -144,12 +154,12 @@ impl Session {
         &self.timeline
     }
 
-    pub fn verdict(&self, step: StepId) -> Verdict {
-        self.replay.verdict(step)
+    pub fn summary(&self, step: StepId) -> StepSummary {
+        self.replay.summary(step)
     }
 
-    pub fn pulse(&self) -> &Pulse {
-        &self.pulse
+    pub fn progress(&self) -> &ProgressHandle {
+        &self.progress
     }
 
     pub fn versions(&self) -> Versions {
@@ -171,9 +181,9 @@ impl Session {
 
     /// The state after any step.
     fn state_at(&mut self, step: StepId) -> Result<&State, Stopped> {
-        let scout = self.scout.get_or_insert_with(|| self.replay.head());
-        self.replay.travel(&self.timeline, scout, step)?;
-        Ok(scout.engine.state())
+        let spare_head = self.spare_head.get_or_insert_with(|| self.replay.head());
+        self.replay.travel(&self.timeline, spare_head, step)?;
+        Ok(spare_head.engine.state())
     }
 
     /// Makes the screen look again, after a change outside the session.
@@ -182,7 +192,7 @@ impl Session {
     }
 
     fn moved(&mut self) {
-        self.moment.step = self.head.at.0.into();
+        self.session_values.step = self.head.at.0.into();
         self.versions.view += 1;
     }
 

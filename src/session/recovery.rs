@@ -2,9 +2,9 @@
 
 use std::io;
 
-use super::{Premises, Session, StepId, Versions};
+use super::{ReplayInputs, Session, StepId, Versions};
 use crate::diagnostic::{Error, Result};
-use crate::storage::journal::{Header, Journal, Orphan};
+use crate::storage::journal::{AbandonedJournal, Header, Journal};
 
 /// Has a journal exactly while its session has unsaved work.
 #[derive(Default)]
@@ -46,7 +46,7 @@ impl Recorder {
         };
         if recording.versions != Some(versions) {
             let mut history = session.stored_history(recording.newest, |_, _| true);
-            history.pins.take_if(|_| recording.versions.is_some_and(|it| it.premises == versions.premises));
+            history.pins.take_if(|_| recording.versions.is_some_and(|it| it.inputs == versions.inputs));
             // After half a line nothing could be read, so the next call starts another journal.
             if let Err(error) = recording.journal.append(&history) {
                 self.0 = None;
@@ -66,11 +66,11 @@ impl Recorder {
 
 impl Session {
     /// The session that a journal was kept for, under this one's content.
-    pub fn recover(&self, orphan: &Orphan) -> Result<Self> {
-        let (header, history) = orphan.read().ok_or_else(|| Error::new("the journal is not readable"))?;
-        let premises = Premises::of_history(self.content().clone(), &history);
-        premises.check_pins()?;
-        let mut session = Self::resume(self.origin.clone(), premises, history, self.pulse.clone())?;
+    pub fn recover(&self, abandoned: &AbandonedJournal) -> Result<Self> {
+        let (header, history) = abandoned.read().ok_or_else(|| Error::new("the journal is not readable"))?;
+        let inputs = ReplayInputs::of_history(self.content().clone(), &history);
+        inputs.check_pins()?;
+        let mut session = Self::resume(self.origin.clone(), inputs, history, self.progress.clone())?;
         (session.file, session.guard, session.unknown) = (header.file, header.guard, header.unknown);
         session.edited();
         Ok(session)

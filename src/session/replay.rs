@@ -9,24 +9,26 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::summary::{StepKind, StepSummary};
 use super::timeline::{LineId, StepId, Timeline};
-use super::verdict::{Twist, Verdict};
 use crate::content::{Content, Op, Resolver};
-use crate::diagnostic::{Result, Slip};
-use crate::engine::{Ending, Engine, Fault, Observer, Outcome, Pulse, Silent, State, Stopped, Trail};
+use crate::diagnostic::{Result, SpanError};
+use crate::engine::{
+    Ending, Engine, Fault, Observer, Outcome, ProgressHandle, Silent, State, Stopped, UndoLog,
+};
 use crate::language::{Call, Reason, Scope, Status, Verb, Word};
 use crate::storage::save::Snapshot;
 
 /// Everything besides the commands that decides a timeline's states.
 #[derive(Clone)]
-pub struct Premises {
+pub struct ReplayInputs {
     pub content: Arc<Content>,
     pub seed: u64,
     pub skips: FxHashSet<StepId>,
     pub pins: BTreeMap<StepId, Pin>,
 }
 
-impl Premises {
+impl ReplayInputs {
     pub fn new(content: Arc<Content>, seed: u64) -> Self {
         Self { content, seed, skips: FxHashSet::default(), pins: BTreeMap::new() }
     }
@@ -54,7 +56,7 @@ pub enum Compiled {
 }
 
 /// Only game commands and `load` compile, so a history from a file can do nothing else.
-pub fn compile(resolver: Resolver, text: &str) -> Result<Compiled, Slip> {
+pub fn compile(resolver: Resolver, text: &str) -> Result<Compiled, SpanError> {
     let call = Call::parse(Word::whole(text))?;
     match call.verb {
         Verb::Load => call.optional(1).map(Scope::parse).transpose().map(Compiled::Load),
@@ -66,7 +68,7 @@ pub fn compile(resolver: Resolver, text: &str) -> Result<Compiled, Slip> {
 pub struct Head {
     pub engine: Engine,
     pub at: StepId,
-    trail: Trail,
+    undo_log: UndoLog,
 }
 
 /// What holding a step to its pin did.
@@ -78,18 +80,18 @@ pub struct Held {
 impl Held {
     /// A pinned step always gets a checkpoint, so that its state is read only once.
     #[inline(always)]
-    fn amend(self, ending: &mut Ending, twist: &mut Twist) {
+    fn amend(self, ending: &mut Ending, kind: &mut StepKind) {
         ending.broke |= self.broke;
-        ending.work = LONGEST_DEBT.into();
+        ending.work = MOST_WORK_BETWEEN_CHECKPOINTS.into();
         if self.drifted {
-            *twist = Twist::Drifted;
+            *kind = StepKind::Drifted;
         }
     }
 }
 
 /// How a head gets to the step that it runs on from.
 enum Departure {
-    Trail(StepId),
+    UndoLog(StepId),
     Checkpoint(StepId),
 }
 
@@ -100,48 +102,48 @@ struct Checkpoint {
 }
 
 pub struct Replay {
-    pub premises: Premises,
+    pub inputs: ReplayInputs,
     compiled: Vec<Option<Compiled>>,
-    verdicts: Vec<Verdict>,
+    summaries: Vec<StepSummary>,
     checkpoints: FxHashMap<StepId, Arc<Checkpoint>>,
     /// The work between checkpoints. It goes with the size of a state, so that copying stays a small share.
     interval: u32,
-    pulse: Pulse,
+    progress: ProgressHandle,
 }
 
 /// Checkpoints may take this many bytes, and as many more for each step.
 const BUDGET: (usize, usize) = (512 << 10, 28);
 /// Work after which a checkpoint is made even over budget: about a twentieth of a second.
-const LONGEST_DEBT: u32 = 4_000_000;
+const MOST_WORK_BETWEEN_CHECKPOINTS: u32 = 4_000_000;
 /// A path this short is replayed even if it passes a checkpoint.
 const SHORT_WALK: usize = 64;
 
 impl Replay {
     /// Also gives a head at the start. Nothing is replayed yet.
-    pub fn new(premises: Premises, pulse: Pulse) -> Result<(Self, Head)> {
-        let mut engine = Engine::new(premises.content.clone(), premises.seed)?;
-        engine.pulse = pulse.clone();
+    pub fn new(inputs: ReplayInputs, progress: ProgressHandle) -> Result<(Self, Head)> {
+        let mut engine = Engine::new(inputs.content.clone(), inputs.seed)?;
+        engine.progress = progress.clone();
         let interval = (engine.state().cells.weight() / 2).max(512) as u32;
         let mut replay = Self {
-            premises,
+            inputs,
             compiled: Vec::new(),
-            verdicts: Vec::new(),
+            summaries: Vec::new(),
             checkpoints: FxHashMap::default(),
             interval,
-            pulse,
+            progress,
         };
-        let (mut ending, mut twist) = (Outcome::RESOLVED.into(), Twist::None);
+        let (mut ending, mut kind) = (Outcome::RESOLVED.into(), StepKind::Ordinary);
         if let Some(held) = replay.hold(StepId::START, &mut engine, Silent) {
-            held.amend(&mut ending, &mut twist);
+            held.amend(&mut ending, &mut kind);
         }
-        replay.record(StepId::START, StepId::START, &engine, &ending, twist);
-        Ok((replay, Head { engine, at: StepId::START, trail: Trail::default() }))
+        replay.record(StepId::START, StepId::START, &engine, &ending, kind);
+        Ok((replay, Head { engine, at: StepId::START, undo_log: UndoLog::default() }))
     }
 
     /// Takes over what `old` knows of the steps before `stale`, for which the premises must be the same.
     pub fn inherit(&mut self, old: &Self, stale: StepId) {
         if stale > StepId::START {
-            self.verdicts = old.verdicts.iter().take(stale.index()).copied().collect();
+            self.summaries = old.summaries.iter().take(stale.index()).copied().collect();
             self.checkpoints = old
                 .checkpoints
                 .iter()
@@ -153,32 +155,32 @@ impl Replay {
 
     /// Takes over the compiled lines of `old`, if names mean the same to both. It compiles again if asked.
     pub fn take_compiled(&mut self, old: &mut Self) {
-        if self.premises.content.has_same_names(&old.premises.content) {
+        if self.inputs.content.has_same_names(&old.inputs.content) {
             self.compiled = std::mem::take(&mut old.compiled);
         }
     }
 
     /// Forgets the steps after `newest`.
     pub fn retract(&mut self, newest: StepId) {
-        self.verdicts.truncate(newest.index() + 1);
+        self.summaries.truncate(newest.index() + 1);
         self.checkpoints.retain(|&step, _| step <= newest);
     }
 
     /// Another head, at the start.
     pub fn head(&self) -> Head {
         let mut head = Head {
-            engine: Engine::blank(self.premises.content.clone()),
+            engine: Engine::blank(self.inputs.content.clone()),
             at: StepId::START,
-            trail: Trail::default(),
+            undo_log: UndoLog::default(),
         };
-        head.engine.pulse = self.pulse.clone();
+        head.engine.progress = self.progress.clone();
         self.restore(&mut head, StepId::START);
         head
     }
 
     #[inline]
-    pub fn verdict(&self, step: StepId) -> Verdict {
-        self.verdicts.get(step.index()).copied().unwrap_or_default()
+    pub fn summary(&self, step: StepId) -> StepSummary {
+        self.summaries.get(step.index()).copied().unwrap_or_default()
     }
 
     #[inline(always)]
@@ -186,9 +188,9 @@ impl Replay {
         if line.index() >= self.compiled.len() {
             self.compiled.resize_with(timeline.lines().len(), || None);
         }
-        let content = &self.premises.content;
+        let content = &self.inputs.content;
         self.compiled[line.index()].get_or_insert_with(|| {
-            compile(content.resolver().terse(), timeline.text(line)).unwrap_or(Compiled::Gone)
+            compile(content.resolver().without_suggestions(), timeline.text(line)).unwrap_or(Compiled::Gone)
         })
     }
 
@@ -202,9 +204,9 @@ impl Replay {
     pub fn travel(&mut self, timeline: &Timeline, head: &mut Head, target: StepId) -> Result<(), Stopped> {
         let (departure, path) = self.route(timeline, head, target);
         match departure {
-            Departure::Trail(step) => {
+            Departure::UndoLog(step) => {
                 for _ in timeline.depth(step)..timeline.depth(head.at) {
-                    head.engine.rewind(&mut head.trail);
+                    head.engine.rewind(&mut head.undo_log);
                 }
                 head.at = step;
             }
@@ -221,19 +223,19 @@ impl Replay {
         head: &Head,
         target: StepId,
     ) -> (Departure, Cow<'t, [StepId]>) {
-        if self.verdicts.len() == 1 && timeline.is_on_branch(target) {
-            return (Departure::Trail(StepId::START), timeline.branch()[1..=timeline.depth(target)].into());
+        if self.summaries.len() == 1 && timeline.is_on_branch(target) {
+            return (Departure::UndoLog(StepId::START), timeline.branch()[1..=timeline.depth(target)].into());
         }
-        let trail_ends = timeline.depth(head.at).saturating_sub(head.trail.len());
-        let on_trail = |step: StepId| {
-            Some(step).filter(|&it| timeline.depth(it).min(timeline.depth(target)) >= trail_ends)
+        let oldest_undoable = timeline.depth(head.at).saturating_sub(head.undo_log.len());
+        let in_undo_log = |step: StepId| {
+            Some(step).filter(|&it| timeline.depth(it).min(timeline.depth(target)) >= oldest_undoable)
         };
-        let (mut ours, mut theirs, mut path) = (on_trail(head.at), target, Vec::new());
+        let (mut ours, mut theirs, mut path) = (in_undo_log(head.at), target, Vec::new());
         let departure = loop {
             match ours {
-                Some(step) if step == theirs => break Departure::Trail(step),
-                Some(step) if step > theirs => ours = on_trail(timeline.parent(step)),
-                _ if self.verdict(theirs).has_checkpoint() && (ours.is_none() || path.len() > SHORT_WALK) => {
+                Some(step) if step == theirs => break Departure::UndoLog(step),
+                Some(step) if step > theirs => ours = in_undo_log(timeline.parent(step)),
+                _ if self.summary(theirs).has_checkpoint() && (ours.is_none() || path.len() > SHORT_WALK) => {
                     break Departure::Checkpoint(theirs);
                 }
                 _ => {
@@ -253,14 +255,14 @@ impl Replay {
         timeline: &Timeline,
         head: &mut Head,
         path: &[StepId],
-        mut visit: impl FnMut(&Head, Outcome, Verdict) -> bool,
+        mut visit: impl FnMut(&Head, Outcome, StepSummary) -> bool,
     ) -> Result<(), Stopped> {
-        self.verdicts.reserve((timeline.newest().index() + 1).saturating_sub(self.verdicts.len()));
+        self.summaries.reserve((timeline.newest().index() + 1).saturating_sub(self.summaries.len()));
         for (done, &step) in path.iter().enumerate() {
             if done % 1024 == 1023 {
-                self.pulse.beat(done as u64, path.len() as u64)?;
+                self.progress.report(done as u64, path.len() as u64)?;
             }
-            let known = self.verdict(step);
+            let known = self.summary(step);
             let outcome =
                 if known.has_checkpoint() && self.checkpoints.get(&step).is_some_and(|it| it.shortcut) {
                     self.restore(head, step);
@@ -268,14 +270,14 @@ impl Replay {
                 } else {
                     let ending = self.perform(timeline, head, step, Silent)?;
                     // Only the end of a long walk could stay on the trail.
-                    if path.len() - done <= Trail::STEPS {
-                        head.engine.remember(&mut head.trail)
+                    if path.len() - done <= UndoLog::STEPS {
+                        head.engine.remember(&mut head.undo_log)
                     } else {
-                        head.trail.clear()
+                        head.undo_log.clear()
                     }
                     ending.outcome
                 };
-            if !visit(head, outcome, self.verdict(step)) {
+            if !visit(head, outcome, self.summary(step)) {
                 break;
             }
         }
@@ -291,7 +293,7 @@ impl Replay {
         observer: O,
     ) -> Result<Ending, Stopped> {
         let ending = self.perform(timeline, head, step, observer)?;
-        head.engine.remember(&mut head.trail);
+        head.engine.remember(&mut head.undo_log);
         Ok(ending)
     }
 
@@ -304,26 +306,26 @@ impl Replay {
         observer: O,
     ) -> Result<Ending, Stopped> {
         let engine = &mut head.engine;
-        let skipped = self.premises.skips.contains(&step);
-        let mut twist = Twist::None;
+        let skipped = self.inputs.skips.contains(&step);
+        let mut kind = StepKind::Ordinary;
         let mut ending = match self.compiled(timeline, timeline.line(step)) {
             Compiled::Game(op) if !skipped => engine.run(op, observer),
             _ => {
-                let (ending, its_twist) = self.perform_otherwise(timeline, engine, step, observer);
-                twist = its_twist;
+                let (ending, its_kind) = self.perform_otherwise(timeline, engine, step, observer);
+                kind = its_kind;
                 ending
             }
         };
         if ending.was_stopped() {
             return Err(Stopped);
         }
-        if !self.premises.pins.is_empty()
+        if !self.inputs.pins.is_empty()
             && let Some(held) = self.hold(step, engine, observer)
         {
-            held.amend(&mut ending, &mut twist);
+            held.amend(&mut ending, &mut kind);
         }
-        if self.verdict(step).status.is_none() {
-            self.record(step, head.at, engine, &ending, twist);
+        if self.summary(step).status.is_none() {
+            self.record(step, head.at, engine, &ending, kind);
         }
         head.at = step;
         Ok(ending)
@@ -336,21 +338,22 @@ impl Replay {
         engine: &mut Engine,
         step: StepId,
         observer: O,
-    ) -> (Ending, Twist) {
+    ) -> (Ending, StepKind) {
         engine.pass();
-        if self.premises.skips.contains(&step) {
-            return (Outcome::REUSED.into(), Twist::Skipped);
+        if self.inputs.skips.contains(&step) {
+            return (Outcome::REUSED.into(), StepKind::Skipped);
         }
-        let gone = |why: String| (Ending::failed(Fault::new(Reason::Gone, why)), Twist::Gone);
-        let content = &self.premises.content;
+        let gone = |why: String| (Ending::failed(Fault::new(Reason::Gone, why)), StepKind::Gone);
+        let content = &self.inputs.content;
         // Only a step that someone looks at is worth the search for a near miss.
-        let resolver = if observer.explains() { content.resolver() } else { content.resolver().terse() };
+        let resolver =
+            if observer.explains() { content.resolver() } else { content.resolver().without_suggestions() };
         match (compile(resolver, timeline.command(step)), timeline.loaded(step).map(|it| it.state(content))) {
             (Ok(Compiled::Load(scope)), Some(Ok(state))) => {
                 let broke = engine.adopt(&state, scope, observer);
-                (Ending { broke, work: self.interval.into(), ..Outcome::RESOLVED.into() }, Twist::None)
+                (Ending { broke, work: self.interval.into(), ..Outcome::RESOLVED.into() }, StepKind::Ordinary)
             }
-            (Err(slip), _) => gone(slip.unplaced().brief()),
+            (Err(error), _) => gone(error.unplaced().brief()),
             (_, Some(Err(error))) => gone(error.brief()),
             _ => gone("the history does not hold what this step loaded".into()),
         }
@@ -359,8 +362,8 @@ impl Replay {
     /// If the step is pinned, adds the writes that bring the engine to the pinned state.
     #[inline(never)]
     pub fn hold<O: Observer>(&self, step: StepId, engine: &mut Engine, observer: O) -> Option<Held> {
-        let content = &self.premises.content;
-        let held = self.premises.pins.get(&step)?.snapshot.state(content).ok()?;
+        let content = &self.inputs.content;
+        let held = self.inputs.pins.get(&step)?.snapshot.state(content).ok()?;
         let differs = engine.state().cells.differences(&held.cells).iter().any(|path| path.field.is_state());
         let drifted = differs || engine.state().lists != held.lists;
         observer.with(|trace| trace.drift = engine.state().changes_to(&held, content));
@@ -368,32 +371,33 @@ impl Replay {
     }
 
     #[inline(always)]
-    fn record(&mut self, step: StepId, parent: StepId, engine: &Engine, ending: &Ending, twist: Twist) {
+    fn record(&mut self, step: StepId, parent: StepId, engine: &Engine, ending: &Ending, kind: StepKind) {
         let work = u32::try_from(ending.work).unwrap_or(u32::MAX).max(1);
-        let mut debt = self.verdict(parent).debt.saturating_add(work);
+        let mut work_since_checkpoint = self.summary(parent).work_since_checkpoint.saturating_add(work);
         if step == StepId::START
-            || debt >= self.interval && (debt >= LONGEST_DEBT || self.is_within_budget(step))
+            || work_since_checkpoint >= self.interval
+                && (work_since_checkpoint >= MOST_WORK_BETWEEN_CHECKPOINTS || self.is_within_budget(step))
         {
             self.checkpoints.insert(
                 step,
                 Arc::new(Checkpoint { state: engine.state().clone(), shortcut: work >= self.interval }),
             );
-            debt = 0;
+            work_since_checkpoint = 0;
         }
         let (broke, diverged) = (ending.broke, ending.diverged);
-        let verdict = Verdict {
+        let summary = StepSummary {
             status: Some(ending.outcome.status),
             broke,
             diverged,
-            twist,
+            kind,
             digest: engine.digest(ending.outcome),
-            debt,
+            work_since_checkpoint,
         };
-        match self.verdicts.get_mut(step.index()) {
-            Some(unknown) => *unknown = verdict,
+        match self.summaries.get_mut(step.index()) {
+            Some(unknown) => *unknown = summary,
             None => {
-                self.verdicts.resize(step.index(), Verdict::default());
-                self.verdicts.push(verdict);
+                self.summaries.resize(step.index(), StepSummary::default());
+                self.summaries.push(summary);
             }
         }
     }
@@ -406,7 +410,7 @@ impl Replay {
     fn restore(&self, head: &mut Head, step: StepId) {
         if let Some(checkpoint) = self.checkpoints.get(&step) {
             head.engine.restore(&checkpoint.state);
-            head.trail.clear();
+            head.undo_log.clear();
             head.at = step;
         }
     }

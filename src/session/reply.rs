@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Report, StepId};
 use crate::content::{Expr, Path};
-use crate::diagnostic::{Error, Slip};
+use crate::diagnostic::{Error, SpanError};
 use crate::engine::{Change, Event, Note, Outcome, Stopped};
 use crate::language::Value;
 
@@ -61,14 +61,14 @@ impl Reply {
 #[derive(Debug)]
 pub enum Refusal {
     /// It could not be understood.
-    Slip(Slip),
+    SpanError(SpanError),
     /// It was understood, but could not be carried out.
     Error(Error),
 }
 
-impl From<Slip> for Refusal {
-    fn from(slip: Slip) -> Self {
-        Self::Slip(slip)
+impl From<SpanError> for Refusal {
+    fn from(error: SpanError) -> Self {
+        Self::SpanError(error)
     }
 }
 
@@ -88,7 +88,7 @@ impl Refusal {
     /// With the line that was refused as its place.
     pub fn in_line(self, file: &str, number: usize, text: &str) -> Error {
         match self {
-            Self::Slip(slip) => slip.in_line(file, number, text).into(),
+            Self::SpanError(error) => error.in_line(file, number, text).into(),
             Self::Error(mut error) => {
                 for problem in error.0.iter_mut().filter(|problem| problem.sites.is_empty()) {
                     problem.sites.push(crate::diagnostic::Site::new(file, number, text, 0..text.len()));
@@ -102,7 +102,7 @@ impl Refusal {
 impl From<Refusal> for Error {
     fn from(refusal: Refusal) -> Self {
         match refusal {
-            Refusal::Slip(slip) => slip.into(),
+            Refusal::SpanError(error) => error.into(),
             Refusal::Error(error) => error,
         }
     }

@@ -46,7 +46,7 @@ impl Session {
         };
         let report = Arc::new(report(&mut self.replay, &self.timeline, &mut self.head, step, detail)?);
         report.trace.check_rewards()?;
-        self.moment.last = Some(report.ending.outcome);
+        self.session_values.last = Some(report.ending.outcome);
         if detail == Detail::Reasons {
             self.keep_report(report.clone());
         }
@@ -66,7 +66,7 @@ impl Session {
 
     fn run_silently(&mut self, step: StepId) -> Result<Ending, Stopped> {
         let ending = self.replay.advance(&self.timeline, &mut self.head, step, Silent)?;
-        self.moment.last = Some(ending.outcome);
+        self.session_values.last = Some(ending.outcome);
         Ok(ending)
     }
 
@@ -79,10 +79,10 @@ impl Session {
         let (mut steps, mut failed) = (Vec::new(), None);
         while steps.len() < times && failed.is_none() {
             let Some(chosen) = moves.choose(self.view(), &mut dice) else { break };
-            let line = self.timeline.intern(&chosen.spell(&content));
+            let line = self.timeline.intern(&chosen.display(&content));
             let step = self.timeline.push(self.cursor(), line, None);
             let ending =
-                self.pulse.beat(steps.len() as u64, times as u64).and_then(|()| self.run_silently(step));
+                self.progress.report(steps.len() as u64, times as u64).and_then(|()| self.run_silently(step));
             let failure = ending.and_then(|ending| {
                 ending.is_failure().then(|| self.failure_report(step, ending)).transpose()
             });
@@ -99,7 +99,7 @@ impl Session {
     pub fn run_all(&mut self, commands: &[String]) -> Result<(), Error> {
         let (before, detail) = (self.bookmark(), self.detail.take());
         let result = commands.iter().enumerate().try_for_each(|(done, command)| {
-            self.pulse.beat(done as u64, commands.len() as u64)?;
+            self.progress.report(done as u64, commands.len() as u64)?;
             self.run(command).map(drop)
         });
         self.detail = detail;
@@ -119,7 +119,7 @@ impl Session {
 
     fn go_back_to(&mut self, bookmark: Bookmark) {
         self.return_to(bookmark.cursor);
-        self.scout = None;
+        self.spare_head = None;
         self.reports.clear();
         self.timeline.retract(bookmark.newest, bookmark.tip);
         self.replay.retract(bookmark.newest);

@@ -3,36 +3,36 @@
 use std::ops::Range;
 
 use super::commands::Answer;
-use super::{Reply, Session, StepId, Verdict};
+use super::{Reply, Session, StepId, StepSummary};
 use crate::content::{Content, Expr};
-use crate::engine::{Moment, Outcome, Stopped, View};
+use crate::engine::{Outcome, SessionValues, Stopped, View};
 use crate::language::{Reason, Word};
 use crate::text::count;
 
 /// Watches steps go by for the first that should stop the cursor.
-pub struct Tripwire {
+pub struct StopConditions {
     /// Each breakpoint, and what it gave at the step before.
     breaks: Vec<(Expr, Option<Result<bool, Reason>>)>,
     /// The first breakpoint that names something gone.
     unusable: Option<String>,
 }
 
-impl Tripwire {
+impl StopConditions {
     pub fn new(content: &Content, breaks: &[String]) -> Self {
-        let mut tripwire = Self { breaks: Vec::new(), unusable: None };
+        let mut stops = Self { breaks: Vec::new(), unusable: None };
         for text in breaks {
-            match content.resolver().terse().condition(Word::whole(text)) {
-                Ok(expr) => tripwire.breaks.push((expr, None)),
-                Err(slip) => {
-                    _ = tripwire.unusable.get_or_insert(format!("{text} cannot be checked: {}", slip.message))
+            match content.resolver().without_suggestions().condition(Word::whole(text)) {
+                Ok(expr) => stops.breaks.push((expr, None)),
+                Err(error) => {
+                    _ = stops.unusable.get_or_insert(format!("{text} cannot be checked: {}", error.message))
                 }
             }
         }
-        tripwire
+        stops
     }
 
     /// Why to stop at this step, if there is a reason. No breakpoint turns true at the first step shown.
-    pub fn check(&mut self, view: View, verdict: Verdict) -> Option<String> {
+    pub fn check(&mut self, view: View, summary: StepSummary) -> Option<String> {
         let mut reason = None;
         for (expr, before) in &mut self.breaks {
             let result = view.evaluate(expr);
@@ -44,9 +44,9 @@ impl Tripwire {
             }
         }
         reason.or_else(|| {
-            verdict
+            summary
                 .is_alarming()
-                .then(|| if verdict.broke { "an invariant broke" } else { "the game diverged" }.into())
+                .then(|| if summary.broke { "an invariant broke" } else { "the game diverged" }.into())
         })
     }
 }
@@ -70,7 +70,7 @@ impl Session {
     /// a request to stop.
     pub(super) fn return_to(&mut self, step: StepId) {
         while self.replay.travel(&self.timeline, &mut self.head, step).is_err() {
-            self.pulse.reset();
+            self.progress.reset();
         }
     }
 
@@ -143,7 +143,8 @@ impl Session {
     fn stop_at(&mut self, stop: Option<(StepId, String)>, end: StepId) -> Answer {
         let (step, reason) = stop.unwrap_or((end, "no breakpoint on the way".into()));
         self.goto(step)?;
-        let unusable = Tripwire::new(self.content(), &self.breaks).unusable.map(|why| format!("; {why}"));
+        let unusable =
+            StopConditions::new(self.content(), &self.breaks).unusable.map(|why| format!("; {why}"));
         Ok(Reply::Done(format!("{reason}; at {}{}", self.describe(step), unusable.unwrap_or_default())))
     }
 
@@ -153,9 +154,9 @@ impl Session {
         depths: Range<usize>,
         mut found: impl FnMut(StepId, String) -> bool,
     ) -> Result<(), Stopped> {
-        let mut tripwire = Tripwire::new(self.content(), &self.breaks);
+        let mut stops = StopConditions::new(self.content(), &self.breaks);
         let first = self.timeline.branch()[depths.start];
-        self.scan(depths, |view, step, verdict| match tripwire.check(view, verdict) {
+        self.scan(depths, |view, step, summary| match stops.check(view, summary) {
             Some(reason) if step != first => found(step, reason),
             _ => true,
         })
@@ -165,19 +166,20 @@ impl Session {
     pub(super) fn scan(
         &mut self,
         depths: Range<usize>,
-        mut visit: impl FnMut(View, StepId, Verdict) -> bool,
+        mut visit: impl FnMut(View, StepId, StepSummary) -> bool,
     ) -> Result<(), Stopped> {
         let Some((&first, rest)) = self.timeline.branch()[depths].split_first() else { return Ok(()) };
-        let scout = self.scout.get_or_insert_with(|| self.replay.head());
-        self.replay.travel(&self.timeline, scout, first)?;
-        let verdict = self.replay.verdict(first);
-        let mut show = |head: &super::Head, last, verdict| {
-            visit(head.engine.view().at(&Moment { step: head.at.0.into(), last }), head.at, verdict)
+        let spare_head = self.spare_head.get_or_insert_with(|| self.replay.head());
+        self.replay.travel(&self.timeline, spare_head, first)?;
+        let summary = self.replay.summary(first);
+        let mut show = |head: &super::Head, last, summary| {
+            visit(head.engine.view().at(&SessionValues { step: head.at.0.into(), last }), head.at, summary)
         };
-        if !show(scout, verdict.status.filter(|_| first != StepId::START).map(Outcome::plain), verdict) {
+        if !show(spare_head, summary.status.filter(|_| first != StepId::START).map(Outcome::plain), summary) {
             return Ok(());
         }
-        self.replay
-            .walk(&self.timeline, scout, rest, |head, outcome, verdict| show(head, Some(outcome), verdict))
+        self.replay.walk(&self.timeline, spare_head, rest, |head, outcome, summary| {
+            show(head, Some(outcome), summary)
+        })
     }
 }

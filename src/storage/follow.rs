@@ -10,7 +10,7 @@ use super::save::{self, Format};
 use crate::diagnostic::{Error, Result, Source};
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Arrival {
+pub enum FileUpdate {
     /// A whole line of the log, with its number.
     Line(usize, String),
     /// The log was emptied or replaced: the game has started again.
@@ -41,7 +41,7 @@ impl Follower {
     }
 
     /// What is new since the last call. Half a line or half a save waits for its other half.
-    pub fn poll(&mut self) -> Vec<Arrival> {
+    pub fn poll(&mut self) -> Vec<FileUpdate> {
         let opened = match std::fs::metadata(&self.path) {
             // Opening a pipe would wait for a writer, and what is read from one cannot be compared later.
             Ok(it) if !it.is_file() => Err(io::Error::other("it is not a regular file")),
@@ -56,46 +56,46 @@ impl Follower {
     }
 
     /// A whole save arrives at once, and anything else when it has stayed as it is.
-    fn found(&mut self, now: Result<Source>) -> Vec<Arrival> {
+    fn found(&mut self, now: Result<Source>) -> Vec<FileUpdate> {
         self.polls = if self.latest.as_ref() == Some(&now) { self.polls.saturating_add(1) } else { 0 };
         let is_whole = |source: &Source| Format::of(&source.text) != Format::Broken;
         match (self.latest.insert(now), self.polls) {
             (Ok(source), 0) if is_whole(source) && self.taken.as_ref() != Some(source) => {
-                vec![Arrival::Save(self.taken.insert(source.clone()).clone())]
+                vec![FileUpdate::Save(self.taken.insert(source.clone()).clone())]
             }
             (Ok(source), PATIENCE) if !is_whole(source) => {
-                vec![Arrival::Save(self.taken.insert(source.clone()).clone())]
+                vec![FileUpdate::Save(self.taken.insert(source.clone()).clone())]
             }
             (Err(error), PATIENCE) => {
                 self.taken = None;
-                vec![Arrival::Unreadable(error.clone())]
+                vec![FileUpdate::Unreadable(error.clone())]
             }
             _ => Vec::new(),
         }
     }
 
-    fn read_log(&mut self, mut newest: Option<File>) -> Vec<Arrival> {
-        let mut arrivals = Vec::new();
-        if !newest.as_mut().is_some_and(|file| self.log.read_on(file, &mut arrivals)) {
+    fn read_log(&mut self, mut newest: Option<File>) -> Vec<FileUpdate> {
+        let mut updates = Vec::new();
+        if !newest.as_mut().is_some_and(|file| self.log.read_on(file, &mut updates)) {
             // The file that we had open may have been renamed away with lines still unread.
             if let Some(mut old) = self.log.file.take() {
-                self.log.read_on(&mut old, &mut arrivals);
+                self.log.read_on(&mut old, &mut updates);
                 self.log.file = Some(old);
             }
-            let Some(file) = &mut newest else { return arrivals };
+            let Some(file) = &mut newest else { return updates };
             self.log = Log::default();
-            arrivals.push(Arrival::Restart);
-            self.log.read_on(file, &mut arrivals);
+            updates.push(FileUpdate::Restart);
+            self.log.read_on(file, &mut updates);
         }
         self.log.file = newest;
-        arrivals
+        updates
     }
 }
 
 /// How much of what was read is compared, at each end, to tell that it is still the same log.
 const SAMPLE: usize = 64 << 10;
 /// The most that one poll reads, so that the screen stays alive through a long log.
-const HELPING: u64 = 1 << 20;
+const BYTES_PER_POLL: u64 = 1 << 20;
 
 #[derive(Default)]
 struct Log {
@@ -115,15 +115,15 @@ fn read_at(file: &mut File, offset: u64, most: u64) -> Vec<u8> {
 
 impl Log {
     /// Reads the new lines; false if the file does not continue what was read so far.
-    fn read_on(&mut self, file: &mut File, arrivals: &mut Vec<Arrival>) -> bool {
+    fn read_on(&mut self, file: &mut File, updates: &mut Vec<FileUpdate>) -> bool {
         let kept = self.tail.len() as u64;
-        let bytes = read_at(file, self.offset - kept, kept + HELPING);
+        let bytes = read_at(file, self.offset - kept, kept + BYTES_PER_POLL);
         let same_head = read_at(file, 0, self.head.len() as u64) == self.head;
         let Some(new) = bytes.strip_prefix(&*self.tail).filter(|_| same_head) else { return false };
         self.offset += new.len() as u64;
         self.head.extend(new.iter().take(SAMPLE - self.head.len()));
         self.tail = bytes[bytes.len().saturating_sub(SAMPLE)..].to_vec();
-        arrivals.extend(self.lines.feed(new).into_iter().map(|(number, line)| Arrival::Line(number, line)));
+        updates.extend(self.lines.feed(new).into_iter().map(|(number, line)| FileUpdate::Line(number, line)));
         true
     }
 }

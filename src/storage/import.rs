@@ -133,10 +133,10 @@ impl Import<'_> {
             }
         };
         let (text, holds_text) = (json::text(json), matches!(path.field.ty(), Type::Name | Type::Word(_)));
-        let spelt = text.as_deref().unwrap_or(json.get());
+        let written = text.as_deref().unwrap_or(json.get());
         // Games write numbers and flags in quotes too.
-        let plain = match spelt.trim() {
-            _ if text.is_some() && holds_text => Some((&*clip(spelt, 600)).into()),
+        let plain = match written.trim() {
+            _ if text.is_some() && holds_text => Some((&*clip(written, 600)).into()),
             "null" if text.is_none() => Some(Value::Null),
             "true" => Some(true.into()),
             "false" => Some(false.into()),
@@ -144,7 +144,7 @@ impl Import<'_> {
         };
         // A game may write its code 2 as 2.0.
         let is_key =
-            |key: &str| key == spelt || Value::parse_number(key).is_some_and(|code| Some(code) == plain);
+            |key: &str| key == written || Value::parse_number(key).is_some_and(|code| Some(code) == plain);
         let translated = mapping.values.iter().find(|(key, _)| is_key(key)).map(|(_, ours)| *ours);
         if let Some(cell) = translated.or(plain).and_then(|value| self.content.to_cell(path, value)) {
             self.engine.import(path, cell);
@@ -154,7 +154,7 @@ impl Import<'_> {
         }
         let kept =
             translated.map_or_else(|| Ok(json.to_owned()), |ours| serde_json::value::to_raw_value(&ours))?;
-        let hint = format!("translate {} in the entry's `values`", quote(spelt));
+        let hint = format!("translate {} in the entry's `values`", quote(written));
         self.problem(ImportFault::Misfit, pointer(), self.content.misfit(path, kept.get()), Some(hint));
         self.unreadable.push((path, kept));
         Ok(())
@@ -167,9 +167,10 @@ impl Import<'_> {
             .filter_map(|piece| if let Piece::Hole(hole) = piece { Some(&holes[*hole]) } else { None });
         used.into_iter().try_for_each(|key| check_id(Kind::Job, key)).map_err(|why| (why, None))?;
         let resolver = Resolver::new(self.content, Context::Game);
-        let resolver = if self.report.problems.len() < 100 { resolver } else { resolver.terse() };
+        let resolver =
+            if self.report.problems.len() < 100 { resolver } else { resolver.without_suggestions() };
         let operand = resolver.settable(Word::whole(&mapping.target(|hole| &holes[hole])));
-        let operand = operand.map_err(|slip| (slip.message, slip.hint))?;
+        let operand = operand.map_err(|error| (error.message, error.hint))?;
         operand.path(None).ok_or_else(|| ("this is not a stored path".into(), None))
     }
 

@@ -84,12 +84,12 @@ impl Journal {
 }
 
 /// A journal whose session ended without saving.
-pub struct Orphan {
+pub struct AbandonedJournal {
     journal: Journal,
     text: String,
 }
 
-impl Orphan {
+impl AbandonedJournal {
     /// The newest one for this content.
     pub fn find(origin: &Origin, among: &Among) -> Option<Self> {
         let extensions: &[_] = if *among == Among::Offered { &[OFFERED] } else { &[OFFERED, SET_ASIDE] };
@@ -102,9 +102,9 @@ impl Orphan {
             file.try_lock().ok()?;
             let mut bytes = Vec::new();
             file.read_to_end(&mut bytes).ok()?;
-            let orphan =
+            let abandoned =
                 Self { text: String::from_utf8_lossy(&bytes).into(), journal: Journal { path, file } };
-            orphan.read().is_some().then_some(orphan)
+            abandoned.read().is_some().then_some(abandoned)
         })
     }
 

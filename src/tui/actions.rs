@@ -141,7 +141,7 @@ impl App {
         };
         let value = self.view().value(path);
         self.ask(
-            Purpose::Edit(self.session.content().spell_path(path)),
+            Purpose::Edit(self.session.content().display_path(path)),
             &if value == Value::Null { String::new() } else { value.literal() },
         );
     }
@@ -159,7 +159,7 @@ impl App {
             Some(Item::Watch(index)) => self.session.watches.get(index).cloned(),
             Some(Item::Break(index)) => self.session.breaks.get(index).cloned(),
             Some(Item::Track(index)) => self.balance.tracks.get(index).cloned(),
-            _ => self.selected_path().map(|path| self.session.content().spell_path(path)),
+            _ => self.selected_path().map(|path| self.session.content().display_path(path)),
         };
         match value {
             Some(value) => act(self, value),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use strum::EnumCount;
 
-use super::errand::Waker;
+use super::background::Waker;
 use super::item::{Item, Listing};
 use super::layout::{self, Layout, Size};
 use super::overlay::Overlay;
@@ -18,8 +18,8 @@ use crate::analysis::log::Following;
 use crate::content::{Content, Id, Profile};
 use crate::engine::{State, View};
 use crate::session::{Session, StepId, Versions};
-use crate::storage::follow::Arrival;
-use crate::storage::journal::Orphan;
+use crate::storage::follow::FileUpdate;
+use crate::storage::journal::AbandonedJournal;
 
 pub struct App {
     pub session: Session,
@@ -51,9 +51,9 @@ pub struct App {
     pub(super) request: Option<Request>,
     pub(super) waker: Option<Waker>,
     /// The journal that this session was restored from, until a new one holds its steps.
-    pub(super) recovered: Option<Orphan>,
+    pub(super) recovered: Option<AbandonedJournal>,
     /// What a followed file has brought and the session has not taken yet.
-    pub(super) arrivals: Vec<Arrival>,
+    pub(super) updates: Vec<FileUpdate>,
     pub(super) warned_of_journal: bool,
     pub(super) seen: Option<Seen>,
     pub(super) listing: Listing,
@@ -120,7 +120,7 @@ impl App {
             request: None,
             waker: None,
             recovered: None,
-            arrivals: Vec::new(),
+            updates: Vec::new(),
             warned_of_journal: false,
             seen: None,
             listing: Listing::default(),
@@ -185,7 +185,7 @@ impl App {
     pub(super) fn catch_up(&mut self) {
         self.follow_content();
         self.follow_state();
-        self.collect_errands();
+        self.collect_tasks();
         self.list();
         let visible = layout::inside(self.layout().list).height.into();
         let (listing, pane) = (&self.listing, &mut self.panes[self.screen as usize]);

@@ -89,7 +89,7 @@ impl App {
     pub(super) fn watch_pieces(&self) -> Pieces {
         let content = self.session.content();
         let watch = |text: &String| {
-            let expr = content.resolver().terse().expression(Word::whole(text)).ok();
+            let expr = content.resolver().without_suggestions().expression(Word::whole(text)).ok();
             let value = expr.as_ref().and_then(|expr| self.view().evaluate(expr).ok());
             let changed =
                 expr.is_some_and(|expr| expr.paths(None).into_iter().any(|path| self.just_changed(path)));

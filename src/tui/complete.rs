@@ -138,7 +138,7 @@ impl App {
         let content = self.session.content();
         let describe = |path: Path| {
             candidate(
-                content.spell_path(path),
+                content.display_path(path),
                 format!("{} · {}", self.view().value(path).short(), path.field.help()),
             )
         };
@@ -161,7 +161,7 @@ impl App {
             let resolves = |field: &Field| {
                 content
                     .resolver()
-                    .terse()
+                    .without_suggestions()
                     .expression(Word::whole(&format!("{before}.{}", field.name())))
                     .ok()?
                     .as_path()

@@ -3,7 +3,7 @@
 use super::App;
 use super::item::Item;
 use super::style::{Pieces, Tone, wrap};
-use crate::content::{Place, Thing};
+use crate::content::{Entity, Place};
 use crate::engine::{Mark, Note};
 use crate::language::{Field, Kind, Word};
 
@@ -30,18 +30,18 @@ impl App {
     /// What the designer wrote about the thing.
     fn introduction(&self, item: Item) -> Vec<Note> {
         let content = self.session.content();
-        let thing: Thing = match item {
+        let entity: Entity = match item {
             Item::Milestone(id) => id.into(),
             Item::Offer(id) => id.into(),
             Item::Challenge(id) => id.into(),
             Item::Job(id) => id.into(),
             Item::Board(id) => id.into(),
             Item::Action(id) => id.into(),
-            Item::Value(path) if path.field == Field::Var => Thing { kind: Kind::Var, number: path.owner },
+            Item::Value(path) if path.field == Field::Var => Entity { kind: Kind::Var, number: path.owner },
             _ => return Vec::new(),
         };
         let how = if let Item::Job(id) = item { content[id].how.as_ref() } else { None };
-        let text = content.entries(thing.kind)[thing.number as usize].text.iter().chain(how);
+        let text = content.entries(entity.kind)[entity.number as usize].text.iter().chain(how);
         text.map(|text| Note::new(Mark::Aside, text)).collect()
     }
 
@@ -54,17 +54,18 @@ impl App {
         };
         if let Some(text) = written {
             let expr = content.resolver().expression(Word::whole(text));
-            return expr.map_or_else(|slip| vec![Note::check(false, slip.message)], |expr| view.why(&expr));
+            return expr.map_or_else(|error| vec![Note::check(false, error.message)], |expr| view.why(&expr));
         }
         let mut notes = view.listen(|view| match (item, self.profile) {
             (Item::Action(id), _) => {
-                let heading = Note::new(Mark::Heading, content.spell_thing(id.into())).at(content.place(id));
+                let heading =
+                    Note::new(Mark::Heading, content.display_entity(id.into())).at(content.place(id));
                 view.explain_under(heading, || _ = view.unmet(&content[id].requires, None));
             }
             (Item::Challenge(id), Some(profile)) => {
                 let heading = Note::new(
                     Mark::Heading,
-                    format!("{} at {}", content.name(profile), content.spell_thing(id.into())),
+                    format!("{} at {}", content.name(profile), content.display_entity(id.into())),
                 );
                 view.explain_under(heading.at(content.place(id)), || _ = view.assess_attempt(profile, id));
             }
@@ -72,7 +73,7 @@ impl App {
                 if let Some(template) = content[board].templates.get(index) {
                     let heading = Note::new(
                         Mark::Heading,
-                        format!("{}, weight {}", content.spell_deed(template.deed), template.weight),
+                        format!("{}, weight {}", content.display_deed(template.deed), template.weight),
                     );
                     view.explain_under(heading.at(template.place), || {
                         _ = view.unmet(&template.requires, None)

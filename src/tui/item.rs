@@ -80,21 +80,21 @@ impl Item {
                 format!("dispel {} {}", who()?, view.state.lists.boons_of(profile?).get(index)?.name)
             }
             Self::Milestone(id) => format!("award {} {}", who()?, content.name(id)),
-            Self::Offer(id) => Move::Buy(id).spell(content),
-            Self::Challenge(id) => Move::Attempt(profile?, id).spell(content),
+            Self::Offer(id) => Move::Buy(id).display(content),
+            Self::Challenge(id) => Move::Attempt(profile?, id).display(content),
             Self::Skill(id) if content.has_skills => format!("use {} {}", who()?, content.name(id)),
             Self::Job(id) => match view.state_of(Work::Job(id)) {
-                WorkState::Offered => Move::Take(id).spell(content),
+                WorkState::Offered => Move::Take(id).display(content),
                 WorkState::Active if content[id].need == 0 => format!("complete {}", content.name(id)),
-                _ => Move::HandIn(Work::Job(id)).spell(content),
+                _ => Move::HandIn(Work::Job(id)).display(content),
             },
-            Self::Post(id) => Move::HandIn(Work::Post(id)).spell(content),
+            Self::Post(id) => Move::HandIn(Work::Post(id)).display(content),
             Self::Board(_) => "roll-boards".into(),
-            Self::Action(id) => Move::Do(id).spell(content),
+            Self::Action(id) => Move::Do(id).display(content),
             _ => {
                 let path = self.editable(profile, view)?;
                 let crate::language::Value::Bool(flag) = view.value(path) else { return None };
-                format!("set {} {}", content.spell_path(path), !flag)
+                format!("set {} {}", content.display_path(path), !flag)
             }
         })
     }
@@ -104,8 +104,9 @@ impl Item {
         fn id<T: Named>(it: Id<T>, old: &Content, new: &Content) -> Option<Id<T>> {
             new.id(old.name(it))
         }
-        let number =
-            |kind: Option<Kind>, number| kind.map_or(Some(0), |kind| new.find(kind, old.spell(kind, number)));
+        let number = |kind: Option<Kind>, number| {
+            kind.map_or(Some(0), |kind| new.find(kind, old.display(kind, number)))
+        };
         Some(match self {
             Self::Value(path) => {
                 Self::Value(Path { owner: number(path.field.holder().keys().0, path.owner)?, ..path })

@@ -2,7 +2,7 @@
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 
-use crate::diagnostic::Slip;
+use crate::diagnostic::SpanError;
 use crate::language::Word;
 use crate::text::{quote, suggest};
 
@@ -39,7 +39,7 @@ const POINTER: &[(&str, MouseEventKind)] = &[
 ];
 
 /// A `<` that starts no name, as in `:print day < 3`, is itself.
-pub fn parse(text: Word) -> Result<Vec<Event>, Slip> {
+pub fn parse(text: Word) -> Result<Vec<Event>, SpanError> {
     let (mut events, mut rest) = (Vec::new(), text);
     while let Some(c) = rest.text.chars().next() {
         let inside = rest.text.strip_prefix('<').and_then(|it| {
@@ -51,7 +51,7 @@ pub fn parse(text: Word) -> Result<Vec<Event>, Slip> {
             None => Event::Key(KeyCode::Char(c).into()),
             Some(name) => named(name).ok_or_else(|| {
                 token
-                    .slip(format!("unknown key {}", quote(token.text)))
+                    .error(format!("unknown key {}", quote(token.text)))
                     .hint(suggest(name, NAMED.iter().map(|(name, _)| *name)))
             })?,
         });

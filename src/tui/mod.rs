@@ -4,9 +4,9 @@
 
 mod actions;
 mod app;
+mod background;
 mod bars;
 mod complete;
-mod errand;
 mod input;
 mod inspector;
 mod item;

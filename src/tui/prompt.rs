@@ -108,8 +108,9 @@ impl App {
                 self.ask(Purpose::Command, "");
             }
             if let Some(prompt) = &mut self.prompt {
-                let line = crate::text::inert(&line[..line.floor_char_boundary(limits::LINE_BYTES + 1)])
-                    .into_owned();
+                let line =
+                    crate::text::escape_controls(&line[..line.floor_char_boundary(limits::LINE_BYTES + 1)])
+                        .into_owned();
                 let kept = if std::mem::take(&mut prompt.is_stale) { "" } else { prompt.input.value() };
                 let (before, after) = kept.split_at(
                     kept.char_indices().nth(prompt.input.cursor()).map_or(kept.len(), |(at, _)| at),
@@ -119,7 +120,7 @@ impl App {
             }
             if lines.peek().is_some() {
                 self.submit();
-                if self.session.pulse().check().is_err() {
+                if self.session.progress().check().is_err() {
                     return;
                 }
             }
@@ -167,7 +168,7 @@ impl App {
             Purpose::Label(step) => self
                 .session
                 .label_step(step, crate::language::Word::whole(text))
-                .map_or_else(|slip| self.complain(&slip.into()), drop),
+                .map_or_else(|error| self.complain(&error.into()), drop),
             Purpose::Track => self.track(text),
             Purpose::Day => self.change_day(text),
         }

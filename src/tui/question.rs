@@ -5,35 +5,34 @@ use super::app::Request;
 use super::keymap::Action;
 use super::overlay::Overlay;
 use super::style::Tone;
-use crate::storage::journal::{Among, Orphan};
+use crate::storage::journal::{AbandonedJournal, Among};
 use crossterm::event::{KeyCode, KeyEvent};
 
 pub enum Question {
     Quit,
     /// Whether to open this save and drop the unsaved steps.
     Open(std::path::PathBuf),
-    Recover(Orphan, usize),
+    Recover(AbandonedJournal, usize),
 }
 
 impl App {
     pub(super) fn answer(&mut self, question: Question, key: KeyEvent, action: Option<Action>) {
         let yes = matches!(key.code, KeyCode::Char('y' | 'Y'));
         match (question, key.code) {
-            (Question::Recover(orphan, _), _) if yes || key.code == KeyCode::Enter => {
-                match self.session.recover(&orphan) {
+            (Question::Recover(abandoned, _), _) if yes || key.code == KeyCode::Enter => {
+                match self.session.recover(&abandoned) {
                     Ok(session) => {
-                        let (following, arrivals) =
-                            (self.following.take(), std::mem::take(&mut self.arrivals));
+                        let (following, updates) = (self.following.take(), std::mem::take(&mut self.updates));
                         self.replace_session(session);
                         self.following = following.map(|it| it.restored(&mut self.session));
-                        self.arrivals = arrivals;
-                        self.recovered = Some(orphan);
+                        self.updates = updates;
+                        self.recovered = Some(abandoned);
                         self.say(Tone::Good, "✓ the unsaved steps are back; ^S saves them");
                     }
                     Err(error) => self.complain(&error),
                 }
             }
-            (Question::Recover(orphan, _), KeyCode::Char('n' | 'N')) => match orphan.decline() {
+            (Question::Recover(abandoned, _), KeyCode::Char('n' | 'N')) => match abandoned.decline() {
                 Ok(Some(older)) => self.offer_recovery(&older),
                 Ok(None) => self.say(Tone::Plain, "those steps are set aside; `:recover` brings them back"),
                 Err(cause) => self.say(Tone::Bad, format!("✗ cannot set the journal aside: {cause}")),
@@ -63,9 +62,9 @@ impl App {
 
     /// Offers back the steps of a session that ended without saving.
     pub fn offer_recovery(&mut self, among: &Among) {
-        if let Some(orphan) = Orphan::find(&self.session.origin, among) {
-            let steps = orphan.read().map_or(0, |(_, history)| history.steps.len());
-            self.overlay = Some(Overlay::Question(Question::Recover(orphan, steps)));
+        if let Some(abandoned) = AbandonedJournal::find(&self.session.origin, among) {
+            let steps = abandoned.read().map_or(0, |(_, history)| history.steps.len());
+            self.overlay = Some(Overlay::Question(Question::Recover(abandoned, steps)));
         } else if *among != Among::Offered {
             self.say(Tone::Faint, "there is no other unsaved work for this content");
         }

@@ -10,7 +10,7 @@ use crate::engine::{Event, Use};
 use crate::language::{Call, Line, Verb};
 use crate::session::{Refusal, Reply, Report, Session, file_name};
 use crate::storage::Origin;
-use crate::storage::follow::Arrival;
+use crate::storage::follow::FileUpdate;
 use crate::text::count;
 
 pub fn welcome(session: &Session) -> String {
@@ -107,7 +107,7 @@ impl App {
         let (command, outcome) = (self.session.timeline().command(report.step), report.ending.outcome);
         if !outcome.is_resolved() {
             let glyph = if outcome.reason.is_some() { "✗" } else { "=" };
-            let verdict = report.verdict(self.session.content());
+            let verdict = report.describe_ending(self.session.content());
             return self.say(outcome.into(), format!("{glyph} {command}: {verdict}"));
         }
         let is_alarming =
@@ -148,16 +148,16 @@ impl App {
     }
 
     /// The followed file has news.
-    pub fn receive(&mut self, arrivals: Vec<Arrival>) {
+    pub fn receive(&mut self, updates: Vec<FileUpdate>) {
         // They wait until it is known which session they belong to.
-        self.arrivals.extend(arrivals);
+        self.updates.extend(updates);
         let is_undecided = matches!(self.overlay, Some(Overlay::Question(Question::Recover(..))));
-        let Some(following) = self.following.as_mut().filter(|_| !is_undecided && !self.arrivals.is_empty())
+        let Some(following) = self.following.as_mut().filter(|_| !is_undecided && !self.updates.is_empty())
         else {
             return;
         };
         let (before, from) = (self.session.timeline().newest(), file_name(&following.path));
-        let news = following.receive(&mut self.session, std::mem::take(&mut self.arrivals));
+        let news = following.receive(&mut self.session, std::mem::take(&mut self.updates));
         let is_held = following.holds_cursor(&self.session);
         match (news, self.session.timeline().newest()) {
             (Some(news), _) => self.say(Tone::Changed, news),

@@ -148,12 +148,12 @@ impl App {
     /// On a wide screen, a step that ends differently is shown in two columns.
     fn beside_old(&mut self, width: usize) -> Option<Vec<Pieces>> {
         let Some(Item::Step(step)) = self.pane().item.filter(|_| width >= 60) else { return None };
-        let before = self.session.summary_before(step).ok()??;
+        let before = self.session.notes_before(step).ok()??;
         let now: Vec<_> = self
             .session
             .report(step)
             .ok()?
-            .summary(self.session.content())
+            .notes(self.session.content())
             .into_iter()
             .map(|it| it.at(None))
             .collect();

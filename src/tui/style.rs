@@ -6,7 +6,7 @@ use ratatui::style::{Color, Modifier, Style};
 
 use crate::engine::{Mark, Outcome};
 use crate::language::Status;
-use crate::text::{clip, inert};
+use crate::text::{clip, escape_controls};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Tone {
@@ -39,7 +39,7 @@ impl Tone {
     /// The only way to make a piece, so no user's text reaches a buffer with its control codes.
     pub fn on(self, text: impl AsRef<str>) -> Piece {
         // Terminals disagree on how wide U+FE0F makes a symbol such as ❤, and agree on the symbol alone.
-        Piece { text: inert(&clip(text.as_ref(), 2_000)).replace('\u{FE0F}', ""), tone: self }
+        Piece { text: escape_controls(&clip(text.as_ref(), 2_000)).replace('\u{FE0F}', ""), tone: self }
     }
 }
 

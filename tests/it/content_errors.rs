@@ -52,22 +52,22 @@ fn each_mistake_is_named() {
             "did you mean `state`?",
         ),
     ] {
-        let desk = Desk::harbour();
-        desk.patch(old, new);
-        let told = desk.milepost("check").exits(1);
+        let workspace = Workspace::harbour();
+        workspace.patch(old, new);
+        let told = workspace.milepost("check").exits(1);
         assert_has(&told, &says.split('|').chain(["content/world.jsonc:"]).collect::<Vec<_>>());
-        assert_has(&desk.pipe("run -", "").exits(2), &["error"]);
+        assert_has(&workspace.pipe("run -", "").exits(2), &["error"]);
     }
 }
 
 #[test]
 fn all_problems_come_at_once_with_line_and_column() {
-    let desk = Desk::with(
+    let workspace = Workspace::with(
         "{\n  \"seed\": 1, \"jobs\": [{ \"id\": \"é\", \"kind\": \"nope\", \"x\": 1, \"y\": 2 }],\n  \"invariants\": [{ \"id\": \"i\", \"holds\": \"day > 0 and var[v] > 1\" }]\n}",
     );
-    desk.write("content/more/a.json", r#"{ "seed": 2 }"#);
-    desk.write("content/more/cut.json", r#"{ "deeds": [ "#);
-    let findings = desk.milepost("check --json").json()["findings"].clone();
+    workspace.write("content/more/a.json", r#"{ "seed": 2 }"#);
+    workspace.write("content/more/cut.json", r#"{ "deeds": [ "#);
+    let findings = workspace.milepost("check --json").json()["findings"].clone();
     let places: Vec<_> = findings
         .as_array()
         .unwrap()
@@ -81,17 +81,21 @@ fn all_problems_come_at_once_with_line_and_column() {
 
 #[test]
 fn names_from_a_file_that_does_not_parse_are_not_reported_as_unknown() {
-    let desk = Desk::demo();
-    desk.write("content/rules.jsonc", desk.read("content/rules.jsonc").trim_end().trim_end_matches('}'));
-    assert_has(&desk.milepost("check").exits(1), &["the content has 1 error"]);
+    let workspace = Workspace::demo();
+    workspace
+        .write("content/rules.jsonc", workspace.read("content/rules.jsonc").trim_end().trim_end_matches('}'));
+    assert_has(&workspace.milepost("check").exits(1), &["the content has 1 error"]);
 }
 
 #[test]
 fn hidden_files_and_backups_are_passed_over_and_a_doubtful_skill_is_a_note() {
-    let desk = Desk::harbour();
+    let workspace = Workspace::harbour();
     for name in [".hidden.json", "world.jsonc~", "#world.jsonc#", ".git/x.json", "notes.txt"] {
-        desk.write(&format!("content/{name}"), "not JSON");
+        workspace.write(&format!("content/{name}"), "not JSON");
     }
-    desk.patch("use ines general.fish", "use ines general.fsh");
-    assert_has(&desk.milepost("check").exits(0), &["note", "did you mean `general.fish`?", "content ok"]);
+    workspace.patch("use ines general.fish", "use ines general.fsh");
+    assert_has(
+        &workspace.milepost("check").exits(0),
+        &["note", "did you mean `general.fish`?", "content ok"],
+    );
 }

@@ -38,11 +38,11 @@ fn below(word: u32, end: u64) -> u64 {
 
 #[test]
 fn attempts_draw_three_words_each_from_the_profiles_fourth_stream() {
-    let desk = Desk::with(
+    let workspace = Workspace::with(
         r#"{ "seed": 7, "attributes": [{ "id": "wits", "default": 3 }], "profiles": [{ "id": "ann" }],
         "challenges": [{ "id": "riddle", "attribute": "wits", "apply": ["set challenge[riddle].completed false"] }] }"#,
     );
-    let mut world = desk.sandbox();
+    let mut world = workspace.sandbox();
     for attempt in 0..50 {
         world.play("reopen riddle\nattempt ann riddle").unwrap();
         let roll: u64 = (0..3)
@@ -54,7 +54,7 @@ fn attempts_draw_three_words_each_from_the_profiles_fourth_stream() {
 
 #[test]
 fn a_post_depends_on_seed_board_day_slot_and_serial() {
-    let mut world = Desk::harbour().sandbox();
+    let mut world = Workspace::harbour().sandbox();
     for day in [1, 3, 5] {
         for slot in 0..2 {
             let need = 2 + below(chacha8([7, fnv1a("board quay"), day, slot], day - 1 + slot, 1), 3);
@@ -76,7 +76,7 @@ fn uses_follow_the_formula_word_for_word() {
         }
     }
     assert!(growth > 4 && raw.iter().all(|&it| it < 2.75), "the cap plays no part in this test");
-    let mut world = Desk::harbour().played("repeat 120 use ines general.fish");
+    let mut world = Workspace::harbour().played("repeat 120 use ines general.fish");
     assert_eq!(
         ["general", "general.fish"].map(|it| value(&mut world, &format!("ines.skill[{it}].raw"))),
         raw
@@ -86,23 +86,23 @@ fn uses_follow_the_formula_word_for_word() {
 #[test]
 fn other_rolls_and_other_or_renamed_things_move_no_roll() {
     let script = "repeat 200 use ines general.fish\nrepeat 4 morning";
-    let rolls = |desk: &Desk, before: &str| {
-        let mut world = desk.played(&format!("{before}\n{script}"));
+    let rolls = |workspace: &Workspace, before: &str| {
+        let mut world = workspace.played(&format!("{before}\n{script}"));
         ["ines.skill[general.fish].raw", "board[quay].post[0].need", "board[quay].post[1].need"]
             .map(|it| value(&mut world, it))
     };
-    let desk = Desk::harbour();
-    let plain = rolls(&desk, "");
+    let workspace = Workspace::harbour();
+    let plain = rolls(&workspace, "");
     assert_eq!(
-        rolls(&desk, "kill ines eel\nattempt ines cross-the-bar\nrepeat 9 use eel general.fish"),
+        rolls(&workspace, "kill ines eel\nattempt ines cross-the-bar\nrepeat 9 use eel general.fish"),
         plain
     );
-    desk.patch(r#"{ "id": "ines","#, r#"{ "id": "abe" }, { "id": "agnes", "was": ["ines"],"#);
-    desk.patch(
+    workspace.patch(r#"{ "id": "ines","#, r#"{ "id": "abe" }, { "id": "agnes", "was": ["ines"],"#);
+    workspace.patch(
         r#"[{ "id": "quay","#,
         r#"[{ "id": "inn", "posts": [{ "kind": "wood" }] }, { "id": "pier", "was": ["quay"],"#,
     );
-    assert_eq!(rolls(&desk, ""), plain);
-    desk.patch(r#""seed": 7"#, r#""seed": 8"#);
-    assert_ne!(rolls(&desk, ""), plain);
+    assert_eq!(rolls(&workspace, ""), plain);
+    workspace.patch(r#""seed": 7"#, r#""seed": 8"#);
+    assert_ne!(rolls(&workspace, ""), plain);
 }

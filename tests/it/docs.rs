@@ -10,7 +10,7 @@ use std::process::{Child, ChildStdout, Stdio};
 use crate::support::*;
 
 struct Reader {
-    desk: Desk,
+    workspace: Workspace,
     session: Option<(Child, Lines<BufReader<ChildStdout>>)>,
 }
 
@@ -25,9 +25,9 @@ impl Reader {
             }
             ("diff", Some(file)) => {
                 let side = |sign| body.lines().find_map(|line| line.strip_prefix(sign)).unwrap();
-                self.desk.replace(file, side('-'), side('+'));
+                self.workspace.replace(file, side('-'), side('+'));
             }
-            (_, Some(file)) => self.desk.write(file, body),
+            (_, Some(file)) => self.workspace.write(file, body),
             _ => {}
         }
         body.into()
@@ -36,7 +36,9 @@ impl Reader {
     fn obey(&mut self, line: &str) -> Option<String> {
         if let Some(words) = line.strip_prefix("$ ").map(|it| shlex::split(it).unwrap()) {
             let ran = run(
-                self.desk.command(if words[0] == "milepost" { BINARY } else { &words[0] }).args(&words[1..]),
+                self.workspace
+                    .command(if words[0] == "milepost" { BINARY } else { &words[0] })
+                    .args(&words[1..]),
                 b"",
             );
             assert!(ran.code < 2, "{line}: {}", ran.err);
@@ -45,7 +47,7 @@ impl Reader {
         let command = line.strip_prefix(':')?;
         let (child, output) = self.session.get_or_insert_with(|| {
             let mut child = self
-                .desk
+                .workspace
                 .command(BINARY)
                 .args(["run", "-"])
                 .stdin(Stdio::piped())
@@ -73,8 +75,8 @@ fn the_examples_give_the_output_shown() {
         .collect();
     pages.retain(|it| it.ends_with(".md"));
     for page in &pages {
-        let mut reader = Reader { desk: Desk::demo(), session: None };
-        reader.desk.copy_in("saves");
+        let mut reader = Reader { workspace: Workspace::demo(), session: None };
+        reader.workspace.copy_in("saves");
         let text = std::fs::read_to_string(repository(page)).unwrap();
         let part = |(index, part): (usize, &str)| match part.split_once('\n').filter(|_| index % 2 == 1) {
             Some((info, body)) => format!("{info}\n{}", reader.follow(info, body)),
@@ -93,8 +95,8 @@ fn the_examples_give_the_output_shown() {
 
 #[test]
 fn the_reference_and_the_picture_are_current() {
-    let desk = Desk::demo();
-    assert_current("docs/reference.md", &desk.milepost("reference").exits(0));
+    let workspace = Workspace::demo();
+    assert_current("docs/reference.md", &workspace.milepost("reference").exits(0));
     let picture = "render --size 110x30 --format svg --keys '4<Enter>5x3<Enter>4<Enter>2jjjjjjj<Enter>jjj'";
-    assert_current("docs/screen.svg", &desk.milepost(picture).exits(0));
+    assert_current("docs/screen.svg", &workspace.milepost(picture).exits(0));
 }

@@ -12,7 +12,7 @@ fn events(sandbox: &mut Sandbox, command: &str, name: &str) -> Vec<Value> {
 
 #[test]
 fn only_publish_emits_progress_and_it_does_so_for_any_status() {
-    let mut world = Desk::harbour().played("take catch\nset job[catch].state 'done'");
+    let mut world = Workspace::harbour().played("take catch\nset job[catch].state 'done'");
     assert_eq!(world.ask("buy learn.boating")["events"], json!([]));
     let blocked = json!({
         "event": "rpg.progress", "version": 1, "actor": "ines", "kind": "purchase", "id": "learn.boating", "status": "blocked",
@@ -31,7 +31,7 @@ fn only_publish_emits_progress_and_it_does_so_for_any_status() {
 
 #[test]
 fn work_events_carry_the_work() {
-    let mut world = Desk::harbour().played("take catch\npost quay 1 wood 2 18 1");
+    let mut world = Workspace::harbour().played("take catch\npost quay 1 wood 2 18 1");
     let facts = |event, have| json!({ "event": event, "job": "catch", "kind": "fish", "param": null, "have": have, "need": 3, "money": 30, "rep": 5, "scope": "self" });
     assert_eq!(
         world.ask("count fish 5")["events"],
@@ -48,8 +48,8 @@ fn work_events_carry_the_work() {
 
 #[test]
 fn a_job_is_announced_each_time_it_opens_but_not_at_the_start_or_on_load() {
-    let desk = Desk::with(r#"{ "jobs": [{ "id": "open" }, { "id": "later", "minstage": 1 }] }"#);
-    let mut world = desk.sandbox();
+    let workspace = Workspace::with(r#"{ "jobs": [{ "id": "open" }, { "id": "later", "minstage": 1 }] }"#);
+    let mut world = workspace.sandbox();
     let mut offered = |command| {
         events(&mut world, command, "jobs.offered").iter().map(|it| it["job"].to_string()).collect::<String>()
     };
@@ -64,24 +64,27 @@ fn a_job_is_announced_each_time_it_opens_but_not_at_the_start_or_on_load() {
 
 #[test]
 fn a_use_says_what_came_of_it() {
-    let desk = Desk::harbour();
-    desk.patch(r#""floor": 5, "ceiling": 20"#, r#""floor": 100, "ceiling": 0"#);
-    let mut world = desk.sandbox();
+    let workspace = Workspace::harbour();
+    workspace.patch(r#""floor": 5, "ceiling": 20"#, r#""floor": 100, "ceiling": 0"#);
+    let mut world = workspace.sandbox();
     let created = &events(&mut world, "use ines general.fsh", "skills.used")[0];
     assert_eq!([&created["result"], &created["near"]], ["created", "general.fish"]);
     assert_eq!(events(&mut world, "use ines general.fish", "skills.used")[0]["result"], "improved");
     world.play("set ines.skill[general].raw 3\nset ines.skill[general.fish].raw 3\nset ines.skill[combat].raw 1.999999999").unwrap();
     assert_eq!(events(&mut world, "use ines general.fish", "skills.used")[0]["result"], "capped");
     assert_eq!(events(&mut world, "improve ines combat 0.5", "skills.raised")[0]["level"], 2);
-    desk.patch(r#""floor": 100"#, r#""floor": 0"#);
-    assert_eq!(events(&mut desk.sandbox(), "use ines general.fish", "skills.used")[0]["result"], "missed");
+    workspace.patch(r#""floor": 100"#, r#""floor": 0"#);
+    assert_eq!(
+        events(&mut workspace.sandbox(), "use ines general.fish", "skills.used")[0]["result"],
+        "missed"
+    );
 }
 
 #[test]
 fn a_failed_step_emits_nothing_and_a_blocked_line_of_a_hook_is_reported() {
-    let desk = Desk::harbour();
-    desk.patch(r#""add var[fish] 1","#, r#""buy learn.boating publish", "expect day == 1","#);
-    let mut world = desk.sandbox();
+    let workspace = Workspace::harbour();
+    workspace.patch(r#""add var[fish] 1","#, r#""buy learn.boating publish", "expect day == 1","#);
+    let mut world = workspace.sandbox();
     assert_eq!(events(&mut world, "do cast", "hook.passed")[0]["reason"], "rpg.development-locked");
     world.play("morning").unwrap();
     let failed = world.ask("do cast");
@@ -90,7 +93,7 @@ fn a_failed_step_emits_nothing_and_a_blocked_line_of_a_hook_is_reported() {
 
 #[test]
 fn an_invariant_is_reported_at_the_step_that_broke_it_and_the_step_stands() {
-    let mut world = Desk::harbour().sandbox();
+    let mut world = Workspace::harbour().sandbox();
     let broke = ["add self.money -1", "add self.money -1", "set self.money 0", "set self.money -5"];
     assert_eq!(broke.map(|it| events(&mut world, it, "invariant.broken").len()), [1, 0, 0, 1]);
     assert_eq!(value(&mut world, "self.money"), -5);

@@ -52,18 +52,19 @@ fn each_world_gives_exactly_its_findings_with_scripts_that_cannot_be_shortened()
 
 #[test]
 fn the_demo_explores_clean() {
-    assert_has(&Desk::demo().milepost("explore --seconds 60").exits(0), &["43 of 43"]);
+    assert_has(&Workspace::demo().milepost("explore --seconds 60").exits(0), &["43 of 43"]);
 }
 
 #[test]
 fn from_a_save_it_says_what_is_lost_and_the_same_on_any_number_of_cores() {
-    let desk = Desk::harbour();
-    desk.patch(r#""offers": ["#, r#""offers": [{ "id": "will", "profile": "ines", "kind": "attribute", "attribute": "will", "target": 11, "unlocked": true },"#);
-    desk.milepost("explore").exits(0);
-    desk.played("take catch\ncomplete catch\nbuy will\nsave a.json");
+    let workspace = Workspace::harbour();
+    workspace.patch(r#""offers": ["#, r#""offers": [{ "id": "will", "profile": "ines", "kind": "attribute", "attribute": "will", "target": 11, "unlocked": true },"#);
+    workspace.milepost("explore").exits(0);
+    workspace.played("take catch\ncomplete catch\nbuy will\nsave a.json");
     let arguments = ["explore", "--from", "a.json", "--json", "--seconds", "60"];
-    let [one, many] = ["1", "5"]
-        .map(|cores| run(desk.command(BINARY).args(arguments).env("RAYON_NUM_THREADS", cores), b"").json());
+    let [one, many] = ["1", "5"].map(|cores| {
+        run(workspace.command(BINARY).args(arguments).env("RAYON_NUM_THREADS", cores), b"").json()
+    });
     assert_eq!(one, many);
     let lost = json!([{ "kind": "unreachable", "subject": "offer[learn.boating]", "reason": "it costs at least 4, but ines.unspent stays 1" }]);
     assert_eq!(one["findings"], lost);

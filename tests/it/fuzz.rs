@@ -117,9 +117,9 @@ fn random_keys_clicks_and_sizes_break_nothing() {
         <Esc> <Tab> <S-Tab> <C-r> <Up> <Down> <Left> <BS> <PageDown> <PageUp> <Home> <Space> [ . ( '";
     let keys: Vec<_> = KEYS.split_whitespace().collect();
     Dice::each_seed(4, |dice| {
-        let desk = Desk::demo();
-        desk.copy_in("saves");
-        let mut world = desk.played("open saves");
+        let workspace = Workspace::demo();
+        workspace.copy_in("saves");
+        let mut world = workspace.played("open saves");
         for _ in 0..1_500 {
             let line = match dice.below(20) {
                 0 => format!(
@@ -138,25 +138,28 @@ fn random_keys_clicks_and_sizes_break_nothing() {
             world.play(&line).unwrap();
             world.draw();
         }
-        let state = desk.state(&mut world);
+        let state = workspace.state(&mut world);
         let step = value(&mut world, "step");
         world.play(&format!("goto 0\nreload\ngoto {step}")).unwrap();
-        assert_eq!(desk.state(&mut world), state);
+        assert_eq!(workspace.state(&mut world), state);
     });
 }
 
 #[test]
 fn mangled_lines_are_answered_and_leave_a_state_that_saves() {
     Dice::each_seed(30, |dice| {
-        let desk = Desk::demo();
-        let mut world = desk.sandbox();
+        let workspace = Workspace::demo();
+        let mut world = workspace.sandbox();
         for _ in 0..150 {
             let line = dice.pick(LINES);
             let line = if dice.below(3) == 0 { line.into() } else { dice.mangle(line) };
             assert!(world.ask(&line)["status"].is_string(), "{line}");
             world.draw();
         }
-        assert_eq!(desk.state(&mut world), desk.state(&mut desk.played("open state-now.json")));
+        assert_eq!(
+            workspace.state(&mut world),
+            workspace.state(&mut workspace.played("open state-now.json"))
+        );
     });
 }
 
@@ -189,10 +192,10 @@ fn mangled_content_loads_and_plays_or_is_refused_with_a_message() {
 
 #[test]
 fn mangled_saves_open_and_draw_or_are_refused_with_a_message() {
-    let desk = Desk::demo();
-    let (original, mut world, mut opened) = (include_str!("../../saves/guest.json"), desk.sandbox(), 0);
+    let workspace = Workspace::demo();
+    let (original, mut world, mut opened) = (include_str!("../../saves/guest.json"), workspace.sandbox(), 0);
     Dice::each_seed(300, |dice| {
-        desk.write("a.json", dice.mangle(original));
+        workspace.write("a.json", dice.mangle(original));
         if world.ask("open a.json")["status"] != "error" {
             opened += 1;
             for screen in 1..8 {

@@ -6,10 +6,10 @@ use crate::support::*;
 
 #[test]
 fn every_typed_command_is_logged_as_a_line_that_replays_to_the_same_state() {
-    let desk = Desk::demo();
-    let rules = Rules::load(desk.path("content")).unwrap();
+    let workspace = Workspace::demo();
+    let rules = Rules::load(workspace.path("content")).unwrap();
     let mut game = Game::new(&rules).unwrap();
-    game.log_to(std::fs::File::create(desk.path("game.play")).unwrap());
+    game.log_to(std::fs::File::create(workspace.path("game.play")).unwrap());
     let run = |game: &mut Game| -> Result<(), milepost::Error> {
         use Command::*;
         let (ines, eel, job, offer) =
@@ -58,10 +58,10 @@ fn every_typed_command_is_logged_as_a_line_that_replays_to_the_same_state() {
         Ok(())
     };
     run(&mut game).unwrap();
-    let log = desk.read("game.play");
+    let log = workspace.read("game.play");
     assert_has(&log, &["take supper  # tests/it/library.rs:", "try award eel", "do comb  # by hand"]);
-    assert_eq!(desk.state(&mut desk.played(&log)), game.to_save().unwrap());
-    desk.milepost("check game.play").exits(0);
+    assert_eq!(workspace.state(&mut workspace.played(&log)), game.to_save().unwrap());
+    workspace.milepost("check game.play").exits(0);
 }
 
 #[test]

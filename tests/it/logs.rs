@@ -6,9 +6,9 @@ use crate::support::*;
 
 /// The code and the line of each finding.
 fn findings(log: &str) -> Value {
-    let desk = Desk::demo();
-    desk.write("game.play", log);
-    let ran = desk.milepost("check game.play --json");
+    let workspace = Workspace::demo();
+    workspace.write("game.play", log);
+    let ran = workspace.milepost("check game.play --json");
     let found = ran.json()["findings"].as_array().unwrap().clone();
     assert_eq!(ran.code, i32::from(found.iter().any(|it| it["severity"] == "error")));
     found.iter().map(|it| json!([it["code"], it["line"]])).collect()
@@ -46,20 +46,23 @@ fn a_line_that_was_only_tried_or_whose_outcome_is_expected_is_exempt() {
 
 #[test]
 fn an_export_marks_what_was_only_tried() {
-    let desk = Desk::demo();
-    desk.pipe("run -", "hand-in supper\ntake supper\nrepeat 2 take firewood\nexport a.play").exits(0);
-    assert_has(&desk.read("a.play"), &["\ntry hand-in supper\ntake supper\ntry repeat 2 take firewood\n"]);
-    desk.milepost("check a.play").exits(0);
+    let workspace = Workspace::demo();
+    workspace.pipe("run -", "hand-in supper\ntake supper\nrepeat 2 take firewood\nexport a.play").exits(0);
+    assert_has(
+        &workspace.read("a.play"),
+        &["\ntry hand-in supper\ntake supper\ntry repeat 2 take firewood\n"],
+    );
+    workspace.milepost("check a.play").exits(0);
 }
 
 #[test]
 fn a_divergence_cites_the_lines_refused_since_its_value_was_last_observed() {
-    let desk = Desk::demo();
-    desk.write(
+    let workspace = Workspace::demo();
+    workspace.write(
         "game.play",
         "hand-in eels\nobserve self.money 0\nhand-in supper # inn.lua:7\nobserve self.money 30",
     );
-    let divergence = desk.milepost("check game.play --json").json()["findings"][2].clone();
+    let divergence = workspace.milepost("check game.play --json").json()["findings"][2].clone();
     assert_eq!(
         divergence["refused"],
         json!([{ "line": 3, "step": 3, "command": "hand-in supper", "note": "inn.lua:7" }])
@@ -68,15 +71,18 @@ fn a_divergence_cites_the_lines_refused_since_its_value_was_last_observed() {
 
 #[test]
 fn a_post_must_be_one_that_a_template_could_give_now() {
-    let desk = Desk::demo();
+    let workspace = Workspace::demo();
     for (post, why) in [
         ("quay 0 pearl 500 99999 0", "is closed now (reef.still-ashore)"),
         ("quay 0 defeat:eel 1 10 1", "no template for defeat:eel"),
         ("quay 0 fish 6 36 1", "asks for 2 to 5, not 6"),
         ("quay 0 fish 5 31 1", "pays 30 money and 1 rep for 5, not 31 and 1"),
     ] {
-        desk.write("game.play", format!("post {post}"));
-        assert_has(&desk.milepost("check game.play").exits(1), &["error[impossible-post] game.play:1", why]);
+        workspace.write("game.play", format!("post {post}"));
+        assert_has(
+            &workspace.milepost("check game.play").exits(1),
+            &["error[impossible-post] game.play:1", why],
+        );
     }
     assert_eq!(findings("post quay 0 fish 5 30 1\nset stage 1\npost quay 1 pearl 1 35 1"), json!([]));
 }

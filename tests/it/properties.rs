@@ -119,73 +119,73 @@ proptest! {
 
     #[test]
     fn undo_and_redo_pass_through_the_same_states(commands in script()) {
-        let desk = Desk::demo();
-        let mut world = desk.sandbox();
+        let workspace = Workspace::demo();
+        let mut world = workspace.sandbox();
         let half = commands.len() / 2;
         play(&mut world, &commands[..half]);
-        let middle = desk.state(&mut world);
+        let middle = workspace.state(&mut world);
         play(&mut world, &commands[half..]);
-        let end = desk.state(&mut world);
+        let end = workspace.state(&mut world);
         world.play(&format!("undo {}", commands.len() - half)).unwrap();
-        prop_assert_eq!(desk.state(&mut world), middle);
+        prop_assert_eq!(workspace.state(&mut world), middle);
         world.play("undo 999\nredo 999").unwrap();
-        prop_assert_eq!(desk.state(&mut world), end);
+        prop_assert_eq!(workspace.state(&mut world), end);
     }
 
     #[test]
     fn saving_loading_reloading_and_exporting_change_no_future(before in script(), after in script()) {
-        let desk = Desk::demo();
-        let mut straight = desk.sandbox();
+        let workspace = Workspace::demo();
+        let mut straight = workspace.sandbox();
         play(&mut straight, &before);
         straight.play("save half.json").unwrap();
         play(&mut straight, &after);
-        let end = desk.state(&mut straight);
+        let end = workspace.state(&mut straight);
         for way in ["open half.json", "load half.json"] {
-            let mut resumed = desk.played(way);
+            let mut resumed = workspace.played(way);
             play(&mut resumed, &after);
-            prop_assert_eq!(&desk.state(&mut resumed), &end);
+            prop_assert_eq!(&workspace.state(&mut resumed), &end);
         }
         prop_assert_eq!(&straight.ask("reload")["changed"], 0);
         straight.play("export all.play").unwrap();
-        prop_assert_eq!(&desk.state(&mut straight), &end);
-        prop_assert_eq!(desk.state(&mut desk.played(&desk.read("all.play"))), end);
+        prop_assert_eq!(&workspace.state(&mut straight), &end);
+        prop_assert_eq!(workspace.state(&mut workspace.played(&workspace.read("all.play"))), end);
     }
 
     #[test]
     fn watching_a_step_or_previewing_it_does_not_change_it(commands in script()) {
-        let desk = Desk::demo();
-        let (mut silent, mut watched) = (desk.sandbox(), desk.sandbox());
+        let workspace = Workspace::demo();
+        let (mut silent, mut watched) = (workspace.sandbox(), workspace.sandbox());
         play(&mut silent, &commands);
         for command in commands {
             watched.play(&format!("preview {command}\nwhy offer[sea-legs].status\nkeys :{command}<Enter>")).unwrap();
         }
-        prop_assert_eq!(desk.state(&mut watched), desk.state(&mut silent));
+        prop_assert_eq!(workspace.state(&mut watched), workspace.state(&mut silent));
     }
 
     #[test]
     fn a_step_that_fails_changes_nothing(commands in script(), doomed in prop::collection::vec(command(), 1..9)) {
-        let desk = Desk::demo();
-        desk.write("content/doomed.json", serde_json::json!({ "actions": [{ "id": "doomed", "apply": ([&doomed[..], &["fail planned"]].concat()) }] }).to_string());
-        let mut world = desk.sandbox();
+        let workspace = Workspace::demo();
+        workspace.write("content/doomed.json", serde_json::json!({ "actions": [{ "id": "doomed", "apply": ([&doomed[..], &["fail planned"]].concat()) }] }).to_string());
+        let mut world = workspace.sandbox();
         play(&mut world, &commands);
-        let before = desk.state(&mut world);
+        let before = workspace.state(&mut world);
         prop_assert_eq!(&world.ask("do doomed")["status"], "error");
-        prop_assert_eq!(desk.state(&mut world), before);
+        prop_assert_eq!(workspace.state(&mut world), before);
     }
 
     #[test]
     fn a_repeat_gives_the_state_that_single_steps_give(commands in script(), repeated in select(LEGAL), times in 0..60_usize) {
-        let desk = Desk::demo();
-        let (mut once, mut singly) = (desk.sandbox(), desk.sandbox());
+        let workspace = Workspace::demo();
+        let (mut once, mut singly) = (workspace.sandbox(), workspace.sandbox());
         play(&mut once, &[&commands[..], &["take swim-test", &format!("repeat {times} {repeated}")]].concat());
         play(&mut singly, &[&commands[..], &["take swim-test"], &vec![repeated; times]].concat());
-        prop_assert_eq!(desk.state(&mut once), desk.state(&mut singly));
+        prop_assert_eq!(workspace.state(&mut once), workspace.state(&mut singly));
     }
 
     #[test]
     fn nothing_is_paid_twice(commands in prop::collection::vec(select(LEGAL), 200..300)) {
-        let desk = Desk::demo();
-        let (mut world, mut paid) = (desk.sandbox(), std::collections::HashSet::new());
+        let workspace = Workspace::demo();
+        let (mut world, mut paid) = (workspace.sandbox(), std::collections::HashSet::new());
         let (mut posts, mut party_money) = (std::collections::HashMap::new(), 0);
         for event in commands.iter().flat_map(|command| world.ask(command)["events"].as_array().unwrap().clone()).collect::<Vec<_>>() {
             let work = format!("{} {} {}", event["job"], event["board"], event["slot"]);
@@ -205,18 +205,18 @@ proptest! {
 
     #[test]
     fn a_save_made_by_legal_play_is_clean(commands in prop::collection::vec(select(LEGAL), 1..150), moves in 0..400) {
-        let desk = Desk::demo();
-        let mut world = desk.played(&format!("play {moves}"));
+        let workspace = Workspace::demo();
+        let mut world = workspace.played(&format!("play {moves}"));
         play(&mut world, &commands);
         world.play("save saves-full.json\nsave-state saves-bare.json").unwrap();
-        desk.milepost("check saves-full.json saves-bare.json").exits(0);
+        workspace.milepost("check saves-full.json saves-bare.json").exits(0);
     }
 
     /// The long repeats make checkpoints every few steps.
     #[test]
     fn checkpointed_replay_equals_replay_from_the_start(wanderings in prop::collection::vec(wander(), 40..160)) {
-        let desk = Desk::demo();
-        let mut world = desk.sandbox();
+        let workspace = Workspace::demo();
+        let mut world = workspace.sandbox();
         let (mut tree, mut cursor, mut gain) = (vec![(0, "", false)], 0, 6);
         for wandering in wanderings {
             match wandering {
@@ -236,7 +236,7 @@ proptest! {
                     }
                 }
                 Wander::Retune(next) => {
-                    desk.replace("content/rules.jsonc", &format!("\"default_gain\": 0.{gain}"), &format!("\"default_gain\": 0.{next}"));
+                    workspace.replace("content/rules.jsonc", &format!("\"default_gain\": 0.{gain}"), &format!("\"default_gain\": 0.{next}"));
                     gain = next;
                     world.play("reload").unwrap();
                 }
@@ -246,10 +246,10 @@ proptest! {
             let ancestry = std::iter::successors(Some(step), |&it| Some(tree[it].0)).take_while(|&it| it > 0);
             let mut commands: Vec<_> = ancestry.filter(|&it| !tree[it].2).map(|it| tree[it].1).collect();
             commands.reverse();
-            let mut fresh = desk.sandbox();
+            let mut fresh = workspace.sandbox();
             play(&mut fresh, &commands);
             world.play(&format!("goto {step}")).unwrap();
-            prop_assert_eq!(desk.state(&mut world), desk.state(&mut fresh));
+            prop_assert_eq!(workspace.state(&mut world), workspace.state(&mut fresh));
         }
     }
 }

@@ -26,7 +26,7 @@ fn what_is_past_a_limit_is_refused_in_a_short_message() {
             "200000 slots",
         ),
     ] {
-        let told = Desk::with(&content).milepost("check").exits(1);
+        let told = Workspace::with(&content).milepost("check").exits(1);
         assert_has(&told, &[says]);
         assert!(told.lines().all(|line| line.len() < 1_000));
     }
@@ -36,33 +36,33 @@ fn what_is_past_a_limit_is_refused_in_a_short_message() {
 fn a_step_that_would_never_end_is_an_error() {
     let doubling: Vec<_> =
         (0..60).map(|n| format!(r#"{{ "id": "a{n}", "apply": ["do a{0}", "do a{0}"] }}"#, n + 1)).collect();
-    let desk = Desk::harbour();
-    desk.write(
+    let workspace = Workspace::harbour();
+    workspace.write(
         "content/more.json",
         format!(r#"{{ "actions": [{}, {{ "id": "a60" }}] }}"#, doubling.join(",")),
     );
     for command in
         ["repeat 2 do a0", "repeat 100000 repeat 100000 wait 1", "repeat 9000000000000000000 morning"]
     {
-        assert_has(&desk.pipe("run - --quiet", command).exits(1), &["step.too-much-work"]);
+        assert_has(&workspace.pipe("run - --quiet", command).exits(1), &["step.too-much-work"]);
     }
     assert_has(
-        &desk.pipe("run -", &format!("use ines {}a", "a.".repeat(40))).exits(2),
+        &workspace.pipe("run -", &format!("use ines {}a", "a.".repeat(40))).exits(2),
         &["limited to 32 parts"],
     );
-    assert_has(&desk.pipe("run -", "play 99999999999").exits(2), &["limited to"]);
+    assert_has(&workspace.pipe("run -", "play 99999999999").exits(2), &["limited to"]);
 }
 
 #[test]
 fn hostile_text_is_inert_everywhere() {
     const HOSTILE: &str = r#"=\u001b[31m<b>&\"'\n\u202e\u009bx"#;
-    let desk = Desk::harbour();
-    desk.patch("Supper for the inn", HOSTILE);
-    desk.played("morning # note\nlabel here\nsave a.json");
-    desk.replace("a.json", "\"note\": \"note\"", &format!(r#""note": "{HOSTILE}\nsave! evil.json""#));
-    desk.replace("a.json", "\"here\"", &format!(r#""{HOSTILE}\nsave! evil.json""#));
-    desk.replace("a.json", "\"kind\": \"wood\"", &format!("\"kind\": \"{HOSTILE}\", \"{HOSTILE}\": 1"));
-    desk.write("out.play", "export again.play\nwhy step\nprint board[quay].post[0].kind");
+    let workspace = Workspace::harbour();
+    workspace.patch("Supper for the inn", HOSTILE);
+    workspace.played("morning # note\nlabel here\nsave a.json");
+    workspace.replace("a.json", "\"note\": \"note\"", &format!(r#""note": "{HOSTILE}\nsave! evil.json""#));
+    workspace.replace("a.json", "\"here\"", &format!(r#""{HOSTILE}\nsave! evil.json""#));
+    workspace.replace("a.json", "\"kind\": \"wood\"", &format!("\"kind\": \"{HOSTILE}\", \"{HOSTILE}\": 1"));
+    workspace.write("out.play", "export again.play\nwhy step\nprint board[quay].post[0].kind");
     for arguments in [
         "render a.json --keys 4",
         "render a.json --keys 6",
@@ -74,26 +74,26 @@ fn hostile_text_is_inert_everywhere() {
         "query a.json --select board[quay].post[0].kind",
         "run again.play",
     ] {
-        let ran = desk.milepost(arguments);
+        let ran = workspace.milepost(arguments);
         assert!(ran.code < 2, "{arguments}: {}", ran.err);
         assert!(!(ran.out + &ran.err).contains(['\x1b', '\u{202e}', '\u{9b}']), "{arguments}");
     }
-    assert!(!desk.path("evil.json").exists());
-    assert_has(&desk.milepost("render --keys 4 --format svg").out, &["&lt;b&gt;&amp;"]);
+    assert!(!workspace.path("evil.json").exists());
+    assert_has(&workspace.milepost("render --keys 4 --format svg").out, &["&lt;b&gt;&amp;"]);
     assert_has(
-        &desk.milepost("query a.json --select board[quay].post[0].kind --format csv").out,
+        &workspace.milepost("query a.json --select board[quay].post[0].kind --format csv").out,
         &["a.json,\"'="],
     );
 }
 
 #[test]
 fn a_history_or_a_snapshots_name_cannot_reach_other_files() {
-    let desk = Desk::harbour();
-    desk.played("morning\nsave a.json");
-    desk.replace("a.json", "\"morning\"", "\"save! evil.json\"");
-    desk.played("open a.json\nunpin\nreload\nexport b.play");
-    desk.milepost("run b.play").exits(0);
-    desk.write("tests/a.play", "snapshot /../../../evil");
-    assert_has(&desk.milepost("test --update").exits(1), &["no name for a snapshot"]);
-    assert!(!desk.path("evil.json").exists() && !desk.path("tests/snapshots").exists());
+    let workspace = Workspace::harbour();
+    workspace.played("morning\nsave a.json");
+    workspace.replace("a.json", "\"morning\"", "\"save! evil.json\"");
+    workspace.played("open a.json\nunpin\nreload\nexport b.play");
+    workspace.milepost("run b.play").exits(0);
+    workspace.write("tests/a.play", "snapshot /../../../evil");
+    assert_has(&workspace.milepost("test --update").exits(1), &["no name for a snapshot"]);
+    assert!(!workspace.path("evil.json").exists() && !workspace.path("tests/snapshots").exists());
 }

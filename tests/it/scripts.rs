@@ -30,7 +30,7 @@ fn the_screens_match_their_snapshots() {
 
 #[test]
 fn a_script_stops_with_its_place_and_the_right_code() {
-    let desk = Desk::harbour();
+    let workspace = Workspace::harbour();
     for (script, code, says) in [
         ("morning\nexpect day == 3\nsave never.json", 1, &["s.play:2:1", "day is 2"][..]),
         ("set ines.unspent 7\nsave never.json", 1, &["s.play:1:1", "step.bound"]),
@@ -38,24 +38,24 @@ fn a_script_stops_with_its_place_and_the_right_code() {
         ("try mornin", 2, &["did you mean `morning`?"]),
         ("try expect false\ntry fail oops\n  MORNING   # a note\nprint day", 0, &["day = 2"]),
     ] {
-        desk.write("s.play", script);
-        assert_has(&desk.milepost("run s.play").exits(code), says);
+        workspace.write("s.play", script);
+        assert_has(&workspace.milepost("run s.play").exits(code), says);
     }
-    assert!(!desk.path("never.json").exists());
+    assert!(!workspace.path("never.json").exists());
 }
 
 #[test]
 fn quiet_shows_only_what_is_asked_for_and_files_go_beside_the_script() {
-    let desk = Desk::harbour();
-    desk.write("sub/s.play", "morning\nexpect day == 2\nprint day * 10\nsave my game.json");
-    assert_eq!(desk.milepost("run sub/s.play --quiet").exits(0), "20\n");
-    assert_eq!(desk.json("sub/my game.json")["state"]["day"], 2);
+    let workspace = Workspace::harbour();
+    workspace.write("sub/s.play", "morning\nexpect day == 2\nprint day * 10\nsave my game.json");
+    assert_eq!(workspace.milepost("run sub/s.play --quiet").exits(0), "20\n");
+    assert_eq!(workspace.json("sub/my game.json")["state"]["day"], 2);
 }
 
 #[test]
 fn the_pipe_answers_each_line_before_the_next_and_goes_on_after_errors() {
-    let desk = Desk::harbour();
-    let mut child = desk
+    let workspace = Workspace::harbour();
+    let mut child = workspace
         .command(BINARY)
         .args(["run", "-", "--json"])
         .stdin(Stdio::piped())
@@ -81,48 +81,55 @@ fn the_pipe_answers_each_line_before_the_next_and_goes_on_after_errors() {
 
 #[test]
 fn a_snapshot_must_exist_and_match_until_it_is_updated() {
-    let desk = Desk::harbour();
-    desk.write("tests/a.play", "resize 80x24\nkeys 4\nsnapshot jobs");
-    assert_has(&desk.milepost("test").exits(1), &["is missing", "0 passed, 1 failed"]);
-    desk.write("tests/snapshots/a.old.txt", "");
+    let workspace = Workspace::harbour();
+    workspace.write("tests/a.play", "resize 80x24\nkeys 4\nsnapshot jobs");
+    assert_has(&workspace.milepost("test").exits(1), &["is missing", "0 passed, 1 failed"]);
+    workspace.write("tests/snapshots/a.old.txt", "");
     assert_has(
-        &desk.milepost("test --update").exits(0),
+        &workspace.milepost("test --update").exits(0),
         &["wrote tests/snapshots/a.jobs.txt", "unused snapshot: tests/snapshots/a.old.txt"],
     );
-    assert_eq!(desk.read("tests/snapshots/a.jobs.txt"), desk.milepost("render --keys 4 --size 80x24").out);
-    desk.patch("Supper for the inn", "Fish <&> chips");
-    assert_has(&desk.milepost("test --junit report.xml").exits(1), &["-│▸ Supper", "+│▸ Fish <&> chips"]);
-    assert_has(&desk.read("report.xml"), &["tests=\"1\" failures=\"1\"", "Fish &lt;&amp;&gt; chips"]);
-    assert_has(&desk.milepost("test content").exits(2), &["found no tests"]);
+    assert_eq!(
+        workspace.read("tests/snapshots/a.jobs.txt"),
+        workspace.milepost("render --keys 4 --size 80x24").out
+    );
+    workspace.patch("Supper for the inn", "Fish <&> chips");
+    assert_has(
+        &workspace.milepost("test --junit report.xml").exits(1),
+        &["-│▸ Supper", "+│▸ Fish <&> chips"],
+    );
+    assert_has(&workspace.read("report.xml"), &["tests=\"1\" failures=\"1\"", "Fish &lt;&amp;&gt; chips"]);
+    assert_has(&workspace.milepost("test content").exits(2), &["found no tests"]);
 }
 
 #[test]
 fn a_frame_holds_no_absolute_path() {
-    let desk = Desk::harbour();
-    desk.patch("\"add var[fish] 1\"", "\"fail snapped\"");
+    let workspace = Workspace::harbour();
+    workspace.patch("\"add var[fish] 1\"", "\"fail snapped\"");
     let keys = "--keys '5<Enter>6y' --size 200x30";
-    let absolute =
-        desk.milepost(&format!("render {keys} --content '{}'", desk.path("content").display())).exits(0);
+    let absolute = workspace
+        .milepost(&format!("render {keys} --content '{}'", workspace.path("content").display()))
+        .exits(0);
     assert_has(&absolute, &["at content/world.jsonc:"]);
-    assert_eq!(absolute, desk.milepost(&format!("render {keys}")).exits(0));
+    assert_eq!(absolute, workspace.milepost(&format!("render {keys}")).exits(0));
 }
 
 #[test]
 fn init_writes_a_world_whose_test_passes_and_overwrites_nothing() {
-    let desk = Desk::empty();
-    assert_has(&desk.milepost("check").exits(2), &["there is no content"]);
-    desk.milepost("init .").exits(0);
-    assert_has(&desk.milepost("test").exits(0), &["1 passed, 0 failed"]);
-    desk.milepost("explore").exits(0);
-    assert_eq!(desk.json("milepost.schema.json"), desk.milepost("schema").json());
-    desk.write("tests/first.play", "mine");
-    assert_has(&desk.milepost("init .").exits(2), &["nothing was written"]);
-    assert_eq!(desk.read("tests/first.play"), "mine");
+    let workspace = Workspace::empty();
+    assert_has(&workspace.milepost("check").exits(2), &["there is no content"]);
+    workspace.milepost("init .").exits(0);
+    assert_has(&workspace.milepost("test").exits(0), &["1 passed, 0 failed"]);
+    workspace.milepost("explore").exits(0);
+    assert_eq!(workspace.json("milepost.schema.json"), workspace.milepost("schema").json());
+    workspace.write("tests/first.play", "mine");
+    assert_has(&workspace.milepost("init .").exits(2), &["nothing was written"]);
+    assert_eq!(workspace.read("tests/first.play"), "mine");
 }
 
 #[test]
 fn the_schema_has_bounds_required_fields_and_descriptions() {
-    let milestone = &Desk::empty().milepost("schema").json()["properties"]["milestones"]["items"];
+    let milestone = &Workspace::empty().milepost("schema").json()["properties"]["milestones"]["items"];
     assert_eq!(milestone["required"], json!(["id", "points", "receipts"]));
     assert_eq!(
         milestone["properties"]["points"],
@@ -132,15 +139,15 @@ fn the_schema_has_bounds_required_fields_and_descriptions() {
 
 #[test]
 fn every_help_has_an_example() {
-    let desk = Desk::empty();
-    let help = desk.milepost("--help").exits(0);
+    let workspace = Workspace::empty();
+    let help = workspace.milepost("--help").exits(0);
     let listed = help.lines().skip_while(|it| *it != "Commands:").skip(1).take_while(|it| !it.is_empty());
     let commands: Vec<_> =
         listed.filter_map(|it| it.split_whitespace().next()).filter(|it| *it != "help").collect();
     assert!(commands.len() >= 12);
     for command in commands {
-        assert_has(&desk.milepost(&format!("{command} --help")).exits(0), &["Example"]);
+        assert_has(&workspace.milepost(&format!("{command} --help")).exits(0), &["Example"]);
     }
-    assert_has(&desk.milepost("completions bash").exits(0), &["simulate"]);
-    assert_has(&desk.milepost("").exits(2), &["needs a terminal", "render", "run"]);
+    assert_has(&workspace.milepost("completions bash").exits(0), &["simulate"]);
+    assert_has(&workspace.milepost("").exits(2), &["needs a terminal", "render", "run"]);
 }

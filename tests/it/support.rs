@@ -81,17 +81,17 @@ pub fn run(command: &mut Command, input: &[u8]) -> Ran {
     Ran { code: output.status.code().expect("it was killed by a signal"), out, err }
 }
 
-pub struct Desk(TempDir);
+pub struct Workspace(TempDir);
 
-impl Desk {
+impl Workspace {
     pub fn empty() -> Self {
         Self(TempDir::new().unwrap())
     }
 
     pub fn with(content: &str) -> Self {
-        let desk = Self::empty();
-        desk.write("content/world.jsonc", content);
-        desk
+        let workspace = Self::empty();
+        workspace.write("content/world.jsonc", content);
+        workspace
     }
 
     /// The small world that most tests use.
@@ -100,9 +100,9 @@ impl Desk {
     }
 
     pub fn demo() -> Self {
-        let desk = Self::empty();
-        desk.copy_in("content");
-        desk
+        let workspace = Self::empty();
+        workspace.copy_in("content");
+        workspace
     }
 
     pub fn copy_in(&self, folder: &str) {

@@ -29,22 +29,22 @@ fn wait_until(mut done: impl FnMut() -> bool, failure: impl Fn() -> String) {
 }
 
 impl Terminal {
-    fn open(desk: &Desk, arguments: &[&str], environment: &[(&str, &str)]) -> Self {
-        let mut terminal = Self::spawn(desk, BINARY, arguments, environment);
+    fn open(workspace: &Workspace, arguments: &[&str], environment: &[(&str, &str)]) -> Self {
+        let mut terminal = Self::spawn(workspace, BINARY, arguments, environment);
         terminal.shows("milepost");
         terminal
     }
 
-    fn spawn(desk: &Desk, program: &str, arguments: &[&str], environment: &[(&str, &str)]) -> Self {
+    fn spawn(workspace: &Workspace, program: &str, arguments: &[&str], environment: &[(&str, &str)]) -> Self {
         let pty = portable_pty::native_pty_system()
             .openpty(PtySize { rows: 40, cols: 120, ..PtySize::default() })
             .unwrap();
         let mut command = CommandBuilder::new(program);
         command.env("TERM", "xterm");
         command.args(arguments);
-        command.cwd(desk.path(""));
+        command.cwd(workspace.path(""));
         ["VISUAL", "NO_COLOR"].iter().for_each(|name| command.env_remove(name));
-        ["XDG_STATE_HOME", "HOME"].iter().for_each(|name| command.env(name, desk.path("state")));
+        ["XDG_STATE_HOME", "HOME"].iter().for_each(|name| command.env(name, workspace.path("state")));
         environment.iter().for_each(|(name, value)| command.env(name, value));
         let child = pty.slave.spawn_command(command).unwrap();
         let [rows, columns] = [40, 120].map(|side| std::num::NonZeroU16::new(side).unwrap());
@@ -107,36 +107,36 @@ impl Terminal {
 
 #[test]
 fn a_purchase_an_undo_and_a_hot_reload() {
-    let desk = Desk::demo();
-    let mut terminal = Terminal::open(&desk, &[], &[]);
-    let rendered = desk.milepost("render --keys '2jjjjj<Enter>'").exits(0);
+    let workspace = Workspace::demo();
+    let mut terminal = Terminal::open(&workspace, &[], &[]);
+    let rendered = workspace.milepost("render --keys '2jjjjj<Enter>'").exits(0);
     terminal.press("2jjjjj\r").shows("2 of 4 points unspent").shows(&rendered);
     terminal.press("u").shows("4 of 4 points unspent").press("\x12").shows("2 of 4 points unspent");
-    let offers = desk.read("content/offers.jsonc");
-    desk.write("content/offers.jsonc", &offers[..offers.len() / 2]);
+    let offers = workspace.read("content/offers.jsonc");
+    workspace.write("content/offers.jsonc", &offers[..offers.len() / 2]);
     terminal.shows("content/offers.jsonc:").shows("last good content").shows("2 of 4 points unspent");
-    desk.write("swap", offers.replace(r#""first-aid", "target": 2"#, r#""first-aid", "target": 3"#));
-    std::fs::rename(desk.path("swap"), desk.path("content/offers.jsonc")).unwrap();
+    workspace.write("swap", offers.replace(r#""first-aid", "target": 2"#, r#""first-aid", "target": 3"#));
+    std::fs::rename(workspace.path("swap"), workspace.path("content/offers.jsonc")).unwrap();
     terminal.shows("1 of 4 points unspent").shows("1 step ends differently").shows("▸ First aid 2");
-    std::fs::remove_dir_all(desk.path("content")).unwrap();
+    std::fs::remove_dir_all(workspace.path("content")).unwrap();
     terminal.shows("there is no content");
-    desk.copy_in("content");
+    workspace.copy_in("content");
     terminal.shows("2 of 4 points unspent").press("q").shows("unsaved steps").press("y").ends();
     terminal.is_given_back();
-    assert!(!Terminal::open(&desk, &[], &[]).shows("? help").text().contains("Restore"));
+    assert!(!Terminal::open(&workspace, &[], &[]).shows("? help").text().contains("Restore"));
 }
 
 #[test]
 fn unsaved_steps_are_offered_back_after_a_kill_or_a_signal() {
     for signal in ["KILL", "TERM", "HUP"] {
-        let desk = Desk::empty();
-        let mut terminal = Terminal::open(&desk, &[], &[]);
+        let workspace = Workspace::empty();
+        let mut terminal = Terminal::open(&workspace, &[], &[]);
         terminal.shows("built-in demo").press("mmmu").shows("undid step 3").signal(signal);
         terminal.ends();
         if signal != "KILL" {
             terminal.is_given_back();
         }
-        Terminal::open(&desk, &[], &[])
+        Terminal::open(&workspace, &[], &[])
             .shows("3 steps. Restore it?")
             .press("y")
             .shows("day 3 · stage 0 · step 2 of 3")
@@ -146,8 +146,8 @@ fn unsaved_steps_are_offered_back_after_a_kill_or_a_signal() {
 
 #[test]
 fn long_work_shows_progress_and_stops_with_nothing_half_done() {
-    let desk = Desk::demo();
-    let mut terminal = Terminal::open(&desk, &[], &[]);
+    let workspace = Workspace::demo();
+    let mut terminal = Terminal::open(&workspace, &[], &[]);
     terminal
         .press("m:repeat 900000000 do cast\r")
         .shows("working")
@@ -165,19 +165,19 @@ fn long_work_shows_progress_and_stops_with_nothing_half_done() {
 
 #[test]
 fn saving_first_goes_on_to_quit() {
-    let desk = Desk::demo();
-    Terminal::open(&desk, &[], &[]).press("mq").shows("unsaved steps").press("sa.json\r").ends();
-    assert_eq!(desk.json("a.json")["state"]["day"], 2);
+    let workspace = Workspace::demo();
+    Terminal::open(&workspace, &[], &[]).press("mq").shows("unsaved steps").press("sa.json\r").ends();
+    assert_eq!(workspace.json("a.json")["state"]["day"], 2);
 }
 
 #[test]
 fn the_terminal_is_lent_to_the_editor_and_to_the_shell() {
-    let desk = Desk::demo();
-    desk.write("editor.sh", "echo \"editing $1 $(basename $2)\"; read line; echo $line > typed");
-    let mut terminal = Terminal::open(&desk, &[], &[("EDITOR", "sh editor.sh"), ("NO_COLOR", "1")]);
+    let workspace = Workspace::demo();
+    workspace.write("editor.sh", "echo \"editing $1 $(basename $2)\"; read line; echo $line > typed");
+    let mut terminal = Terminal::open(&workspace, &[], &[("EDITOR", "sh editor.sh"), ("NO_COLOR", "1")]);
     terminal.press("4o").shows("editing +").shows("jobs.jsonc").is_given_back();
     terminal.press("hello\r").shows("Supper for the inn");
-    assert_eq!(desk.read("typed"), "hello\n");
+    assert_eq!(workspace.read("typed"), "hello\n");
     terminal.press("\x1a").is_given_back();
     wait_until(
         || {
@@ -196,17 +196,17 @@ fn the_terminal_is_lent_to_the_editor_and_to_the_shell() {
 
 #[test]
 fn a_followed_log_loses_nothing_and_touches_no_file() {
-    let desk = Desk::harbour();
+    let workspace = Workspace::harbour();
     let append = |text: &str| {
         std::fs::File::options()
             .create(true)
             .append(true)
-            .open(desk.path("game.play"))
+            .open(workspace.path("game.play"))
             .unwrap()
             .write_all(text.as_bytes())
             .unwrap()
     };
-    let mut terminal = Terminal::open(&desk, &["--follow", "game.play"], &[]);
+    let mut terminal = Terminal::open(&workspace, &["--follow", "game.play"], &[]);
     append("morning\nadd var[fi");
     terminal.shows("step 1 of 1");
     append("sh] 2\nsave evil.json\n");
@@ -215,16 +215,16 @@ fn a_followed_log_loses_nothing_and_touches_no_file() {
     terminal.shows("step 1 of 3");
     append("observe var[fish] 3\nmorning\n");
     terminal.shows("step 4 of 5").shows("diverged");
-    desk.write("game.play", "add stage 1\n");
+    workspace.write("game.play", "add stage 1\n");
     terminal.shows("↳ from 0").shows("step 4 of 6");
     append("add var[gold] 5\n");
     terminal.shows("step 4 of 7");
-    desk.write("content/more.json", r#"{ "vars": [{ "id": "gold", "start": 0 }] }"#);
+    workspace.write("content/more.json", r#"{ "vars": [{ "id": "gold", "start": 0 }] }"#);
     terminal.shows("content reloaded").press(":goto 7\r").shows("var[gold] 0 → 5").signal("KILL");
     terminal.ends();
     // Restored, the old steps stay and the log is read from its start.
     append("add var[gold] 10\n");
-    let mut terminal = Terminal::open(&desk, &["--follow", "game.play"], &[]);
+    let mut terminal = Terminal::open(&workspace, &["--follow", "game.play"], &[]);
     terminal
         .shows("7 steps. Restore it?")
         .press("y")
@@ -233,30 +233,30 @@ fn a_followed_log_loses_nothing_and_touches_no_file() {
         .shows("var[gold] 5 → 15")
         .signal("KILL");
     terminal.ends();
-    Terminal::open(&desk, &[], &[]).shows("10 steps. Restore it?").signal("KILL");
-    assert!(!desk.path("evil.json").exists());
+    Terminal::open(&workspace, &[], &[]).shows("10 steps. Restore it?").signal("KILL");
+    assert!(!workspace.path("evil.json").exists());
 }
 
 #[test]
 fn a_followed_save_makes_a_step_of_each_whole_rewrite() {
-    let desk = Desk::harbour();
-    desk.write("content/import.json", r#"{ "import": [{ "from": "/gold", "to": "self.money" }] }"#);
-    desk.write("game.json", r#"{ "gold": 5 }"#);
-    let mut terminal = Terminal::open(&desk, &["--follow", "game.json"], &[]);
+    let workspace = Workspace::harbour();
+    workspace.write("content/import.json", r#"{ "import": [{ "from": "/gold", "to": "self.money" }] }"#);
+    workspace.write("game.json", r#"{ "gold": 5 }"#);
+    let mut terminal = Terminal::open(&workspace, &["--follow", "game.json"], &[]);
     terminal.shows("self.money 0 → 5");
-    desk.write("game.json", r#"{ "gold": 1"#);
+    workspace.write("game.json", r#"{ "gold": 1"#);
     std::thread::sleep(Duration::from_millis(200));
-    desk.write("game.json", r#"{ "gold": 12 }"#);
+    workspace.write("game.json", r#"{ "gold": 12 }"#);
     terminal.shows("self.money 5 → 12").shows("step 2 of 2");
-    desk.played("morning\nsave-state ours.json");
-    std::fs::rename(desk.path("ours.json"), desk.path("game.json")).unwrap();
+    workspace.played("morning\nsave-state ours.json");
+    std::fs::rename(workspace.path("ours.json"), workspace.path("game.json")).unwrap();
     terminal.shows("step 3 of 3").press(":save! game.json\r").shows("never written").signal("KILL");
 }
 
 #[test]
 fn a_closed_terminal_ends_the_process() {
-    let desk = Desk::demo();
-    let Terminal { mut child, mut keyboard, seen, master } = Terminal::open(&desk, &[], &[]);
+    let workspace = Workspace::demo();
+    let Terminal { mut child, mut keyboard, seen, master } = Terminal::open(&workspace, &[], &[]);
     // The reader lets go of its end at the next frame.
     drop(seen);
     keyboard.write_all(b"j").unwrap();
@@ -266,19 +266,19 @@ fn a_closed_terminal_ends_the_process() {
 
 #[test]
 fn declined_work_can_be_had_back() {
-    let desk = Desk::demo();
+    let workspace = Workspace::demo();
     for (keys, step) in [("mmm", "step 3"), ("nm", "step 1")] {
-        let mut terminal = Terminal::open(&desk, &[], &[]);
+        let mut terminal = Terminal::open(&workspace, &[], &[]);
         terminal.press(keys).shows(step).signal("KILL");
         terminal.ends();
     }
-    Terminal::open(&desk, &[], &[])
+    Terminal::open(&workspace, &[], &[])
         .shows("1 step. Restore")
         .press("n")
         .shows("set aside; `:recover`")
         .press("q")
         .ends();
-    let mut terminal = Terminal::open(&desk, &[], &[]);
+    let mut terminal = Terminal::open(&workspace, &[], &[]);
     terminal
         .shows("Welcome")
         .press(":recover\r")
@@ -290,37 +290,39 @@ fn declined_work_can_be_had_back() {
 
 #[test]
 fn a_followed_log_is_audited_and_stops_at_its_first_fault() {
-    let desk = Desk::harbour();
-    desk.write("game.play", format!("hand-in catch\n{}observe day 5\n", "add stage 1\n".repeat(300_000)));
-    let mut terminal = Terminal::open(&desk, &["--follow", "game.play"], &[]);
+    let workspace = Workspace::harbour();
+    workspace
+        .write("game.play", format!("hand-in catch\n{}observe day 5\n", "add stage 1\n".repeat(300_000)));
+    let mut terminal = Terminal::open(&workspace, &["--follow", "game.play"], &[]);
     terminal.shows("step 1 of 300002").shows("refused: `hand-in catch`");
     terminal.press("7").shows("2 errors").press("j").shows("the rules refused step 1, line 1").signal("KILL");
 
-    desk.write("other.play", format!("observe day 9\n{}observe day 5\n", "add stage 1\n".repeat(300_000)));
-    Terminal::open(&Desk::harbour(), &["--follow", desk.path("other.play").to_str().unwrap()], &[])
+    workspace
+        .write("other.play", format!("observe day 9\n{}observe day 5\n", "add stage 1\n".repeat(300_000)));
+    Terminal::open(&Workspace::harbour(), &["--follow", workspace.path("other.play").to_str().unwrap()], &[])
         .shows("step 1 of 300002")
         .signal("KILL");
 }
 
 #[test]
 fn a_followed_file_that_cannot_be_read_is_a_problem_until_it_can() {
-    let desk = Desk::harbour();
-    desk.write("content/import.json", r#"{ "import": [{ "from": "/gold", "to": "self.money" }] }"#);
-    desk.write("game.json", r#"{ "gold": Infinity }"#);
-    let mut terminal = Terminal::open(&desk, &["--follow", "game.json"], &[]);
+    let workspace = Workspace::harbour();
+    workspace.write("content/import.json", r#"{ "import": [{ "from": "/gold", "to": "self.money" }] }"#);
+    workspace.write("game.json", r#"{ "gold": Infinity }"#);
+    let mut terminal = Terminal::open(&workspace, &["--follow", "game.json"], &[]);
     terminal.shows("`Infinity` is no number").shows("Problems(1)");
-    desk.write("game.json", r#"{ "gold": 5 }"#);
+    workspace.write("game.json", r#"{ "gold": 5 }"#);
     terminal.shows("self.money 0 → 5").press("7").shows("0 errors").signal("KILL");
 
-    let desk = Desk::harbour();
-    assert!(desk.command("mkfifo").arg("pipe").status().unwrap().success());
-    Terminal::open(&desk, &["--follow", "pipe"], &[]).shows("it is not a regular file").signal("KILL");
+    let workspace = Workspace::harbour();
+    assert!(workspace.command("mkfifo").arg("pipe").status().unwrap().success());
+    Terminal::open(&workspace, &["--follow", "pipe"], &[]).shows("it is not a regular file").signal("KILL");
 }
 
 #[test]
 fn alt_edits_words_in_the_prompt() {
-    let desk = Desk::demo();
-    let mut terminal = Terminal::open(&desk, &[], &[]);
+    let workspace = Workspace::demo();
+    let mut terminal = Terminal::open(&workspace, &[], &[]);
     terminal
         .press(":print stage + day\x1b\x7f70\x1bb1\x1b[1;3D2\r")
         .shows("stage + 2170 is 2170")
@@ -329,21 +331,22 @@ fn alt_edits_words_in_the_prompt() {
 
 #[test]
 fn a_burst_of_input_is_taken_whole() {
-    let desk = Desk::demo();
-    let mut terminal = Terminal::open(&desk, &[], &[]);
+    let workspace = Workspace::demo();
+    let mut terminal = Terminal::open(&workspace, &[], &[]);
     terminal.press(&("jk".repeat(750) + "m")).shows("day 2");
     terminal.press(&("\x1b[<35;10;10M".repeat(100) + "m")).shows("day 3").signal("KILL");
 }
 
 #[test]
 fn a_busy_file_that_is_no_content_does_not_hold_up_a_reload() {
-    let desk = Desk::harbour();
-    (0..2_000).for_each(|n| desk.write(&format!("content/{n}.json"), format!("{{}}{}", " ".repeat(4_000))));
-    let mut terminal = Terminal::open(&desk, &[], &[]);
+    let workspace = Workspace::harbour();
+    (0..2_000)
+        .for_each(|n| workspace.write(&format!("content/{n}.json"), format!("{{}}{}", " ".repeat(4_000))));
+    let mut terminal = Terminal::open(&workspace, &[], &[]);
     terminal.press("4").shows("Supper for the inn");
-    desk.patch("Supper for the inn", "Dinner");
+    workspace.patch("Supper for the inn", "Dinner");
     let is_reloaded = || {
-        (0..100).for_each(|n| desk.write("content/.log", [n]));
+        (0..100).for_each(|n| workspace.write("content/.log", [n]));
         terminal.text().contains("Dinner")
     };
     let started = Instant::now();
@@ -366,28 +369,28 @@ fn each_editor_gets_the_line_in_its_own_way() {
         ("notepad++", "-n41 @"),
         ("ed", "+41 @"),
     ] {
-        let desk = Desk::with(&format!("{}{{ \"jobs\": [{{ \"id\": \"a\" }}] }}", "\n".repeat(40)));
+        let workspace = Workspace::with(&format!("{}{{ \"jobs\": [{{ \"id\": \"a\" }}] }}", "\n".repeat(40)));
         let program = format!("state/bin/{editor}");
-        desk.write(&program, "#!/bin/sh\necho \"$@\" > arguments\nexit 3");
-        std::fs::set_permissions(desk.path(&program), std::fs::Permissions::from_mode(0o755)).unwrap();
-        let mut terminal = Terminal::open(&desk, &[], &[("EDITOR", &format!("~/bin/{editor}"))]);
+        workspace.write(&program, "#!/bin/sh\necho \"$@\" > arguments\nexit 3");
+        std::fs::set_permissions(workspace.path(&program), std::fs::Permissions::from_mode(0o755)).unwrap();
+        let mut terminal = Terminal::open(&workspace, &[], &[("EDITOR", &format!("~/bin/{editor}"))]);
         terminal.press("o").shows("failed with exit status: 3").signal("KILL");
-        let file = desk.path("content/world.jsonc").canonicalize().unwrap();
-        assert_eq!(desk.read("arguments").trim(), arguments.replace('@', file.to_str().unwrap()));
+        let file = workspace.path("content/world.jsonc").canonicalize().unwrap();
+        assert_eq!(workspace.read("arguments").trim(), arguments.replace('@', file.to_str().unwrap()));
     }
 }
 
 #[test]
 fn suspending_under_a_wrapper_script_gives_the_shell_its_prompt() {
-    let desk = Desk::demo();
-    desk.write("wrapper.sh", format!("'{BINARY}'\necho over"));
-    let mut terminal = Terminal::spawn(&desk, "bash", &["--norc", "-i"], &[]);
+    let workspace = Workspace::demo();
+    workspace.write("wrapper.sh", format!("'{BINARY}'\necho over"));
+    let mut terminal = Terminal::spawn(&workspace, "bash", &["--norc", "-i"], &[]);
     terminal.press("sh wrapper.sh\r").shows("? help").press("\x1a").shows("Stopped");
     terminal.press("fg\r").shows("? help").press("q").shows("over").press("exit\r").ends();
 }
 
 #[test]
 fn a_dumb_terminal_gets_a_message() {
-    let desk = Desk::demo();
-    Terminal::spawn(&desk, BINARY, &[], &[("TERM", "dumb")]).shows("TERM is `dumb`").ends();
+    let workspace = Workspace::demo();
+    Terminal::spawn(&workspace, BINARY, &[], &[("TERM", "dumb")]).shows("TERM is `dumb`").ends();
 }

@@ -19,9 +19,9 @@ fn why(world: &mut Sandbox, command: &str) -> String {
 
 #[test]
 fn a_reload_replays_keeps_the_cursor_and_counts_what_changed() {
-    let desk = Desk::harbour();
-    let mut world = desk.played(&format!("{FIRST_CATCH}\nundo"));
-    desk.patch(r#""money": 30"#, r#""money": 45"#);
+    let workspace = Workspace::harbour();
+    let mut world = workspace.played(&format!("{FIRST_CATCH}\nundo"));
+    workspace.patch(r#""money": 30"#, r#""money": 45"#);
     let answer = world.ask("reload");
     assert_eq!([&answer["changed"], &answer["first_changed"]], [1, 3]);
     world.play("expect step == 3 and self.money == 45").unwrap();
@@ -30,21 +30,21 @@ fn a_reload_replays_keeps_the_cursor_and_counts_what_changed() {
 
 #[test]
 fn renaming_and_reordering_change_no_step() {
-    let desk = Desk::harbour();
-    let mut world = desk.played(&format!("{FIRST_CATCH}\nmorning"));
-    desk.patch(r#""id": "catch","#, r#""id": "first" }, { "id": "supper", "was": ["catch"],"#);
-    desk.patch(r#"{ "id": "wood" }"#, r#"{ "id": "timber", "was": ["wood"] }"#);
+    let workspace = Workspace::harbour();
+    let mut world = workspace.played(&format!("{FIRST_CATCH}\nmorning"));
+    workspace.patch(r#""id": "catch","#, r#""id": "first" }, { "id": "supper", "was": ["catch"],"#);
+    workspace.patch(r#"{ "id": "wood" }"#, r#"{ "id": "timber", "was": ["wood"] }"#);
     assert_eq!(world.ask("reload")["changed"], 0);
     world.play("expect job[supper].state == 'done'").unwrap();
 }
 
 #[test]
 fn broken_content_leaves_the_last_good_content_running() {
-    let desk = Desk::harbour();
-    let mut world = desk.played(FIRST_CATCH);
-    let good = desk.read("content/world.jsonc");
+    let workspace = Workspace::harbour();
+    let mut world = workspace.played(FIRST_CATCH);
+    let good = workspace.read("content/world.jsonc");
     for broken in [&good[..good.len() / 2], "", &good.replace("9 * need", "need / 0")] {
-        desk.write("content/world.jsonc", broken);
+        workspace.write("content/world.jsonc", broken);
         assert_eq!(world.ask("reload")["status"], "error");
         assert_has(&world.screen(), &["content: 1 error"]);
         world.play("do cast\nexpect self.money == 30").unwrap();
@@ -53,27 +53,27 @@ fn broken_content_leaves_the_last_good_content_running() {
 
 #[test]
 fn a_step_whose_name_has_gone_stays_and_works_when_it_returns() {
-    let desk = Desk::harbour();
-    let mut world = desk.played("do cast\nmorning");
-    desk.patch(r#""id": "cast""#, r#""id": "casts""#);
+    let workspace = Workspace::harbour();
+    let mut world = workspace.played("do cast\nmorning");
+    workspace.patch(r#""id": "cast""#, r#""id": "casts""#);
     world.play("reload\nexpect var[fish] == 0 and day == 2\ngoto 1").unwrap();
     assert_has(&why(&mut world, "why step"), &["unknown action `cast`", "step.gone"]);
-    desk.patch(r#""id": "casts""#, r#""id": "cast""#);
+    workspace.patch(r#""id": "casts""#, r#""id": "cast""#);
     world.play("reload\nexpect var[fish] == 1").unwrap();
 }
 
 #[test]
 fn a_pin_holds_its_state_through_reloads_until_it_is_let_go() {
-    let desk = Desk::harbour();
-    let mut world = desk.played(&format!("{FIRST_CATCH}\npin\nadd self.money 1"));
-    desk.patch(r#""money": 30"#, r#""money": 45"#);
+    let workspace = Workspace::harbour();
+    let mut world = workspace.played(&format!("{FIRST_CATCH}\npin\nadd self.money 1"));
+    workspace.patch(r#""money": 30"#, r#""money": 45"#);
     assert_has(&world.ask("reload").to_string(), &["the pin at step 4 holds"]);
     world.play("expect self.money == 31\ngoto 3\nexpect self.money == 45\ngoto 5\nunpin\nexpect self.money == 46").unwrap();
 }
 
 #[test]
 fn undo_goes_back_past_what_the_trail_holds() {
-    let mut world = Desk::harbour().played(&"add var[fish] 1\n".repeat(10_000));
+    let mut world = Workspace::harbour().played(&"add var[fish] 1\n".repeat(10_000));
     world
         .play(&format!(
             "{}expect var[fish] == 1000\ngoto 9999\nexpect var[fish] == 9999",
@@ -85,7 +85,7 @@ fn undo_goes_back_past_what_the_trail_holds() {
 
 #[test]
 fn history_lists_derived_changes_with_their_chain_of_hooks() {
-    let mut world = Desk::harbour().played(&format!("{FIRST_CATCH}\nbuy learn.boating"));
+    let mut world = Workspace::harbour().played(&format!("{FIRST_CATCH}\nbuy learn.boating"));
     let via = [
         "job[catch]: award ines harbour.first-catch publish",
         "milestone[harbour.first-catch]: set me.downtime true",
@@ -103,7 +103,7 @@ fn history_lists_derived_changes_with_their_chain_of_hooks() {
 
 #[test]
 fn why_shows_every_failing_gate_and_each_sum() {
-    let mut world = Desk::demo().played("boon ines skill general.swim 2 60 Eel oil\nset ines.level 3");
+    let mut world = Workspace::demo().played("boon ines skill general.swim 2 60 Eel oil\nset ines.level 3");
     let gates = why(&mut world, "why offer[steady-hands].status");
     assert_has(
         &gates,
@@ -135,9 +135,9 @@ fn why_shows_every_failing_gate_and_each_sum() {
 
 #[test]
 fn a_past_use_shows_its_roll_candidates_clamp_and_gain() {
-    let desk = Desk::harbour();
-    desk.patch(r#""floor": 5, "ceiling": 20"#, r#""floor": 100, "ceiling": 0"#);
-    let mut world = desk.played("set ines.skill[general].raw 3\nset ines.skill[general.fish].raw 2.9\nuse ines general.fish\nmorning\ngoto 3");
+    let workspace = Workspace::harbour();
+    workspace.patch(r#""floor": 5, "ceiling": 20"#, r#""floor": 100, "ceiling": 0"#);
+    let mut world = workspace.played("set ines.skill[general].raw 3\nset ines.skill[general.fish].raw 2.9\nuse ines general.fish\nmorning\ngoto 3");
     let told = why(&mut world, "why step");
     assert_has(
         &told,
@@ -153,28 +153,28 @@ fn a_past_use_shows_its_roll_candidates_clamp_and_gain() {
 
 #[test]
 fn a_preview_gives_what_is_certain_and_only_the_odds_of_the_rest() {
-    let told = why(&mut Desk::harbour().played("take catch"), "preview do cast");
+    let told = why(&mut Workspace::harbour().played("take catch"), "preview do cast");
     assert_has(&told, &["var[fish] 0 → 1", "job[catch].have 0 → 1", "= 5.95%"]);
     assert!(!told.contains("rolled") && !told.contains(".raw"), "{told}");
 }
 
 #[test]
 fn an_export_carries_loads_pins_seeds_notes_and_watches() {
-    let desk = Desk::harbour();
-    desk.played(&format!("{FIRST_CATCH}\nset party.rep 9\nsave-state other.json"));
+    let workspace = Workspace::harbour();
+    workspace.played(&format!("{FIRST_CATCH}\nset party.rep 9\nsave-state other.json"));
     let script = "repeat 50 do cast # lots\ntry fail x\nmorning\nskip 3\nload other.json party\nwatch party.rep\nwatch day > 1\nexport out/bug.play\nsave-state end.json";
-    desk.write("out/keep", "");
-    desk.pipe("run - --seed 99", script).exits(0);
-    std::fs::remove_file(desk.path("other.json")).unwrap();
+    workspace.write("out/keep", "");
+    workspace.pipe("run - --seed 99", script).exits(0);
+    std::fs::remove_file(workspace.path("other.json")).unwrap();
     assert_has(
-        &desk.read("out/bug.play"),
+        &workspace.read("out/bug.play"),
         &[
             "repeat 50 do cast  # lots\ntry fail x\n# skipped: morning\n",
             "expect party.rep == 9\nexpect (day > 1) == false\n",
         ],
     );
-    desk.write("out/bug.play", desk.read("out/bug.play") + "save-state ../again.json");
-    desk.milepost("run out/bug.play").exits(0);
-    assert_eq!(desk.read("again.json"), desk.read("end.json"));
-    assert_has(&desk.pipe("run -", "export end.json").exits(2), &["is not an unedited export"]);
+    workspace.write("out/bug.play", workspace.read("out/bug.play") + "save-state ../again.json");
+    workspace.milepost("run out/bug.play").exits(0);
+    assert_eq!(workspace.read("again.json"), workspace.read("end.json"));
+    assert_has(&workspace.pipe("run -", "export end.json").exits(2), &["is not an unedited export"]);
 }

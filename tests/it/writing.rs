@@ -21,38 +21,38 @@ const WRITERS: &[Writer] = &[
     Writer { command: "test out --update", target: "out/snapshots/t.a.txt" },
 ];
 
-fn workspace() -> Desk {
-    let desk = Desk::demo();
-    desk.write("save.play", "play 9\nsave out/a.json");
-    desk.write("state.play", "play 9\nsave-state out/a.json");
-    desk.write("export.play", "play 300\nexport out/a.play");
-    desk.write("mend.play", "play 9");
-    desk.write("out/t.play", "play 9\nsnapshot a");
-    (0..20).for_each(|n| desk.write(&format!("tests/plain/{n}.play"), "morning"));
-    desk.played("save a.json");
-    std::fs::create_dir(desk.path("out/snapshots")).unwrap();
-    desk
+fn with_writers() -> Workspace {
+    let workspace = Workspace::demo();
+    workspace.write("save.play", "play 9\nsave out/a.json");
+    workspace.write("state.play", "play 9\nsave-state out/a.json");
+    workspace.write("export.play", "play 300\nexport out/a.play");
+    workspace.write("mend.play", "play 9");
+    workspace.write("out/t.play", "play 9\nsnapshot a");
+    (0..20).for_each(|n| workspace.write(&format!("tests/plain/{n}.play"), "morning"));
+    workspace.played("save a.json");
+    std::fs::create_dir(workspace.path("out/snapshots")).unwrap();
+    workspace
 }
 
-fn change_what_is_written(desk: &Desk) {
-    desk.replace("content/rules.jsonc", r#""seed": 11"#, r#""seed": 12"#);
-    desk.write("mend.play", "play 10");
-    desk.write("tests/plain/more.play", "morning");
+fn change_what_is_written(workspace: &Workspace) {
+    workspace.replace("content/rules.jsonc", r#""seed": 11"#, r#""seed": 12"#);
+    workspace.write("mend.play", "play 10");
+    workspace.write("tests/plain/more.play", "morning");
 }
 
 #[test]
 fn no_writer_replaces_a_file_of_the_users() {
     for Writer { command, target } in WRITERS {
-        let desk = workspace();
-        desk.write("notes.txt", "mine");
-        symlink(desk.path("notes.txt"), desk.path(target)).unwrap();
-        assert_ne!(desk.milepost(command).code, 0, "{command}");
-        assert_eq!(desk.read("notes.txt"), "mine");
+        let workspace = with_writers();
+        workspace.write("notes.txt", "mine");
+        symlink(workspace.path("notes.txt"), workspace.path(target)).unwrap();
+        assert_ne!(workspace.milepost(command).code, 0, "{command}");
+        assert_eq!(workspace.read("notes.txt"), "mine");
         // A file under a snapshot's own name is what `--update` is asked to replace.
         if !target.contains("snapshots") {
-            std::fs::rename(desk.path("notes.txt"), desk.path(target)).unwrap();
-            assert_ne!(desk.milepost(command).code, 0, "{command}");
-            assert_eq!(desk.read(target), "mine");
+            std::fs::rename(workspace.path("notes.txt"), workspace.path(target)).unwrap();
+            assert_ne!(workspace.milepost(command).code, 0, "{command}");
+            assert_eq!(workspace.read(target), "mine");
         }
     }
 }
@@ -60,11 +60,11 @@ fn no_writer_replaces_a_file_of_the_users() {
 #[test]
 fn every_writer_writes_the_target_of_a_dangling_link_with_the_usual_mode() {
     for Writer { command, target } in WRITERS {
-        let desk = workspace();
-        symlink(desk.path("real"), desk.path(target)).unwrap();
-        desk.milepost(command).exits(0);
-        let mode = |name| std::fs::metadata(desk.path(name)).unwrap().permissions().mode();
-        assert!(desk.path(target).is_symlink(), "{command}");
+        let workspace = with_writers();
+        symlink(workspace.path("real"), workspace.path(target)).unwrap();
+        workspace.milepost(command).exits(0);
+        let mode = |name| std::fs::metadata(workspace.path(name)).unwrap().permissions().mode();
+        assert!(workspace.path(target).is_symlink(), "{command}");
         assert_eq!(mode("real"), mode("mend.play"));
     }
 }
@@ -72,111 +72,112 @@ fn every_writer_writes_the_target_of_a_dangling_link_with_the_usual_mode() {
 #[test]
 fn every_writer_replaces_its_own_work_whole_or_not_at_all() {
     for Writer { command, target } in WRITERS {
-        let desk = workspace();
-        desk.milepost(command).exits(0);
-        let files = || walkdir::WalkDir::new(desk.path("out")).into_iter().count();
-        let before = (desk.read(target), files());
-        change_what_is_written(&desk);
+        let workspace = with_writers();
+        workspace.milepost(command).exits(0);
+        let files = || walkdir::WalkDir::new(workspace.path("out")).into_iter().count();
+        let before = (workspace.read(target), files());
+        change_what_is_written(&workspace);
         // A limit on file size stands in for a full disk. Unless its signal is ignored, it kills the writer.
         let limited = |trap| {
-            desk.command("sh")
+            workspace
+                .command("sh")
                 .args(["-c", &format!("{trap} ulimit -f 1; exec '{BINARY}' {command}")])
                 .output()
                 .unwrap()
         };
         assert_eq!(limited("").status.code(), None, "{command}");
         assert!(matches!(limited("trap '' XFSZ;").status.code(), Some(1 | 2)), "{command}");
-        assert_eq!(desk.read(target), before.0);
+        assert_eq!(workspace.read(target), before.0);
         assert!(files() == before.1 || !cfg!(target_os = "linux"), "{command} left a temporary file");
-        desk.milepost(command).exits(0);
-        assert_ne!(desk.read(target), before.0, "{command}");
+        workspace.milepost(command).exits(0);
+        assert_ne!(workspace.read(target), before.0, "{command}");
     }
 }
 
 #[test]
 fn a_junit_report_does_not_take_the_place_of_a_test() {
-    let desk = workspace();
+    let workspace = with_writers();
     assert_has(
-        &desk.milepost("test --junit tests/plain/0.play tests/plain/1.play").exits(2),
+        &workspace.milepost("test --junit tests/plain/0.play tests/plain/1.play").exits(2),
         &["not a report"],
     );
-    assert_eq!(desk.read("tests/plain/0.play"), "morning");
+    assert_eq!(workspace.read("tests/plain/0.play"), "morning");
 }
 
 #[test]
 fn a_save_that_was_not_read_is_replaced_only_on_insistence() {
-    let desk = workspace();
-    desk.pipe("run -", "repeat 6 morning\nsave out/a.json").exits(0);
-    let theirs = desk.read("out/a.json");
+    let workspace = with_writers();
+    workspace.pipe("run -", "repeat 6 morning\nsave out/a.json").exits(0);
+    let theirs = workspace.read("out/a.json");
     for command in ["run save.play", "run state.play"] {
-        assert_has(&desk.milepost(command).exits(2), &["another save", "!`"]);
+        assert_has(&workspace.milepost(command).exits(2), &["another save", "!`"]);
     }
-    assert_has(&desk.milepost("migrate a.json --out out").exits(1), &["another save", "--force"]);
-    desk.pipe("run -", "load out/a.json party\nsave out/a.json").exits(2);
-    assert_eq!(desk.read("out/a.json"), theirs);
+    assert_has(&workspace.milepost("migrate a.json --out out").exits(1), &["another save", "--force"]);
+    workspace.pipe("run -", "load out/a.json party\nsave out/a.json").exits(2);
+    assert_eq!(workspace.read("out/a.json"), theirs);
 
-    desk.pipe("run -", "load out/a.json\nmorning\nsave out/a.json").exits(0);
-    assert_eq!(desk.json("out/a.json")["state"]["day"], 8);
-    desk.milepost("migrate a.json --out out --force").exits(0);
-    desk.pipe("run -", "morning\nsave-state! out/a.json").exits(0);
-    assert_eq!(desk.json("out/a.json")["state"]["day"], 2);
+    workspace.pipe("run -", "load out/a.json\nmorning\nsave out/a.json").exits(0);
+    assert_eq!(workspace.json("out/a.json")["state"]["day"], 8);
+    workspace.milepost("migrate a.json --out out --force").exits(0);
+    workspace.pipe("run -", "morning\nsave-state! out/a.json").exits(0);
+    assert_eq!(workspace.json("out/a.json")["state"]["day"], 2);
 }
 
 #[test]
 fn a_script_does_not_replace_its_save_once_someone_has_changed_it() {
-    let desk = workspace();
-    desk.milepost("run save.play").exits(0);
-    desk.pipe("run - --from out/a.json", "morning\nsave").exits(0);
-    desk.milepost("run save.play").exits(2);
+    let workspace = with_writers();
+    workspace.milepost("run save.play").exits(0);
+    workspace.pipe("run - --from out/a.json", "morning\nsave").exits(0);
+    workspace.milepost("run save.play").exits(2);
 }
 
 #[test]
 fn a_piped_script_is_known_again_by_its_lines() {
-    let desk = workspace();
+    let workspace = with_writers();
     let script = "play 9\nsave b.json\nmorning\nsave b.json";
-    desk.pipe("run -", script).exits(0);
-    change_what_is_written(&desk);
-    desk.pipe("run -", script).exits(0);
-    desk.pipe("run -", "play 8\nsave b.json").exits(2);
+    workspace.pipe("run -", script).exits(0);
+    change_what_is_written(&workspace);
+    workspace.pipe("run -", script).exits(0);
+    workspace.pipe("run -", "play 8\nsave b.json").exits(2);
 }
 
 #[test]
 fn an_export_that_was_edited_is_the_users() {
-    let desk = workspace();
-    let mut world = desk.played("load a.json\nexport b.play\nmorning\nexport b.play");
-    desk.write("b.play", desk.read("b.play") + "expect day == 2\n");
+    let workspace = with_writers();
+    let mut world = workspace.played("load a.json\nexport b.play\nmorning\nexport b.play");
+    workspace.write("b.play", workspace.read("b.play") + "expect day == 2\n");
     assert_has(&world.ask("export b.play").to_string(), &["not an unedited export", "export!"]);
     world.play("export! b.play").unwrap();
-    desk.replace("b.1.json", r#""day": 1"#, r#""day": 9"#);
+    workspace.replace("b.1.json", r#""day": 1"#, r#""day": 9"#);
     assert_has(&world.ask("export b.play").to_string(), &["b.1.json exists"]);
 }
 
 #[test]
 fn a_read_only_file_and_a_missing_folder_are_errors() {
-    let desk = workspace();
-    std::fs::set_permissions(desk.path("a.json"), std::fs::Permissions::from_mode(0o444)).unwrap();
+    let workspace = with_writers();
+    std::fs::set_permissions(workspace.path("a.json"), std::fs::Permissions::from_mode(0o444)).unwrap();
     assert_has(
-        &desk.pipe("run - --json", "morning\nsave! a.json\nsave no/such.json").out,
+        &workspace.pipe("run - --json", "morning\nsave! a.json\nsave no/such.json").out,
         &["read-only", "cannot write no/such.json"],
     );
 }
 
 #[test]
 fn init_writes_through_no_link() {
-    let desk = Desk::empty();
-    symlink(desk.path("real"), desk.path("milepost.schema.json")).unwrap();
-    desk.milepost("init .").exits(2);
-    assert!(!desk.path("real").exists() && !desk.path("content").exists());
+    let workspace = Workspace::empty();
+    symlink(workspace.path("real"), workspace.path("milepost.schema.json")).unwrap();
+    workspace.milepost("init .").exits(2);
+    assert!(!workspace.path("real").exists() && !workspace.path("content").exists());
 }
 
 #[test]
 fn a_game_replaces_saves_and_nothing_else() -> Result<(), milepost::Error> {
-    let desk = workspace();
-    let game = Game::with_seed(&Rules::load(desk.path("content"))?, 5)?;
-    symlink(desk.path("a.json"), desk.path("link.json")).unwrap();
-    game.save(desk.path("link.json"))?;
-    assert_eq!(desk.json("a.json")["state"]["seed"], 5);
-    assert!(game.save(desk.path("mend.play")).is_err());
-    assert_eq!(desk.read("mend.play"), "play 9");
-    game.force_save(desk.path("mend.play"))
+    let workspace = with_writers();
+    let game = Game::with_seed(&Rules::load(workspace.path("content"))?, 5)?;
+    symlink(workspace.path("a.json"), workspace.path("link.json")).unwrap();
+    game.save(workspace.path("link.json"))?;
+    assert_eq!(workspace.json("a.json")["state"]["seed"], 5);
+    assert!(game.save(workspace.path("mend.play")).is_err());
+    assert_eq!(workspace.read("mend.play"), "play 9");
+    game.force_save(workspace.path("mend.play"))
 }

@@ -7,7 +7,7 @@ use crate::content::Path;
 use crate::diagnostic::Severity;
 use crate::engine::View;
 use crate::language::Value;
-use crate::text::{clip, inert};
+use crate::text::{clip, escape_controls};
 
 macro_rules! codes {
     ($($code:ident $name:literal $severity:ident $cause:literal $hint:literal;)*) => {
@@ -75,7 +75,8 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(code: Code, path: impl AsRef<str>, message: impl AsRef<str>) -> Self {
-        let [path, message] = [path.as_ref(), message.as_ref()].map(|text| inert(&clip(text, 600)).into());
+        let [path, message] =
+            [path.as_ref(), message.as_ref()].map(|text| escape_controls(&clip(text, 600)).into());
         Self {
             code,
             severity: code.severity(),
@@ -93,8 +94,9 @@ impl Finding {
     }
 
     pub fn showing(mut self, view: View, paths: impl IntoIterator<Item = Path>) -> Self {
-        self.values
-            .extend(paths.into_iter().take(16).map(|path| (view.content.spell_path(path), view.value(path))));
+        self.values.extend(
+            paths.into_iter().take(16).map(|path| (view.content.display_path(path), view.value(path))),
+        );
         self
     }
 

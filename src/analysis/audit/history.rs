@@ -1,8 +1,8 @@
 //! Replays a save's history, to see whether it still leads to the stored state.
 
 use super::{Code, Finding};
-use crate::engine::{Change, Engine, Pulse};
-use crate::session::{Premises, Replay, StepId, Timeline, Twist};
+use crate::engine::{Change, Engine, ProgressHandle};
+use crate::session::{Replay, ReplayInputs, StepId, StepKind, Timeline};
 use crate::storage::save::Envelope;
 use crate::text::count;
 
@@ -15,9 +15,9 @@ pub fn check(stored: &Engine, envelope: &Envelope) -> Vec<Finding> {
         Err(why) => return corrupt(why),
     };
     let (content, timeline) = (stored.content(), Timeline::from_history(&history));
-    let premises = Premises::of_history(content.clone(), &history);
+    let inputs = ReplayInputs::of_history(content.clone(), &history);
     let (mut replay, mut head) =
-        match premises.check_pins().and_then(|()| Replay::new(premises, Pulse::default())) {
+        match inputs.check_pins().and_then(|()| Replay::new(inputs, ProgressHandle::default())) {
             Ok(started) => started,
             Err(error) => return corrupt(error.brief()),
         };
@@ -27,7 +27,7 @@ pub fn check(stored: &Engine, envelope: &Envelope) -> Vec<Finding> {
     let mut changes = head.engine.state().changes_to(stored.state(), content);
     changes.retain(|change| change.at.is_some());
     let path = &timeline.branch()[..=timeline.depth(head.at)];
-    let gone = path.iter().find(|&&step| replay.verdict(step).twist == Twist::Gone);
+    let gone = path.iter().find(|&&step| replay.summary(step).kind == StepKind::Gone);
     let hint = gone.map(|&step| {
         format!(
             "step {step}, {}, names something that content lacks",

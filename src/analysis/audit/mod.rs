@@ -2,16 +2,16 @@
 
 mod finding;
 mod history;
-mod oddities;
 mod points;
+mod unknown;
 mod work;
 
 pub use finding::{Code, Finding};
 pub use history::drift;
-pub use oddities::{imported, oddities};
+pub use unknown::{imported, unknown_parts};
 
 use super::batch::Opened;
-use crate::content::{Id, Invariant, Path, Thing};
+use crate::content::{Entity, Id, Invariant, Path};
 use crate::engine::{View, Work};
 use crate::language::{Field, Holder, Kind};
 use crate::storage::save::{Format, Unopened};
@@ -40,13 +40,13 @@ pub fn save(opened: Opened) -> Vec<Finding> {
     let mut findings = auditor.findings;
     // An import reports its own misfits, at their places in the game's file.
     if envelope.imported.is_none() {
-        findings.extend(oddities(engine.view(), envelope.unknown.keys().cloned()));
+        findings.extend(unknown_parts(engine.view(), envelope.unknown.keys().cloned()));
     }
     findings.extend(engine.unrolled_boards.iter().map(|(board, fault)| {
         let content = engine.content();
         Finding::new(
             Code::Failure,
-            content.spell_thing((*board).into()),
+            content.display_entity((*board).into()),
             format!("is not in the save, and cannot be rolled: {}", fault.describe(content)),
         )
         .hint(Some("mend its templates".into()))
@@ -58,7 +58,7 @@ pub fn save(opened: Opened) -> Vec<Finding> {
 }
 
 /// The part of a world that an audit looks at in one go; `None` is the world's own fields.
-pub type Subject = Option<Thing>;
+pub type Subject = Option<Entity>;
 
 pub struct Auditor<'a> {
     view: View<'a>,
@@ -84,10 +84,10 @@ impl<'a> Auditor<'a> {
             Kind::Slot,
             Kind::Invariant,
         ];
-        let things = kinds
+        let entities = kinds
             .into_iter()
-            .flat_map(|kind| (0..content.count(kind)).map(move |number| Some(Thing { kind, number })));
-        for subject in [None].into_iter().chain(things) {
+            .flat_map(|kind| (0..content.count(kind)).map(move |number| Some(Entity { kind, number })));
+        for subject in [None].into_iter().chain(entities) {
             self.subject(subject);
             after(subject, &mut self.findings);
         }
@@ -97,12 +97,12 @@ impl<'a> Auditor<'a> {
     pub fn subject_of(&self, path: Path) -> Subject {
         match path.field.holder().keys().0? {
             Kind::Offer => Some(self.view.content[path.owner::<crate::content::Offer>()].profile.into()),
-            kind => Some(Thing { kind, number: path.owner }),
+            kind => Some(Entity { kind, number: path.owner }),
         }
     }
 
     pub fn subject(&mut self, subject: Subject) {
-        let Some(Thing { kind, number }) = subject else { return self.bounds(Holder::World, 0) };
+        let Some(Entity { kind, number }) = subject else { return self.bounds(Holder::World, 0) };
         match kind {
             Kind::Profile => {
                 [Holder::Profile, Holder::Attribute, Holder::Training, Holder::Skill]
@@ -124,7 +124,7 @@ impl<'a> Auditor<'a> {
         let view = self.view;
         for field in holder.fields().filter(|field| field.is_bounded()) {
             for path in view.state.cells.items(field, owner).filter(|&path| !view.in_bounds(path)) {
-                let message = format!("is {}, but must be {}", view.value(path), view.spell_bounds(path));
+                let message = format!("is {}, but must be {}", view.value(path), view.display_bounds(path));
                 let related = (field == Field::Unspent).then(|| path.with(Field::Earned));
                 self.report(Code::Bound, path, message, related.as_slice());
             }
@@ -147,7 +147,7 @@ impl<'a> Auditor<'a> {
     /// `message` goes on from the path, as in "is 7, but …".
     fn report(&mut self, code: Code, path: Path, message: String, related: &[Path]) {
         let finding =
-            Finding { at: Some(path), ..Finding::new(code, self.view.content.spell_path(path), message) };
+            Finding { at: Some(path), ..Finding::new(code, self.view.content.display_path(path), message) };
         self.findings.push(finding.showing(self.view, [path].into_iter().chain(related.iter().copied())));
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Auditor, Code};
 use crate::content::{Cells, Goods, Id, Milestone, Offer, Profile};
-use crate::engine::Oddity;
+use crate::engine::UnknownData;
 use crate::language::{Field, Kind};
 use crate::text::{quote, rounded};
 
@@ -41,15 +41,15 @@ impl Auditor<'_> {
 
     /// An offer that content has lost is reported as that; its price may be anyone's.
     fn paid_for_unknown_offers(&self) -> i128 {
-        let orphans = self
+        let unknown_offers = self
             .view
             .state
             .lists
             .extras
             .values()
-            .filter(|it| matches!(it.oddity, Oddity::UnknownId(Kind::Offer, _)));
+            .filter(|it| matches!(it.cause, UnknownData::UnknownId(Kind::Offer, _)));
         let paid = |json: &str| serde_json::from_str::<serde_json::Value>(json).ok()?["paid"].as_i64();
-        orphans.filter_map(|it| paid(it.json.get())).map(i128::from).sum()
+        unknown_offers.filter_map(|it| paid(it.json.get())).map(i128::from).sum()
     }
 
     fn purchase(&mut self, id: Id<Offer>) {
@@ -79,7 +79,10 @@ impl Auditor<'_> {
         let (message, related) = if !view.flag(purchased) {
             (format!("is false, but {} points were paid for it", view.get(paid)), paid)
         } else if !is_in_effect && !is_reversed() && !self.hooks_write(&[holding]) {
-            (format!("is true, but {} is {}", view.content.spell_path(holding), view.value(holding)), holding)
+            (
+                format!("is true, but {} is {}", view.content.display_path(holding), view.value(holding)),
+                holding,
+            )
         } else if self.is_import {
             return;
         } else if !view.flag(unlocked) && !self.hooks_write(&[unlocked]) {
@@ -152,7 +155,7 @@ impl Auditor<'_> {
                     format!("is {}, and the cap is {}", rounded(raw, 3), rounded(cap, 3)),
                 ));
             }
-            let name = || content.spell(Kind::Skill, path.item);
+            let name = || content.display(Kind::Skill, path.item);
             let twin =
                 || content.entries(Kind::Skill).iter().find(|it| strsim::osa_distance(it.id, name()) <= 2);
             if let Some(twin) = authored.is_none().then(twin).flatten() {
@@ -163,7 +166,7 @@ impl Auditor<'_> {
                 ));
             }
         }
-        notes.sort_by_key(|(_, path, _)| content.spell(Kind::Skill, path.item));
+        notes.sort_by_key(|(_, path, _)| content.display(Kind::Skill, path.item));
         for (code, path, message) in notes {
             self.report(code, path, message, &[profile.at(Field::Cap)]);
         }

@@ -6,9 +6,9 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::aim::Quest;
 use super::model::Model;
 use super::rule::{Effect, Guard, Key, Me, Quantity, Way, any_skill};
+use super::target::TargetContext;
 use crate::content::{ExprNode, Operand, Path};
 use crate::engine::{Move, State, Work};
 use crate::language::expression::{Arithmetic, Term};
@@ -24,12 +24,12 @@ pub enum Breadth {
 
 /// What can be told of a counter: from `level` on, it looks the same every `period`.
 #[derive(Clone, Copy)]
-struct Grain {
+struct Resolution {
     level: i64,
     period: i64,
 }
 
-impl Grain {
+impl Resolution {
     /// A value whose every level may matter.
     const FINE: Self = Self::from(i64::MAX);
 
@@ -56,7 +56,7 @@ impl Grain {
 }
 
 pub struct Cone {
-    values: Vec<(Path, Grain)>,
+    values: Vec<(Path, Resolution)>,
     pub moves: Vec<Move>,
     /// No dice other than a player's attempts have a say, so a search can try every outcome.
     pub is_exact: bool,
@@ -64,7 +64,7 @@ pub struct Cone {
 
 impl Cone {
     pub fn key(&self, state: &State) -> Box<[i64]> {
-        self.values.iter().map(|&(path, grain)| grain.class(state.cells.get(path))).collect()
+        self.values.iter().map(|&(path, resolution)| resolution.class(state.cells.get(path))).collect()
     }
 }
 
@@ -91,10 +91,10 @@ impl<'a, 'c> Wiring<'a, 'c> {
         wiring
     }
 
-    pub fn cone(&self, quest: Quest, breadth: Breadth) -> Cone {
-        let (rules, expr, paths) = quest.subject();
+    pub fn cone(&self, context: TargetContext, breadth: Breadth) -> Cone {
+        let (rules, expr, paths) = context.subject();
         let count = self.model.rules.len();
-        let mut growth = Growth {
+        let mut builder = ConeBuilder {
             wiring: self,
             values: IndexMap::default(),
             matters: vec![false; count],
@@ -104,15 +104,15 @@ impl<'a, 'c> Wiring<'a, 'c> {
             is_exact: true,
         };
         if let Some(expr) = expr {
-            growth.read_node(&expr.root, None);
+            builder.read_node(&expr.root, None);
         }
-        paths.into_iter().for_each(|path| growth.read_fully(path));
+        paths.into_iter().for_each(|path| builder.read_fully(path));
         let mut followed = 0;
         loop {
-            if let Some(rule) = growth.rules.pop() {
-                growth.rule_matters(rule);
-            } else if let Some((&path, _)) = growth.values.get_index(followed) {
-                growth.follow(path);
+            if let Some(rule) = builder.rules.pop() {
+                builder.rule_matters(rule);
+            } else if let Some((&path, _)) = builder.values.get_index(followed) {
+                builder.follow(path);
                 followed += 1;
             } else {
                 break;
@@ -123,18 +123,22 @@ impl<'a, 'c> Wiring<'a, 'c> {
             _ => None,
         };
         Cone {
-            values: growth.values.iter().map(|(&path, &grain)| (path, self.grain(path, grain))).collect(),
-            moves: self.model.rules.iter().zip(&growth.matters).filter_map(is_move).collect(),
-            is_exact: growth.is_exact,
+            values: builder
+                .values
+                .iter()
+                .map(|(&path, &resolution)| (path, self.resolution(path, resolution)))
+                .collect(),
+            moves: self.model.rules.iter().zip(&builder.matters).filter_map(is_move).collect(),
+            is_exact: builder.is_exact,
         }
     }
 
-    fn grain(&self, path: Path, as_read: Grain) -> Grain {
+    fn resolution(&self, path: Path, as_read: Resolution) -> Resolution {
         match path.field {
             // All that counts of the dice is that they were rolled.
-            Field::AttemptFaces => Grain::from(1),
+            Field::AttemptFaces => Resolution::from(1),
             _ if self.only_climbs(path) => as_read,
-            _ => Grain::FINE,
+            _ => Resolution::FINE,
         }
     }
 
@@ -151,9 +155,9 @@ impl<'a, 'c> Wiring<'a, 'c> {
     }
 }
 
-struct Growth<'w, 'a, 'c> {
+struct ConeBuilder<'w, 'a, 'c> {
     wiring: &'w Wiring<'a, 'c>,
-    values: IndexMap<Path, Grain, FxBuildHasher>,
+    values: IndexMap<Path, Resolution, FxBuildHasher>,
     /// Its firing can change the answer.
     matters: Vec<bool>,
     /// It can run within a step that matters, and make that step fail.
@@ -163,15 +167,15 @@ struct Growth<'w, 'a, 'c> {
     is_exact: bool,
 }
 
-impl Growth<'_, '_, '_> {
-    fn read(&mut self, path: Path, grain: Grain) {
-        self.values.entry(path).and_modify(|known| *known = known.and(grain)).or_insert(grain);
+impl ConeBuilder<'_, '_, '_> {
+    fn read(&mut self, path: Path, resolution: Resolution) {
+        self.values.entry(path).and_modify(|known| *known = known.and(resolution)).or_insert(resolution);
     }
 
     fn read_fully(&mut self, path: Path) {
         let mut inputs = Vec::new();
         self.wiring.model.content.inputs(path, &mut inputs);
-        inputs.into_iter().for_each(|input| self.read(input, Grain::FINE));
+        inputs.into_iter().for_each(|input| self.read(input, Resolution::FINE));
         self.is_exact &= !matches!(path.field, Field::AttemptFaces | Field::Boons);
     }
 
@@ -188,13 +192,13 @@ impl Growth<'_, '_, '_> {
                     (&sides[0].term, &sides[1].term)
                     && let (Some(path), Some(level)) = (stored(it), level.floor()) =>
             {
-                self.read(path, Grain::from(level.saturating_add(1)));
+                self.read(path, Resolution::from(level.saturating_add(1)));
             }
             Term::Chain(first, rest)
                 if let (Term::Path(it), [(Arithmetic::Remainder, by)]) = (&first.term, &rest[..])
                     && let (Some(path), Term::Literal(Value::Int(period @ 1..))) = (stored(it), &by.term) =>
             {
-                self.read(path, Grain { level: 0, period: *period });
+                self.read(path, Resolution { level: 0, period: *period });
             }
             Term::Path(it) => {
                 if let Some(path) = it.path(me) {
@@ -217,19 +221,19 @@ impl Growth<'_, '_, '_> {
             let rule = &wiring.model.rules[number];
             self.rules.push(number);
             self.is_exact &= !effect.lucky;
-            effect.reads.iter().for_each(|&path| self.read(path, Grain::FINE));
+            effect.reads.iter().for_each(|&path| self.read(path, Resolution::FINE));
             match (effect.quantity, rule.key) {
                 // Evidence past a job's need proves no more.
                 (Quantity::Floored(proof, _), Key::Prove(Work::Job(job), _))
                     if let Some(counter) =
                         proof.as_path().filter(|it| it.field == Field::Var && content[job].need > 0) =>
                 {
-                    self.read(counter, Grain::from(content[job].need));
+                    self.read(counter, Resolution::from(content[job].need));
                 }
                 (Quantity::Computed(expr, _) | Quantity::Floored(expr, _), _) => {
                     self.read_node(&expr.root, rule.me)
                 }
-                (Quantity::Stored(path), _) => self.read(path, Grain::FINE),
+                (Quantity::Stored(path), _) => self.read(path, Resolution::FINE),
                 (Quantity::Within(_) | Quantity::Cap(_), _) => {}
             }
         }
@@ -257,19 +261,19 @@ impl Growth<'_, '_, '_> {
     fn read_guard(&mut self, guard: &Guard, me: Me) {
         match guard {
             Guard::Holds(expr) => self.read_node(&expr.root, me),
-            Guard::Is(path, _) => self.read(*path, Grain::FINE),
-            Guard::AtLeast(path, least) => self.read(*path, Grain::from(*least)),
-            Guard::MayRoll(_, _, reads) => reads.iter().for_each(|&path| self.read(path, Grain::FINE)),
+            Guard::Is(path, _) => self.read(*path, Resolution::FINE),
+            Guard::AtLeast(path, least) => self.read(*path, Resolution::from(*least)),
+            Guard::MayRoll(_, _, reads) => reads.iter().for_each(|&path| self.read(path, Resolution::FINE)),
             Guard::Affordable(id) => {
                 let (content, offer) = (self.wiring.model.content, &self.wiring.model.content[*id]);
                 [offer.holding(), offer.profile.at(Field::Unspent)]
                     .into_iter()
-                    .for_each(|path| self.read(path, Grain::FINE));
+                    .for_each(|path| self.read(path, Resolution::FINE));
                 if let crate::content::Goods::Attribute { attribute, .. } = offer.goods {
                     content[attribute]
                         .followers
                         .iter()
-                        .for_each(|&it| self.read(offer.profile.of(it, Field::AttrRaw), Grain::FINE));
+                        .for_each(|&it| self.read(offer.profile.of(it, Field::AttrRaw), Resolution::FINE));
                 }
             }
         }

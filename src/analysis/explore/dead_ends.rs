@@ -3,18 +3,18 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::aim::Quest;
 use super::cone::Cone;
+use super::target::TargetContext;
 use super::walker::{Walker, shrink};
 use crate::engine::{Move, State, View};
 
-pub struct Hunter<'a, 'c> {
-    pub quest: Quest<'a, 'c>,
+pub struct DeadEndSearch<'a, 'c> {
+    pub context: TargetContext<'a, 'c>,
     pub cone: &'a Cone,
     pub start: &'a State,
     pub walker: Walker<'a>,
     /// The most work for one question about one state.
-    pub patience: u64,
+    pub work_per_state: u64,
     pub judged: FxHashMap<Box<[i64]>, Option<String>>,
 }
 
@@ -22,11 +22,11 @@ pub struct Hunter<'a, 'c> {
 const TRIES: usize = 3;
 const PLAYS: u64 = 48;
 
-impl Hunter<'_, '_> {
+impl DeadEndSearch<'_, '_> {
     /// Each fatal move, with a shrunk play that ends in it and the proof.
-    pub fn hunt(&mut self, work: u64) -> IndexMap<Move, (Vec<Move>, String)> {
+    pub fn run(&mut self, work: u64) -> IndexMap<Move, (Vec<Move>, String)> {
         let limit = self.walker.seen.work + work;
-        let graph = self.walker.exhaust(self.start, self.quest, self.cone, work / 3, |_, _| false);
+        let graph = self.walker.visit_all(self.start, self.context, self.cone, work / 3, |_, _| false);
         let leads = graph.leads_to_goal();
         let (mut found, mut tried) = (IndexMap::new(), FxHashMap::<Move, usize>::default());
         for &edge in graph.edges.iter().filter(|edge| leads[edge.from] && !leads[edge.to]) {
@@ -37,19 +37,24 @@ impl Hunter<'_, '_> {
                 && !found.contains_key(&edge.chosen)
                 && (graph.is_complete || self.walker.seen.work < limit)
             {
-                self.patience = self.patience.max(if graph.is_complete { work } else { 0 });
+                self.work_per_state = self.work_per_state.max(if graph.is_complete { work } else { 0 });
                 self.confirm(graph.script_through(edge), &mut found);
             }
         }
         for seed in (0..PLAYS).take_while(|_| !graph.is_complete) {
-            if self.walker.seen.work >= limit || self.walker.engine.pulse.check().is_err() {
+            if self.walker.seen.work >= limit || self.walker.engine.progress.check().is_err() {
                 break;
             }
-            let script =
-                self.walker.wander(self.start, &self.cone.moves, seed, self.patience / 4, Walker::is_at_goal);
-            if self.doom(&script).is_some() {
+            let script = self.walker.play_randomly(
+                self.start,
+                &self.cone.moves,
+                seed,
+                self.work_per_state / 4,
+                Walker::is_at_goal,
+            );
+            if self.proof_after(&script).is_some() {
                 let lengths: Vec<_> = (0..script.len()).collect();
-                let fatal = lengths.partition_point(|&length| self.doom(&script[..length]).is_none());
+                let fatal = lengths.partition_point(|&length| self.proof_after(&script[..length]).is_none());
                 if fatal > 0
                     && !found.contains_key(&script[fatal - 1])
                     && self.has_a_way(&script[..fatal - 1])
@@ -62,18 +67,18 @@ impl Hunter<'_, '_> {
     }
 
     fn confirm(&mut self, script: Vec<Move>, found: &mut IndexMap<Move, (Vec<Move>, String)>) {
-        if self.doom(&script).is_some() {
-            let script = shrink(script, self.walker.engine.pulse.clone(), |script| {
-                self.doom(script).map(|_| script.len())
+        if self.proof_after(&script).is_some() {
+            let script = shrink(script, self.walker.engine.progress.clone(), |script| {
+                self.proof_after(script).map(|_| script.len())
             });
-            if let Some((&fatal, reason)) = script.last().zip(self.doom(&script)) {
+            if let Some((&fatal, reason)) = script.last().zip(self.proof_after(&script)) {
                 found.entry(fatal).or_insert((script, reason));
             }
         }
     }
 
     /// The proof that the goal cannot be reached after the script, if there is one.
-    fn doom(&mut self, script: &[Move]) -> Option<String> {
+    fn proof_after(&mut self, script: &[Move]) -> Option<String> {
         if self.walker.replay(self.start, script, |walker, _, _| walker.is_at_goal()).is_some() {
             return None;
         }
@@ -82,14 +87,16 @@ impl Hunter<'_, '_> {
         if let Some(known) = self.judged.get(&key) {
             return known.clone();
         }
-        self.walker.seen.work += 8 * self.quest.model.rules.len() as u64;
-        let refuted = self.quest.refuted_from(View::new(self.quest.model.content, &state), &self.cone.moves);
+        self.walker.seen.work += 8 * self.context.model.rules.len() as u64;
+        let refuted =
+            self.context.refuted_from(View::new(self.context.model.content, &state), &self.cone.moves);
         let proof = if refuted.is_some() {
             refuted
         } else if self.cone.is_exact {
-            let graph = self
-                .walker
-                .exhaust(&state, self.quest, self.cone, self.patience, |_, graph| !graph.goals.is_empty());
+            let graph =
+                self.walker.visit_all(&state, self.context, self.cone, self.work_per_state, |_, graph| {
+                    !graph.goals.is_empty()
+                });
             (graph.is_complete && graph.goals.is_empty()).then(|| super::exhausted(graph.len()))
         } else {
             None
@@ -103,7 +110,13 @@ impl Hunter<'_, '_> {
         self.walker.replay(self.start, script, |_, _, _| false);
         let state = self.walker.engine.state().clone();
         (0..PLAYS).any(|seed| {
-            self.walker.wander(&state, &self.cone.moves, seed, self.patience / 4, Walker::is_at_goal);
+            self.walker.play_randomly(
+                &state,
+                &self.cone.moves,
+                seed,
+                self.work_per_state / 4,
+                Walker::is_at_goal,
+            );
             self.walker.is_at_goal()
         })
     }

@@ -4,7 +4,6 @@
 //! by [`bounds`] on the content's [`model`], or by visiting every state of the question's [`cone`]. Effort
 //! is counted in moves and shared out in a fixed order, so the answer is the same on any number of cores.
 
-mod aim;
 mod bounds;
 mod cone;
 mod dead_ends;
@@ -16,26 +15,27 @@ mod reasons;
 mod report;
 mod rule;
 mod search;
+mod target;
 mod walker;
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use self::aim::{Aim, Quest};
 use self::bounds::Bounds;
 use self::cone::{Breadth, Wiring};
 use self::model::Model;
-use self::walker::{Flaw, Sightings, Walker};
-use crate::content::{Expr, Id, Offer, Place, Thing};
-use crate::engine::{Engine, Move, Moves, Pulse, Stopped, Work};
+use self::target::{Target, TargetContext};
+use self::walker::{Defect, Observations, Walker};
+use crate::content::{Entity, Expr, Id, Offer, Place};
+use crate::engine::{Engine, Move, Moves, ProgressHandle, Stopped, Work};
 use crate::language::{Field, Kind, WorkState};
 use crate::text::count;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
-pub enum Verdict {
+pub enum FindingKind {
     Error,
     Invariant,
     DeadEnd,
@@ -45,7 +45,7 @@ pub enum Verdict {
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Finding {
-    pub kind: Verdict,
+    pub kind: FindingKind,
     pub subject: String,
     pub reason: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -92,11 +92,11 @@ pub fn explore(
     start: Start,
     goal: Option<&Expr>,
     seconds: f64,
-    pulse: &Pulse,
+    progress: &ProgressHandle,
 ) -> Result<Exploration, Stopped> {
     let mut engine = engine.clone();
     // The clock is only a backstop, for content whose steps are very slow.
-    engine.pulse = pulse.silenced().for_at_most(seconds);
+    engine.progress = progress.silenced().for_at_most(seconds);
     let content = engine.content().clone();
     let mut model = Model::new(&content, engine.view());
     model.find_one_off_actions();
@@ -106,32 +106,34 @@ pub fn explore(
         model: &model,
         wiring,
         goal,
-        seen: Sightings::default(),
+        seen: Observations::default(),
         proofs: IndexMap::new(),
     };
-    let aims = search.aims(start);
+    let targets = search.targets(start);
     let budget = (seconds * WORK_A_SECOND) as u64;
     for round in 0.. {
-        let open: Vec<_> = aims.iter().copied().filter(|&aim| !search.is_settled(aim)).collect();
-        let is_urgent = open.iter().any(|aim| matches!(aim, Aim::Thing(_) | Aim::Goal));
-        pulse.beat(search.seen.work, budget)?;
+        let open: Vec<_> = targets.iter().copied().filter(|&target| !search.is_settled(target)).collect();
+        let is_urgent = open.iter().any(|target| matches!(target, Target::Entity(_) | Target::Goal));
+        progress.report(search.seen.work, budget)?;
         if round > 0
             && (search.seen.work >= budget
-                || engine.pulse.check().is_err()
+                || engine.progress.check().is_err()
                 || round >= LEAST_ROUNDS && !is_urgent)
         {
             break;
         }
         search.round(round, &open, budget.saturating_sub(search.seen.work));
     }
-    let mut findings = search.dead_ends(budget / 2, pulse, seconds);
-    findings.extend(search.flaws(pulse, seconds));
-    pulse.check()?;
-    findings.extend(aims.iter().filter_map(|&aim| search.shortfall(aim)));
+    let mut findings = search.dead_ends(budget / 2, progress, seconds);
+    findings.extend(search.defects(progress, seconds));
+    progress.check()?;
+    findings.extend(targets.iter().filter_map(|&target| search.shortfall(target)));
     findings.sort_by_key(|finding| finding.kind);
-    let things = aims.iter().filter_map(|aim| if let Aim::Thing(thing) = aim { Some(thing) } else { None });
-    let reached = things.clone().filter(|thing| search.seen.reached.contains(thing)).count();
-    Ok(Exploration { findings, reached, subjects: things.count(), states: search.seen.states })
+    let entities = targets
+        .iter()
+        .filter_map(|target| if let Target::Entity(entity) = target { Some(entity) } else { None });
+    let reached = entities.clone().filter(|entity| search.seen.reached.contains(entity)).count();
+    Ok(Exploration { findings, reached, subjects: entities.count(), states: search.seen.states })
 }
 
 struct Search<'a, 'c> {
@@ -139,49 +141,51 @@ struct Search<'a, 'c> {
     model: &'a Model<'c>,
     wiring: Wiring<'a, 'c>,
     goal: Option<&'a Expr>,
-    seen: Sightings,
+    seen: Observations,
     /// The aims that can never be met, and why.
-    proofs: IndexMap<Aim, String>,
+    proofs: IndexMap<Target, String>,
 }
 
 impl<'a, 'c> Search<'a, 'c> {
-    fn quest(&self, aim: Aim) -> Quest<'a, 'c> {
-        Quest { aim, model: self.model, goal: self.goal }
+    fn context(&self, target: Target) -> TargetContext<'a, 'c> {
+        TargetContext { target, model: self.model, goal: self.goal }
     }
 
     /// Lists the aims, and settles those that the starting state or the bounds decide.
-    fn aims(&mut self, start: Start) -> Vec<Aim> {
+    fn targets(&mut self, start: Start) -> Vec<Target> {
         let (content, view) = (self.model.content, self.engine.view());
         let bounds = Bounds::from(self.model, view, None);
         let kinds = [Kind::Milestone, Kind::Offer, Kind::Job, Kind::Challenge, Kind::Action];
-        let things = kinds
-            .into_iter()
-            .flat_map(|kind| (0..content.count(kind)).map(move |number| Aim::Thing(Thing { kind, number })));
+        let entities = kinds.into_iter().flat_map(|kind| {
+            (0..content.count(kind)).map(move |number| Target::Entity(Entity { kind, number }))
+        });
         let risky =
-            (0..self.model.rules.len()).filter(|&rule| self.model.rules[rule].may_fail()).map(Aim::Fail);
-        let aims: Vec<_> = risky
-            .chain(content.ids().map(Aim::Break))
-            .chain(things)
-            .chain(self.goal.map(|_| Aim::Goal))
+            (0..self.model.rules.len()).filter(|&rule| self.model.rules[rule].may_fail()).map(Target::Fail);
+        let targets: Vec<_> = risky
+            .chain(content.ids().map(Target::Break))
+            .chain(entities)
+            .chain(self.goal.map(|_| Target::Goal))
             .collect();
-        for &aim in &aims {
-            match aim {
-                Aim::Thing(thing) if self.has_already(thing, start, &bounds) => {
-                    _ = self.seen.reached.insert(thing)
+        for &target in &targets {
+            match target {
+                Target::Entity(entity) if self.has_already(entity, start, &bounds) => {
+                    _ = self.seen.reached.insert(entity)
                 }
-                Aim::Break(id) if view.flag(id.at(Field::Broken)) => {
-                    _ = self.seen.flaws.insert(Flaw::Invariant(id), Vec::new())
+                Target::Break(id) if view.flag(id.at(Field::Broken)) => {
+                    _ = self.seen.defects.insert(Defect::Invariant(id), Vec::new())
                 }
-                _ => self.proofs.extend(self.quest(aim).refuted_by(&bounds).map(|proof| (aim, proof))),
+                _ => {
+                    self.proofs.extend(self.context(target).refuted_by(&bounds).map(|proof| (target, proof)))
+                }
             }
         }
         self.seen.goal_reached = self.goal.is_some_and(|goal| view.holds(goal));
-        aims
+        targets
     }
 
-    fn has_already(&self, thing: Thing, start: Start, bounds: &Bounds) -> bool {
-        let (view, number) = (self.engine.view(), thing.number);
-        match thing.kind {
+    fn has_already(&self, entity: Entity, start: Start, bounds: &Bounds) -> bool {
+        let (view, number) = (self.engine.view(), entity.number);
+        match entity.kind {
             Kind::Job => view.state_of(Work::Job(Id::new(number))) == WorkState::Done,
             Kind::Offer => start == Start::MidGame && view.price(Id::<Offer>::new(number)) == Ok(None),
             Kind::Challenge => view.flag(Id::<crate::content::Challenge>::new(number).at(Field::Completed)),
@@ -198,37 +202,39 @@ impl<'a, 'c> Search<'a, 'c> {
                     self.model.rules[rule].shut_by.is_some_and(|(path, cell)| view.get(path) == cell)
                 };
                 start == Start::MidGame
-                    && self.model.rules_for(thing).iter().any(is_spent)
-                    && bounds.rules_out(thing).is_some()
+                    && self.model.rules_for(entity).iter().any(is_spent)
+                    && bounds.rules_out(entity).is_some()
             }
         }
     }
 
-    fn is_settled(&self, aim: Aim) -> bool {
-        self.proofs.contains_key(&aim) || self.quest(aim).is_met(&self.seen)
+    fn is_settled(&self, target: Target) -> bool {
+        self.proofs.contains_key(&target) || self.context(target).is_met(&self.seen)
     }
 
-    fn round(&mut self, round: u64, open: &[Aim], work_left: u64) {
+    fn round(&mut self, round: u64, open: &[Target], work_left: u64) {
         let moves: Vec<_> = Moves::new(self.model.content).all.into_iter().chain([Move::Morning]).collect();
         let share = FIRST_SHARE.max(moves.len() as u64 * 16) << round.min(16);
         let free_share = share.min(work_left / FREE_PLAYS).max(FIRST_SHARE / 8);
         let free = |seed| {
             self.walk(|walker| {
-                _ = walker.wander(self.engine.state(), &moves, round << 32 | seed, free_share, |_| false)
+                _ = walker
+                    .play_randomly(self.engine.state(), &moves, round << 32 | seed, free_share, |_| false)
             })
         };
-        let sightings: Vec<_> = (0..FREE_PLAYS).into_par_iter().map(free).collect();
-        sightings.into_iter().for_each(|(seen, ())| self.seen.merge(seen));
+        let observations: Vec<_> = (0..FREE_PLAYS).into_par_iter().map(free).collect();
+        observations.into_iter().for_each(|(seen, ())| self.seen.merge(seen));
         // The last of a chain is tried first, since getting there settles all before it.
         let (mut waiting, limit) = (open.iter().rev(), self.seen.work + work_left);
         let each = (share * 4 * AIMED_PLAYS).min(work_left / BATCH as u64).max(share);
-        while self.seen.work < limit && self.engine.pulse.check().is_ok() {
+        while self.seen.work < limit && self.engine.progress.check().is_ok() {
             let batch: Vec<_> =
-                waiting.by_ref().copied().filter(|&aim| !self.is_settled(aim)).take(BATCH).collect();
-            let pursue = |&aim: &Aim| self.walk(|walker| self.pursue(walker, aim, round, each));
-            for (&aim, (seen, proof)) in batch.iter().zip(batch.par_iter().map(pursue).collect::<Vec<_>>()) {
+                waiting.by_ref().copied().filter(|&target| !self.is_settled(target)).take(BATCH).collect();
+            let pursue = |&target: &Target| self.walk(|walker| self.pursue(walker, target, round, each));
+            for (&target, (seen, proof)) in batch.iter().zip(batch.par_iter().map(pursue).collect::<Vec<_>>())
+            {
                 self.seen.merge(seen);
-                self.proofs.extend(proof.map(|proof| (aim, proof)));
+                self.proofs.extend(proof.map(|proof| (target, proof)));
             }
             if batch.len() < BATCH {
                 break;
@@ -236,30 +242,31 @@ impl<'a, 'c> Search<'a, 'c> {
         }
     }
 
-    fn walk<T>(&self, with: impl FnOnce(&mut Walker) -> T) -> (Sightings, T) {
+    fn walk<T>(&self, with: impl FnOnce(&mut Walker) -> T) -> (Observations, T) {
         let mut walker = Walker::new(self.engine, self.goal);
         let result = with(&mut walker);
         (walker.seen, result)
     }
 
     /// Looks within the aim's cone. Gives the proof, if the aim turns out to be impossible.
-    fn pursue(&self, walker: &mut Walker, aim: Aim, round: u64, work: u64) -> Option<String> {
-        let (quest, start) = (self.quest(aim), self.engine.state());
-        let cone = self.wiring.cone(quest, Breadth::All);
+    fn pursue(&self, walker: &mut Walker, target: Target, round: u64, work: u64) -> Option<String> {
+        let (context, start) = (self.context(target), self.engine.state());
+        let cone = self.wiring.cone(context, Breadth::All);
         walker.seen.work += self.model.rules.len() as u64 * 8;
-        walker.goal = walker.goal.filter(|_| aim == Aim::Goal);
+        walker.goal = walker.goal.filter(|_| target == Target::Goal);
         if let Some(proof) =
-            (round == 0).then(|| quest.refuted_from(self.engine.view(), &cone.moves)).flatten()
+            (round == 0).then(|| context.refuted_from(self.engine.view(), &cone.moves)).flatten()
         {
             return Some(proof);
         }
-        let graph = walker.exhaust(start, quest, &cone, work / 2, |walker, _| quest.is_met(&walker.seen));
-        if graph.is_complete && !quest.is_met(&walker.seen) {
+        let graph =
+            walker.visit_all(start, context, &cone, work / 2, |walker, _| context.is_met(&walker.seen));
+        if graph.is_complete && !context.is_met(&walker.seen) {
             return Some(exhausted(graph.len()));
         }
-        let (gainful, limit) = (self.wiring.cone(quest, Breadth::Gains), walker.seen.work + work / 2);
+        let (gainful, limit) = (self.wiring.cone(context, Breadth::Gains), walker.seen.work + work / 2);
         for seed in round << 32.. {
-            if quest.is_met(&walker.seen) || walker.seen.work >= limit {
+            if context.is_met(&walker.seen) || walker.seen.work >= limit {
                 break;
             }
             // One steady play long enough for a chain, a few of middling length, then many short ones for luck.
@@ -269,7 +276,7 @@ impl<'a, 'c> Search<'a, 'c> {
                 _ => 32 * cone.moves.len() as u64,
             };
             let moves = if seed / 4 % 2 == 0 { &gainful.moves } else { &cone.moves };
-            walker.wander(start, moves, seed, share, |walker| quest.is_met(&walker.seen));
+            walker.play_randomly(start, moves, seed, share, |walker| context.is_met(&walker.seen));
         }
         None
     }

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use super::range::Range;
 use super::rule::{ANYTHING, Guard, Key, Quantity, Rule, SOME_MORE, Way, amount, exactly};
 use crate::content::{
-    Amount, Challenge, Content, Expr, Goods, HookLine, Id, Job, Milestone, Offer, Op, Profile, Slot, Test,
-    Thing,
+    Amount, Challenge, Content, Entity, Expr, Goods, HookLine, Id, Job, Milestone, Offer, Op, Profile, Slot,
+    Test,
 };
 use crate::engine::{Move, View, Work};
 use crate::language::{Field, Holder, WorkState};
@@ -63,10 +63,10 @@ impl<'c> Model<'c> {
     }
 
     /// The rules whose firing means that a player got to the thing.
-    pub fn rules_for(&self, thing: Thing) -> Vec<usize> {
+    pub fn rules_for(&self, entity: Entity) -> Vec<usize> {
         use crate::language::Kind;
-        let (content, number) = (self.content, thing.number);
-        let keys = match thing.kind {
+        let (content, number) = (self.content, entity.number);
+        let keys = match entity.kind {
             Kind::Job => vec![Key::Move(Move::HandIn(Work::Job(Id::new(number))))],
             Kind::Offer => vec![Key::Move(Move::Buy(Id::new(number)))],
             Kind::Action => vec![Key::Move(Move::Do(Id::new(number)))],

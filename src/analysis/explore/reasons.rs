@@ -3,7 +3,7 @@
 use super::bounds::Bounds;
 use super::range::Range;
 use super::rule::{Guard, Key, Me, Rule};
-use crate::content::{Expr, Job, Operand, Path, Thing};
+use crate::content::{Entity, Expr, Job, Operand, Path};
 use crate::engine::{Move, Work};
 use crate::language::expression::Term;
 use crate::language::{Field, Kind, Status, Type, Value, WorkState};
@@ -11,20 +11,20 @@ use crate::text::quote;
 
 impl<'c> Bounds<'_, 'c> {
     /// Why nobody can get to the thing, if that is proved.
-    pub fn rules_out(&self, thing: Thing) -> Option<String> {
-        let rules = self.model.rules_for(thing);
+    pub fn rules_out(&self, entity: Entity) -> Option<String> {
+        let rules = self.model.rules_for(entity);
         if rules.iter().any(|&rule| self.fires[rule]) {
             return None;
         }
-        Some(match thing.kind {
-            Kind::Job => self.why_unfinished(crate::content::Id::new(thing.number)),
+        Some(match entity.kind {
+            Kind::Job => self.why_unfinished(crate::content::Id::new(entity.number)),
             _ => match rules
                 .iter()
                 .map(|&rule| (rule, &self.model.rules[rule]))
                 .find(|(number, rule)| rule.spontaneous || self.called[*number])
             {
                 Some((_, rule)) => self.why_blocked(rule),
-                None if thing.kind == Kind::Challenge => "there is no player to attempt it".into(),
+                None if entity.kind == Kind::Challenge => "there is no player to attempt it".into(),
                 None => self.why_uncalled(
                     rules.iter().map(|&rule| self.model.rules[rule].key).collect(),
                     "awards it",
@@ -58,19 +58,22 @@ impl<'c> Bounds<'_, 'c> {
         let content = self.model.content;
         match self.obstacle(rule) {
             Some(Guard::Holds(expr)) => self.why_never(expr, rule.me),
-            Some(Guard::Is(path, _)) => self.spell_range(*path),
+            Some(Guard::Is(path, _)) => self.display_range(*path),
             Some(Guard::AtLeast(path, least)) => format!(
                 "it needs {} to be {least}, but {}",
-                content.spell_path(*path),
-                self.spell_range(*path)
+                content.display_path(*path),
+                self.display_range(*path)
             ),
             Some(Guard::Affordable(offer)) => match self.lowest_price(*offer) {
                 Some(price) => format!(
                     "it costs at least {price}, but {}",
-                    self.spell_range(content[*offer].profile.at(Field::Unspent))
+                    self.display_range(content[*offer].profile.at(Field::Unspent))
                 ),
                 None => {
-                    format!("there is never anything to buy: {}", self.spell_range(content[*offer].holding()))
+                    format!(
+                        "there is never anything to buy: {}",
+                        self.display_range(content[*offer].holding())
+                    )
                 }
             },
             Some(Guard::MayRoll(profile, challenge, _)) => {
@@ -98,14 +101,14 @@ impl<'c> Bounds<'_, 'c> {
             .into_iter()
             .filter_map(|(it, _)| it.path(me))
             .take(4)
-            .map(|path| self.spell_range(path))
+            .map(|path| self.display_range(path))
             .collect();
         let facts = if facts.is_empty() { String::new() } else { format!(", since {}", facts.join(" and ")) };
         format!("{} never holds{facts}", quote(&expr.text[clause.span.clone()]))
     }
 
-    fn spell_range(&self, path: Path) -> String {
-        let (name, range) = (self.model.content.spell_path(path), self.range(path));
+    fn display_range(&self, path: Path) -> String {
+        let (name, range) = (self.model.content.display_path(path), self.range(path));
         match self.model.content.type_of(path) {
             Type::Word(_) if range.low < range.high && range.high.is_finite() => {
                 format!(

@@ -4,18 +4,18 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::aim::Quest;
 use super::bounds::Bounds;
 use super::cone::Cone;
+use super::target::TargetContext;
 use super::walker::Walker;
-use crate::engine::{Loose, Luck, Move, State};
+use crate::engine::{Move, Rng, State, UnsavedRng};
 use crate::language::Reason;
 
 /// The states of a cone that a breadth-first search came to. Node 0 is the start.
 #[derive(Default)]
 pub struct Graph {
     /// How each node was first reached.
-    arrivals: Vec<Edge>,
+    updates: Vec<Edge>,
     depths: Vec<usize>,
     pub edges: Vec<Edge>,
     pub goals: Vec<usize>,
@@ -38,7 +38,7 @@ impl Graph {
 
     fn script_to(&self, mut node: usize) -> Vec<Move> {
         let mut script = Vec::new();
-        while let Some(edge) = node.checked_sub(1).map(|it| self.arrivals[it]) {
+        while let Some(edge) = node.checked_sub(1).map(|it| self.updates[it]) {
             script.extend([Some(edge.chosen), edge.luck].into_iter().flatten());
             node = edge.from;
         }
@@ -70,10 +70,10 @@ const ROOM: usize = 16 << 20;
 impl Walker<'_> {
     /// Visits the cone's states breadth first, for at most `work` moves or until `done` says so. Play does
     /// not go on from the goal.
-    pub fn exhaust(
+    pub fn visit_all(
         &mut self,
         start: &State,
-        quest: Quest,
+        context: TargetContext,
         cone: &Cone,
         work: u64,
         done: impl Fn(&Self, &Graph) -> bool,
@@ -88,7 +88,11 @@ impl Walker<'_> {
             self.engine.content().boards.iter().any(|board| board.auto && !board.apply.is_empty());
         while let Some((from, state)) = frontier.pop_front() {
             let is_full = frontier.len() * state.cells.weight() + graph.len() * key_size > ROOM;
-            if self.seen.work > limit || is_full || done(self, &graph) || self.engine.pulse.check().is_err() {
+            if self.seen.work > limit
+                || is_full
+                || done(self, &graph)
+                || self.engine.progress.check().is_err()
+            {
                 graph.is_complete = false;
                 break;
             }
@@ -98,7 +102,7 @@ impl Walker<'_> {
                 if !chosen.is_open(self.engine.view()) {
                     continue;
                 }
-                let other = self.other_luck(chosen).map(|(_, reseed)| reseed);
+                let other = self.other_outcome(chosen).map(|(_, reseed)| reseed);
                 graph.is_complete &= other.is_some() || !matches!(chosen, Move::Attempt(..));
                 for luck in [None].into_iter().chain(other.map(Some)) {
                     if let Some(reseed) = luck {
@@ -117,11 +121,11 @@ impl Walker<'_> {
                             let to = *nodes.entry(cone.key(self.engine.state())).or_insert(graph.len());
                             let edge = Edge { from, to, luck, chosen };
                             if to == graph.len() {
-                                graph.arrivals.push(edge);
+                                graph.updates.push(edge);
                                 graph.depths.push(depth + 1);
                                 if self.is_at_goal() {
                                     graph.goals.push(to);
-                                } else if chosen != Move::Morning || !self.is_too_late(quest) {
+                                } else if chosen != Move::Morning || !self.is_too_late(context) {
                                     frontier.push_back((to, self.engine.state().clone()));
                                 }
                             }
@@ -136,14 +140,14 @@ impl Walker<'_> {
     }
 
     /// The days never end, so a search that is to end must see when a deadline has passed.
-    fn is_too_late(&mut self, quest: Quest) -> bool {
-        self.seen.work += 2 * quest.model.rules.len() as u64;
-        quest.refuted_by(&Bounds::from(quest.model, self.engine.view(), None)).is_some()
+    fn is_too_late(&mut self, context: TargetContext) -> bool {
+        self.seen.work += 2 * context.model.rules.len() as u64;
+        context.refuted_by(&Bounds::from(context.model, self.engine.view(), None)).is_some()
     }
 
     /// Plays for `work` moves, or until `done` says so, with habits that the seed decides: some moves are
     /// never made and some many times over, which gets further than even odds do. Gives what was played.
-    pub fn wander(
+    pub fn play_randomly(
         &mut self,
         start: &State,
         moves: &[Move],
@@ -151,17 +155,17 @@ impl Walker<'_> {
         work: u64,
         done: impl Fn(&Self) -> bool,
     ) -> Vec<Move> {
-        let mut dice = Loose::new("explore", seed, 0);
+        let mut dice = UnsavedRng::new("explore", seed, 0);
         let mut habits = habits(moves, seed, &mut dice);
         let (limit, mut script) = (self.seen.work + work, Vec::new());
         self.engine.restore(start);
         self.seen.work += 16 + start.cells.weight() as u64 / 256;
         // The first plays leave the dice alone, so that a flaw that needs no luck is shown without any.
-        let meddles = seed % 4 == 3 || seed as u32 >= 32;
-        if meddles {
+        let reseeds = seed % 4 == 3 || seed as u32 >= 32;
+        if reseeds {
             self.play(Move::Reseed(seed), &mut script);
         }
-        while self.seen.work < limit && !habits.is_empty() && self.engine.pulse.check().is_ok() {
+        while self.seen.work < limit && !habits.is_empty() && self.engine.progress.check().is_ok() {
             let length = script.len();
             for at in 0..habits.len() {
                 let other = at + dice.below((habits.len() - at) as u64) as usize;
@@ -172,7 +176,7 @@ impl Walker<'_> {
                     if self.seen.work > limit || !chosen.is_open(self.engine.view()) {
                         break;
                     }
-                    if let Some((false, reseed)) = meddles.then(|| self.other_luck(chosen)).flatten() {
+                    if let Some((false, reseed)) = reseeds.then(|| self.other_outcome(chosen)).flatten() {
                         self.play(reseed, &mut script);
                     }
                     if !self.play(chosen, &mut script) {
@@ -199,20 +203,20 @@ impl Walker<'_> {
 }
 
 /// The moves that one play makes at all, each with the most times that it makes it in a row.
-fn habits(moves: &[Move], seed: u64, dice: &mut Loose) -> Vec<(Move, u64)> {
+fn habits(moves: &[Move], seed: u64, dice: &mut UnsavedRng) -> Vec<(Move, u64)> {
     // In 64ths, how many of a kind of move are left out. The first play is steady: it leaves out none.
     let is_steady = seed as u32 == 0;
-    let mut neglect = || if is_steady { 0 } else { [0, 0, 0, 4, 32, 32, 56, 63][dice.below(8) as usize] };
+    let mut left_out = || if is_steady { 0 } else { [0, 0, 0, 4, 32, 32, 56, 63][dice.below(8) as usize] };
     let (of_actions, of_jobs, of_offers) =
-        (neglect().min(32), neglect().min(32) * u64::from(seed % 2 == 1), neglect());
-    let zeal = if is_steady { 1 } else { [1, 1, 4, 16, 256, 4096][dice.below(6) as usize] };
+        (left_out().min(32), left_out().min(32) * u64::from(seed % 2 == 1), left_out());
+    let longest_run = if is_steady { 1 } else { [1, 1, 4, 16, 256, 4096][dice.below(6) as usize] };
     let habit = |&chosen: &Move| {
-        let (neglect, most) = match chosen {
-            Move::Do(_) | Move::Morning => (of_actions, 1 + dice.below(zeal) * dice.below(2)),
+        let (left_out, most) = match chosen {
+            Move::Do(_) | Move::Morning => (of_actions, 1 + dice.below(longest_run) * dice.below(2)),
             Move::Buy(_) => (of_offers, 1),
             _ => (of_jobs * u64::from(!matches!(chosen, Move::HandIn(_))), 1),
         };
-        (dice.below(64) >= neglect).then_some((chosen, most))
+        (dice.below(64) >= left_out).then_some((chosen, most))
     };
     moves.iter().filter_map(habit).collect()
 }

@@ -5,41 +5,43 @@ use std::cell::RefCell;
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use crate::content::{Expr, Id, Invariant, Thing};
-use crate::engine::{Detail, Ending, Engine, Event, Move, Pulse, Silent, State, Trace, Trail, Work};
+use crate::content::{Entity, Expr, Id, Invariant};
+use crate::engine::{
+    Detail, Ending, Engine, Event, Move, ProgressHandle, Silent, State, Trace, UndoLog, Work,
+};
 use crate::language::{Field, Reason};
 
 /// Something that play can show to be wrong.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Flaw {
+pub enum Defect {
     Invariant(Id<Invariant>),
     Error(Move, Reason),
 }
 
 /// What a search has seen.
 #[derive(Default)]
-pub struct Sightings {
-    pub reached: FxHashSet<Thing>,
+pub struct Observations {
+    pub reached: FxHashSet<Entity>,
     /// Each with the shortest play that was seen to show it.
-    pub flaws: IndexMap<Flaw, Vec<Move>>,
+    pub defects: IndexMap<Defect, Vec<Move>>,
     pub goal_reached: bool,
     /// Moves tried, open or not.
     pub work: u64,
     pub states: u64,
 }
 
-impl Sightings {
+impl Observations {
     pub fn merge(&mut self, other: Self) {
         self.reached.extend(other.reached);
-        other.flaws.into_iter().for_each(|(flaw, script)| self.note(flaw, script.len(), || script));
+        other.defects.into_iter().for_each(|(defect, script)| self.note(defect, script.len(), || script));
         self.goal_reached |= other.goal_reached;
         self.work += other.work;
         self.states += other.states;
     }
 
-    fn note(&mut self, flaw: Flaw, length: usize, script: impl FnOnce() -> Vec<Move>) {
-        if self.flaws.get(&flaw).is_none_or(|known| length < known.len()) {
-            self.flaws.insert(flaw, script());
+    fn note(&mut self, defect: Defect, length: usize, script: impl FnOnce() -> Vec<Move>) {
+        if self.defects.get(&defect).is_none_or(|known| length < known.len()) {
+            self.defects.insert(defect, script());
         }
     }
 }
@@ -47,8 +49,8 @@ impl Sightings {
 pub struct Walker<'a> {
     pub engine: Engine,
     pub goal: Option<&'a Expr>,
-    pub seen: Sightings,
-    trail: Trail,
+    pub seen: Observations,
+    undo_log: UndoLog,
     tally: RefCell<Trace>,
 }
 
@@ -60,8 +62,8 @@ impl<'a> Walker<'a> {
         Self {
             engine: engine.clone(),
             goal,
-            seen: Sightings::default(),
-            trail: Trail::default(),
+            seen: Observations::default(),
+            undo_log: UndoLog::default(),
             tally: Trace::new(Detail::Achievements).into(),
         }
     }
@@ -87,18 +89,18 @@ impl<'a> Walker<'a> {
             if let Event::Broken { invariant } = event
                 && let Some(id) = self.engine.content().id(invariant)
             {
-                self.seen.note(Flaw::Invariant(id), depth + 1, script);
+                self.seen.note(Defect::Invariant(id), depth + 1, script);
             }
         }
         if let Some(fault) = ending.fault.as_ref().filter(|_| !ending.was_stopped()) {
-            self.seen.note(Flaw::Error(chosen, fault.reason), depth + 1, script);
+            self.seen.note(Defect::Error(chosen, fault.reason), depth + 1, script);
         }
         self.seen.goal_reached |= self.is_at_goal();
         ending
     }
 
     /// For an open attempt: whether it would succeed now, and a `reseed` after which it would not end so.
-    pub fn other_luck(&mut self, attempt: Move) -> Option<(bool, Move)> {
+    pub fn other_outcome(&mut self, attempt: Move) -> Option<(bool, Move)> {
         let Move::Attempt(profile, challenge) = attempt else { return None };
         let succeeds = |walker: &mut Self| {
             // It is the hook of a success that can fail.
@@ -110,9 +112,9 @@ impl<'a> Walker<'a> {
         let now = succeeds(self);
         let other = (1..SEEDS).map(Move::Reseed).find(|&reseed| {
             self.run(reseed);
-            self.engine.remember(&mut self.trail);
+            self.engine.remember(&mut self.undo_log);
             let differs = succeeds(self) != now;
-            self.engine.rewind(&mut self.trail);
+            self.engine.rewind(&mut self.undo_log);
             differs
         });
         other.map(|reseed| (now, reseed))
@@ -134,11 +136,11 @@ impl<'a> Walker<'a> {
     }
 
     /// Drops moves from a script that shows the flaw, until none can be dropped.
-    pub fn shrink_flaw(&mut self, start: &State, flaw: Flaw, script: Vec<Move>) -> Vec<Move> {
-        shrink(script, self.engine.pulse.clone(), |script| {
-            self.replay(start, script, |walker, chosen, ending| match flaw {
-                Flaw::Invariant(id) => walker.engine.view().flag(id.at(Field::Broken)),
-                Flaw::Error(culprit, reason) => {
+    pub fn shrink_defect(&mut self, start: &State, defect: Defect, script: Vec<Move>) -> Vec<Move> {
+        shrink(script, self.engine.progress.clone(), |script| {
+            self.replay(start, script, |walker, chosen, ending| match defect {
+                Defect::Invariant(id) => walker.engine.view().flag(id.at(Field::Broken)),
+                Defect::Error(culprit, reason) => {
                     chosen == culprit && ending.outcome.reason == Some(reason) && ending.fault.is_some()
                 }
             })
@@ -147,7 +149,7 @@ impl<'a> Walker<'a> {
 }
 
 /// The thing that a move is about.
-pub fn subject(chosen: Move) -> Option<Thing> {
+pub fn subject(chosen: Move) -> Option<Entity> {
     match chosen {
         Move::Do(action) => Some(action.into()),
         Move::Take(job) | Move::HandIn(Work::Job(job)) => Some(job.into()),
@@ -160,13 +162,13 @@ pub fn subject(chosen: Move) -> Option<Thing> {
 /// Drops ever smaller stretches of moves. `shows` gives the length at which a script shows the thing.
 pub fn shrink(
     mut script: Vec<Move>,
-    pulse: Pulse,
+    progress: ProgressHandle,
     mut shows: impl FnMut(&[Move]) -> Option<usize>,
 ) -> Vec<Move> {
     let mut stretch = script.len().div_ceil(2);
     while stretch > 0 {
         let (mut at, length) = (0, script.len());
-        while at < script.len() && pulse.check().is_ok() {
+        while at < script.len() && progress.check().is_ok() {
             let end = (at + stretch).min(script.len());
             // Dropping a stretch that equals the one before it has just been tried.
             let repeats = at >= stretch && script[at - stretch..at] == script[at..end];

@@ -6,8 +6,8 @@ use super::LogAudit;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::language::{Call, Family, Line, Verb};
 use crate::limits;
-use crate::session::{Refusal, Reply, Session, StepId, Tripwire, file_name};
-use crate::storage::follow::Arrival;
+use crate::session::{Refusal, Reply, Session, StepId, StopConditions, file_name};
+use crate::storage::follow::FileUpdate;
 
 pub struct Following {
     pub path: PathBuf,
@@ -38,7 +38,7 @@ impl Following {
     }
 
     /// Gives the news that a user should hear of, if there is any.
-    pub fn receive(&mut self, session: &mut Session, arrivals: Vec<Arrival>) -> Option<String> {
+    pub fn receive(&mut self, session: &mut Session, updates: Vec<FileUpdate>) -> Option<String> {
         let (origin, branch, newest) =
             (session.cursor(), session.timeline().tip(), session.timeline().newest());
         let (was_at_tip, on_the_games_branch) = (origin == self.tip, branch == self.tip);
@@ -48,7 +48,7 @@ impl Following {
         let had_finding = has_finding(&self.audit);
 
         session.return_to_cursor(self.tip);
-        let (mut stop, news) = self.take_all(session, arrivals);
+        let (mut stop, news) = self.take_all(session, updates);
         self.tip = session.cursor();
         // If the audit is stopped, it goes on at the next update.
         if self.audit.update(session).is_ok()
@@ -83,24 +83,24 @@ impl Following {
     fn take_all(
         &mut self,
         session: &mut Session,
-        arrivals: Vec<Arrival>,
+        updates: Vec<FileUpdate>,
     ) -> (Option<(StepId, String)>, Option<String>) {
         let detail = session.detail.take();
-        let mut tripwire = Tripwire::new(session.content(), &session.breaks);
-        tripwire.check(session.view(), Default::default());
+        let mut stops = StopConditions::new(session.content(), &session.breaks);
+        stops.check(session.view(), Default::default());
         let (mut stop, mut news) = (None, None);
-        for arrival in arrivals {
+        for update in updates {
             let before = session.timeline().newest();
-            match self.take(session, arrival) {
+            match self.take(session, update) {
                 Ok(said) => news = said.or(news),
                 Err(error) => {
                     news = Some(format!("not taken: {}", error.brief()));
                     self.rejected.extend(error.0.into_iter().take(limits::PROBLEMS - self.rejected.len()));
                     // Stopping one line must not lose the others.
-                    session.pulse().reset();
+                    session.progress().reset();
                 }
             }
-            let reason = tripwire.check(session.view(), session.verdict(session.cursor()));
+            let reason = stops.check(session.view(), session.summary(session.cursor()));
             stop = stop.or(reason
                 .filter(|_| session.timeline().newest() > before)
                 .map(|reason| (session.cursor(), reason)));
@@ -110,25 +110,25 @@ impl Following {
         (stop, news)
     }
 
-    fn take(&mut self, session: &mut Session, arrival: Arrival) -> Result<Option<String>, Error> {
+    fn take(&mut self, session: &mut Session, update: FileUpdate) -> Result<Option<String>, Error> {
         let name = file_name(&self.path);
         self.unreadable = None;
-        match arrival {
-            Arrival::Restart => {
+        match update {
+            FileUpdate::Restart => {
                 session.return_to_cursor(self.root);
                 Ok(Some(format!("{name} started again; its earlier steps stay as a branch")))
             }
-            Arrival::Unreadable(error) => Ok(Some(self.note_unreadable(error))),
-            Arrival::Save(source) => Ok(session
+            FileUpdate::Unreadable(error) => Ok(Some(self.note_unreadable(error))),
+            FileUpdate::Save(source) => Ok(session
                 .load(&self.path, &source, None, None)
                 .err()
                 .map(|refusal| self.note_unreadable(refusal.into()))),
-            Arrival::Line(number, text) => {
+            FileUpdate::Line(number, text) => {
                 let placed = |refusal: Refusal| refusal.in_line(&name, number, &text);
                 let (line, newest) = (Line::new(&text), session.timeline().newest());
                 let answer = only_game_state(line).and_then(|()| session.execute(line, Path::new("")));
                 let reply = match answer {
-                    Err(Refusal::Slip(_))
+                    Err(Refusal::SpanError(_))
                         if let Ok(call) = Call::parse(line.command)
                             && call.verb.family().is_game() =>
                     {
@@ -160,6 +160,6 @@ fn only_game_state(line: Line) -> Result<(), Refusal> {
     let call = Call::parse(line.command)?;
     Err(call
         .text
-        .slip(format!("a followed file can only change game state, so `{}` is refused", verb.name()))
+        .error(format!("a followed file can only change game state, so `{}` is refused", verb.name()))
         .into())
 }

@@ -146,7 +146,7 @@ impl LogAudit {
 
     /// Audits the steps that are new, or all of them if the content has changed.
     pub fn update(&mut self, session: &mut Session) -> Result<(), Stopped> {
-        let version = session.versions().premises;
+        let version = session.versions().inputs;
         if self.replayed.version != version {
             self.replayed = Replayed { version, ..Replayed::default() };
         }
@@ -216,7 +216,9 @@ impl LogAudit {
             let report = session.report(step)?;
             let command = session.timeline().command(step);
             found.extend(
-                failed.then(|| (Finding::new(Code::Failure, "", report.verdict(session.content())), None)),
+                failed.then(|| {
+                    (Finding::new(Code::Failure, "", report.describe_ending(session.content())), None)
+                }),
             );
             found.extend(refusal.map(|outcome| {
                 (refused(command, outcome, report.trace.describe(&outcome.into(), session.content())), None)

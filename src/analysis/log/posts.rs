@@ -39,7 +39,7 @@ fn chances(
 ) -> Result<Result<IndexMap<DeedRef, f64>, String>, Box<Fault>> {
     let (content, weights) = (view.content, view.template_weights(board)?);
     let templates = || content[board].templates.iter().zip(&weights);
-    let name = content.spell_deed(deed);
+    let name = content.display_deed(deed);
     // The template that came closest gives the reason.
     let mut closest = (0, format!("the board has no template for {name}"));
     for (template, &weight) in templates().filter(|(template, _)| template.deed == deed) {
@@ -130,13 +130,14 @@ impl LoggedPosts {
             let tests = if tallies.len() == 2 { 2 } else { 2 * tallies.len() };
             let message = format!(
                 "posted {} in {} of {}, where its weights give about {}",
-                content.spell_deed(deed),
+                content.display_deed(deed),
                 tally.seen,
                 count(tally.draws as usize, "draw"),
                 rounded(tally.expected, 1)
             );
-            (tally.tail() * (tests as f64) < RARE)
-                .then(|| (*step, Finding::new(Code::SkewedDraws, content.spell_thing(board.into()), message)))
+            (tally.tail() * (tests as f64) < RARE).then(|| {
+                (*step, Finding::new(Code::SkewedDraws, content.display_entity(board.into()), message))
+            })
         })
     }
 }

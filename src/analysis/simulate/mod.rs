@@ -3,12 +3,12 @@
 //! A run's seed depends only on its number, and sums are made in the order of the runs, so the answer is
 //! the same on any number of cores.
 
-mod chore;
 mod forecast;
 mod player;
+mod script_line;
 
-pub use chore::Chore;
 pub use forecast::{Curve, Examples, Forecast, Goal, Spread};
+pub use script_line::ScriptLine;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -16,18 +16,18 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rayon::prelude::*;
 
 use self::player::{Player, Run};
-use crate::content::{Content, Expr, Sort};
-use crate::diagnostic::{Error, Result, Slip};
-use crate::engine::{Engine, Loose, Moves, Pulse, Silent, State};
+use crate::content::{Content, Expr, ExprType};
+use crate::diagnostic::{Error, Result, SpanError};
+use crate::engine::{Engine, Moves, ProgressHandle, Silent, State, UnsavedRng};
 use crate::language::Word;
 use crate::limits;
 
 /// An expression that can be charted: a number, or true and false as 1 and 0.
-pub fn track(content: &Content, text: &str) -> Result<Expr, Slip> {
+pub fn track(content: &Content, text: &str) -> Result<Expr, SpanError> {
     let expr = content.resolver().expression(Word::whole(text))?;
-    if expr.sort == Sort::Text {
+    if expr.ty == ExprType::Text {
         return Err(Word::whole(text)
-            .slip("text cannot be charted")
+            .error("text cannot be charted")
             .hint("compare it, as in `… == 'done'`".to_owned()));
     }
     Ok(expr)
@@ -35,7 +35,7 @@ pub fn track(content: &Content, text: &str) -> Result<Expr, Slip> {
 
 pub struct Plan {
     pub content: Arc<Content>,
-    pub day: Vec<Chore>,
+    pub day: Vec<ScriptLine>,
     /// A primed state; with none, each run is a new world.
     pub start: Option<State>,
     /// What the runs' seeds are made from.
@@ -57,11 +57,11 @@ pub struct Failure {
 impl Plan {
     pub fn seed_of(&self, run: usize) -> u64 {
         // Short enough to type, and to survive any JSON reader.
-        Loose::new("run", self.seed, run as u64).seed() >> 16
+        UnsavedRng::new("run", self.seed, run as u64).seed() >> 16
     }
 
     /// The outer error is a plan that cannot be run; the inner, the first run that failed.
-    pub fn forecast(&self, pulse: &Pulse) -> Result<Result<Forecast, Failure>> {
+    pub fn forecast(&self, progress: &ProgressHandle) -> Result<Result<Forecast, Failure>> {
         let samples =
             [self.days, self.tracks.len().max(1)].into_iter().try_fold(self.runs.max(1), usize::checked_mul);
         if self.runs == 0
@@ -80,7 +80,7 @@ impl Plan {
             (Moves::new(&self.content), AtomicU64::new(0), AtomicU64::new(u64::MAX));
         let one = |engine: &mut Engine, run: usize| {
             if run as u64 > first_failure.load(Ordering::Relaxed)
-                || pulse.beat(done.fetch_add(1, Ordering::Relaxed), self.runs as u64).is_err()
+                || progress.report(done.fetch_add(1, Ordering::Relaxed), self.runs as u64).is_err()
             {
                 return Ok(Run::default());
             }
@@ -91,14 +91,14 @@ impl Plan {
                 Failure { run, message }
             })
         };
-        let runs: Vec<_> = (0..self.runs).into_par_iter().map_init(|| self.engine(pulse), one).collect();
-        pulse.check()?;
+        let runs: Vec<_> = (0..self.runs).into_par_iter().map_init(|| self.engine(progress), one).collect();
+        progress.check()?;
         Ok(runs.into_iter().collect::<Result<Vec<_>, _>>().map(|runs| self.sum_up(&runs)))
     }
 
     /// One run as commands. From a state they start with its `reseed`; a new world needs [`Self::seed_of`].
-    pub fn script_of(&self, run: usize, pulse: &Pulse) -> Vec<String> {
-        let (moves, engine) = (&Moves::new(&self.content), &mut self.engine(pulse));
+    pub fn script_of(&self, run: usize, progress: &ProgressHandle) -> Vec<String> {
+        let (moves, engine) = (&Moves::new(&self.content), &mut self.engine(progress));
         let mut player = Player::new(self, moves, engine);
         player.script = Some(Vec::new());
         // A run that fails ends with the step that fails.
@@ -106,9 +106,9 @@ impl Plan {
         player.script.unwrap_or_default()
     }
 
-    fn engine(&self, pulse: &Pulse) -> Engine {
+    fn engine(&self, progress: &ProgressHandle) -> Engine {
         let mut engine = Engine::blank(self.content.clone());
-        engine.pulse = pulse.silenced();
+        engine.progress = progress.silenced();
         engine
     }
 }

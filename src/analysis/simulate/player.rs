@@ -1,7 +1,7 @@
 //! Plays one run.
 
 use super::Plan;
-use super::chore::{Chore, Task};
+use super::script_line::{ScriptLine, Task};
 use crate::content::{Board, Expr, Id, Invariant, Op};
 use crate::diagnostic::Result;
 use crate::engine::{Detail, Ending, Engine, Fault, Move, Moves, Observer, Trace};
@@ -52,7 +52,7 @@ impl<'a> Player<'a> {
         self.run.samples.reserve_exact(plan.days * plan.tracks.len());
         loop {
             self.check_goal()?;
-            plan.day.iter().try_for_each(|chore| self.chore(chore, observer))?;
+            plan.day.iter().try_for_each(|script_line| self.script_line(script_line, observer))?;
             for track in &plan.tracks {
                 self.run.samples.push(match self.evaluate(track)? {
                     Value::Bool(flag) => u8::from(flag).into(),
@@ -62,17 +62,19 @@ impl<'a> Player<'a> {
             if self.day == plan.days || plan.tracks.is_empty() && self.run.days_to_goal.is_some() {
                 return Ok(());
             }
-            self.engine.pulse.check().map_err(|_| "stopped")?;
+            self.engine.progress.check().map_err(|_| "stopped")?;
             self.day += 1;
             self.make(Move::Morning, false, observer)?;
         }
     }
 
-    fn chore<O: Observer>(&mut self, chore: &Chore, observer: O) -> Result<(), String> {
-        match &chore.task {
-            Task::Game(op) => self.step(op, || chore.text.clone(), chore.tolerant, observer),
-            Task::Expect(holds) if chore.tolerant || self.evaluate(holds)?.is_true() => Ok(()),
-            Task::Expect(_) => Err(format!("on day {} of the run, `{}` is false", self.day, chore.text)),
+    fn script_line<O: Observer>(&mut self, script_line: &ScriptLine, observer: O) -> Result<(), String> {
+        match &script_line.task {
+            Task::Game(op) => self.step(op, || script_line.text.clone(), script_line.tolerant, observer),
+            Task::Expect(holds) if script_line.tolerant || self.evaluate(holds)?.is_true() => Ok(()),
+            Task::Expect(_) => {
+                Err(format!("on day {} of the run, `{}` is false", self.day, script_line.text))
+            }
             Task::Play(times) => {
                 let times = self
                     .engine
@@ -82,11 +84,11 @@ impl<'a> Player<'a> {
                     .nearly_whole();
                 let times = times
                     .filter(|&n| (0..=limits::STEPS as i64).contains(&n))
-                    .ok_or_else(|| format!("`{}` has no usable count", chore.text))?;
+                    .ok_or_else(|| format!("`{}` has no usable count", script_line.text))?;
                 let mut dice = Moves::dice(self.engine.view(), self.steps);
                 for _ in 0..times {
                     let Some(chosen) = self.moves.choose(self.engine.view(), &mut dice) else { break };
-                    self.make(chosen, chore.tolerant, observer)?;
+                    self.make(chosen, script_line.tolerant, observer)?;
                 }
                 Ok(())
             }
@@ -95,7 +97,7 @@ impl<'a> Player<'a> {
 
     fn make<O: Observer>(&mut self, chosen: Move, tolerant: bool, observer: O) -> Result<(), String> {
         let content = &self.plan.content;
-        self.step(&chosen.op(content), || chosen.spell(content), tolerant, observer)
+        self.step(&chosen.op(content), || chosen.display(content), tolerant, observer)
     }
 
     #[inline]

@@ -4,11 +4,11 @@ use rustc_hash::FxHashMap;
 use strum::VariantNames;
 
 use super::section;
-use crate::content::catalog::Entry;
-use crate::content::problems::Problems;
-use crate::content::scalars::Tree;
-use crate::content::shape::At;
-use crate::content::written::{File, Listed};
+use crate::content::format::problems::Problems;
+use crate::content::format::records::{File, Listed};
+use crate::content::format::scalars::Tree;
+use crate::content::format::shape::At;
+use crate::content::model::catalog::Entry;
 use crate::content::{Catalog, Dice, Id, Place};
 use crate::language::{Kind, Scope, Symbol, Type, Value, check_id, check_skill, normal_form};
 use crate::limits;

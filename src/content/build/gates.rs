@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::note;
-use crate::content::problems::Problems;
+use crate::content::format::problems::Problems;
 use crate::content::{Content, Expr, Gate, Job, Offer, Op, Operand, Path, Profile};
 use crate::diagnostic::Diagnostic;
 use crate::language::{Field, Holder, Kind};
@@ -18,7 +18,7 @@ const REACH: usize = 10_000;
 pub fn check_chains(content: &Content, problems: &mut Problems) {
     let jobs = content.ids::<Job>().map(|id| id.at(Field::OnOffer));
     let offers = content.ids::<Offer>().map(|id| id.at(Field::OfferStatus));
-    let mut chains = Chains { content, problems, measured: FxHashMap::default(), trail: Vec::new() };
+    let mut chains = Chains { content, problems, measured: FxHashMap::default(), stack: Vec::new() };
     for start in jobs.chain(offers).filter(|&path| !gates_behind(content, path).is_empty()) {
         chains.measure(start);
     }
@@ -42,7 +42,7 @@ struct Chains<'a> {
     content: &'a Content,
     problems: &'a mut Problems,
     measured: FxHashMap<Path, Extent>,
-    trail: Vec<Path>,
+    stack: Vec<Path>,
 }
 
 impl Chains<'_> {
@@ -52,12 +52,12 @@ impl Chains<'_> {
         }
         let content = self.content;
         let mut extent = Extent { depth: 1, reach: 1 };
-        self.trail.push(path);
+        self.stack.push(path);
         for gate in gates_behind(content, path) {
             for next in gate.holds.paths(None).into_iter().filter(|&it| !gates_behind(content, it).is_empty())
             {
-                let circular = self.trail.contains(&next);
-                let too_deep = self.trail.len() >= limits::CHAIN;
+                let circular = self.stack.contains(&next);
+                let too_deep = self.stack.len() >= limits::CHAIN;
                 let inner = if circular || too_deep { Extent::default() } else { self.measure(next) };
                 extent =
                     Extent { depth: extent.depth.max(inner.depth + 1), reach: extent.reach + inner.reach };
@@ -71,11 +71,11 @@ impl Chains<'_> {
                 extent = Extent::default();
                 if let Some(place) = gate.holds.place {
                     self.problems
-                        .add(place, format!("this reads {}, {fault}", quote(&content.spell_path(next))));
+                        .add(place, format!("this reads {}, {fault}", quote(&content.display_path(next))));
                 }
             }
         }
-        self.trail.pop();
+        self.stack.pop();
         self.measured.insert(path, extent);
         extent
     }
@@ -114,7 +114,7 @@ pub fn doubtful_skills(content: &Content) -> Vec<Diagnostic> {
         }
     }
     let doubt = |(skill, place)| {
-        let name = content.spell(Kind::Skill, skill);
+        let name = content.display(Kind::Skill, skill);
         let mut learnable = content.entries(Kind::Skill).iter();
         let twin = learnable.find(|entry| strsim::osa_distance(entry.id, name) <= 2)?;
         let message = format!("the skill {} is not learnable, so it starts unknown", quote(name));

@@ -1,9 +1,9 @@
 //! Checks and builds deeds, written jobs and boards.
 
 use super::Builder;
-use crate::content::scalars::Formula;
-use crate::content::shape::{At, Given};
-use crate::content::written;
+use crate::content::format::records;
+use crate::content::format::scalars::Formula;
+use crate::content::format::shape::{At, Given};
 use crate::content::{Amount, Board, Content, Context, Deed, DeedRef, Id, Job, Resolver, Template};
 use crate::language::{Field, Scope, WorkState};
 
@@ -37,7 +37,7 @@ impl Builder<'_> {
         }
     }
 
-    fn deed(&mut self, id: Id<Deed>, written: &At<written::Deed>) -> Deed {
+    fn deed(&mut self, id: Id<Deed>, written: &At<records::Deed>) -> Deed {
         let evidence = written.evidence.pairs().iter().filter_map(|(param, proof)| {
             let param = self.resolve(param, Context::Game, |resolver, name| {
                 (name.text != "*").then(|| resolver.param(id, name)).transpose()
@@ -56,7 +56,7 @@ impl Builder<'_> {
         Some(DeedRef { kind, param })
     }
 
-    fn job(&mut self, id: Id<Job>, job: &At<written::Job>) -> Job {
+    fn job(&mut self, id: Id<Job>, job: &At<records::Job>) -> Job {
         if let Some(param) = job.param.get().filter(|_| job.kind.is_absent()) {
             self.problems.add(param.place, "a `param` needs a `kind`");
         }
@@ -78,7 +78,7 @@ impl Builder<'_> {
         }
     }
 
-    fn template(&mut self, template: &At<written::Template>) -> Option<Template> {
+    fn template(&mut self, template: &At<records::Template>) -> Option<Template> {
         let (money, rep) = (self.reward(&template.money), self.reward(&template.rep));
         let requires = self.gates(&template.requires, Context::Game);
         Some(Template {

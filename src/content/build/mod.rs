@@ -7,19 +7,21 @@ mod declare;
 mod gates;
 mod import;
 mod jobs;
-mod parse;
+
 mod points;
 mod profiles;
 
 use std::sync::Arc;
 
-use super::problems::Problems;
-use super::shape::{At, Given, Pairs};
-use super::written::{File, Names};
+use super::format::parse;
+use super::format::problems::Problems;
+use super::format::records::File;
+use super::format::scalars::Names;
+use super::format::shape::{At, Given, Pairs};
 use super::{
     Catalog, Cells, Content, Context, Expr, Gate, HookLine, Id, Named, Path, Place, Resolver, Watchers,
 };
-use crate::diagnostic::{Diagnostic, Error, Result, Slip, Source};
+use crate::diagnostic::{Diagnostic, Error, Result, Source, SpanError};
 use crate::language::{Field, Kind, Line, Reason, Scope, Symbol, Value, Word, check_id};
 use crate::limits;
 use crate::text::quote;
@@ -136,20 +138,21 @@ impl<'a> Builder<'a> {
         &mut self,
         text: &At<String>,
         context: Context,
-        compile: impl FnOnce(Resolver<'a>, Word) -> Result<T, Slip>,
+        compile: impl FnOnce(Resolver<'a>, Word) -> Result<T, SpanError>,
     ) -> Option<T> {
         let resolver = Resolver::new(self.catalog, context);
-        let resolver = if self.problems.len() < SUGGESTIONS { resolver } else { resolver.terse() };
-        compile(resolver, Word::whole(text)).map_err(|slip| self.report(text, slip)).ok()
+        let resolver =
+            if self.problems.len() < SUGGESTIONS { resolver } else { resolver.without_suggestions() };
+        compile(resolver, Word::whole(text)).map_err(|error| self.report(text, error)).ok()
     }
 
-    fn report(&mut self, text: &At<String>, slip: Slip) {
-        let culprit = text.get(slip.span.clone()).unwrap_or_default();
+    fn report(&mut self, text: &At<String>, error: SpanError) {
+        let culprit = text.get(error.span.clone()).unwrap_or_default();
         let may_declare_it = |&file: &usize| {
             let unread = &self.problems.sources[file].text;
             [culprit, "skills", "levels"]
                 .iter()
-                .any(|name| slip.message.contains(&quote(name)) && unread.contains(&format!("\"{name}\"")))
+                .any(|name| error.message.contains(&quote(name)) && unread.contains(&format!("\"{name}\"")))
         };
         if self.unreadable.iter().any(may_declare_it) {
             return;
@@ -158,11 +161,11 @@ impl<'a> Builder<'a> {
         let verbatim = (text.place.end - text.place.start) as usize == text.len() + 2;
         let inside = |offset: usize| text.place.start + 1 + offset as u32;
         let place = if verbatim {
-            Place { start: inside(slip.span.start), end: inside(slip.span.end), ..text.place }
+            Place { start: inside(error.span.start), end: inside(error.span.end), ..text.place }
         } else {
             text.place
         };
-        self.problems.add_hinted(place, slip.message, slip.hint);
+        self.problems.add_hinted(place, error.message, error.hint);
     }
 
     fn id<T: Named>(&mut self, name: &At<String>) -> Option<Id<T>> {
@@ -188,7 +191,7 @@ impl<'a> Builder<'a> {
         &mut self,
         text: &At<String>,
         context: Context,
-        compile: fn(Resolver<'a>, Word) -> Result<Expr, Slip>,
+        compile: fn(Resolver<'a>, Word) -> Result<Expr, SpanError>,
     ) -> Option<Expr> {
         self.resolve(text, context, compile).map(|expr| Expr { place: Some(text.place), ..expr })
     }

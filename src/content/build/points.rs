@@ -1,8 +1,8 @@
 //! Checks and builds attributes, trainings, traits, milestones, offers and challenges.
 
 use super::Builder;
-use crate::content::shape::{At, Given};
-use crate::content::written::{self, OfferKind};
+use crate::content::format::records::{self, OfferKind};
+use crate::content::format::shape::{At, Given};
 use crate::content::{
     Attribute, Challenge, Content, Context, Goods, Id, Milestone, Offer, Profile, Test, Training, Trait,
 };
@@ -88,7 +88,7 @@ impl Builder<'_> {
         attributes
     }
 
-    fn milestone(&mut self, _: Id<Milestone>, written: &At<written::Milestone>) -> Milestone {
+    fn milestone(&mut self, _: Id<Milestone>, written: &At<records::Milestone>) -> Milestone {
         if let Some(receipts) = written.receipts.get().filter(|receipts| receipts.is_empty()) {
             self.problems.add(receipts.place, "`receipts` needs at least one profile");
         }
@@ -100,7 +100,7 @@ impl Builder<'_> {
         }
     }
 
-    fn challenge(&mut self, written: &At<written::Challenge>) -> Challenge {
+    fn challenge(&mut self, written: &At<records::Challenge>) -> Challenge {
         self.one_of_two(written.place, ("training", &written.training), ("attribute", &written.attribute));
         let attribute = or_any(self.given_id(&written.attribute));
         Challenge {
@@ -110,7 +110,7 @@ impl Builder<'_> {
         }
     }
 
-    fn offer(&mut self, id: Id<Offer>, written: &At<written::Offer>, content: &mut Content) -> Offer {
+    fn offer(&mut self, id: Id<Offer>, written: &At<records::Offer>, content: &mut Content) -> Offer {
         let profile = self.given_id::<Profile>(&written.profile);
         if let Some(profile) = profile {
             content.profiles[profile.index()].offers.push(id);
@@ -131,7 +131,7 @@ impl Builder<'_> {
     }
 
     /// Each kind has its own two fields, and no others.
-    fn check_offer_fields(&mut self, kind: OfferKind, offer: &At<written::Offer>) {
+    fn check_offer_fields(&mut self, kind: OfferKind, offer: &At<records::Offer>) {
         fn state<T>(field: &Given<T>) -> (bool, Option<crate::content::Place>) {
             (field.is_absent(), field.get().map(|it| it.place))
         }
@@ -154,7 +154,7 @@ impl Builder<'_> {
     fn goods(
         &mut self,
         kind: OfferKind,
-        offer: &written::Offer,
+        offer: &records::Offer,
         profile: Option<Id<Profile>>,
         content: &Content,
     ) -> Option<Goods> {

@@ -1,9 +1,10 @@
 //! Builds the profiles with their starting values, and the skill and level rules that shape them.
 
 use super::{Builder, single};
-use crate::content::shape::At;
+use crate::content::format::records;
+use crate::content::format::shape::At;
 use crate::content::{
-    Attribute, Capacity, Content, Id, LevelRules, Profile, Skill, SkillRules, Training, Trait, written,
+    Attribute, Capacity, Content, Id, LevelRules, Profile, Skill, SkillRules, Training, Trait,
 };
 use crate::language::{Field, Vital};
 use crate::limits;
@@ -84,7 +85,7 @@ impl Builder<'_> {
         Capacity::Attribute(attribute)
     }
 
-    fn counters(&mut self, id: Id<Profile>, written: &written::Profile) {
+    fn counters(&mut self, id: Id<Profile>, written: &records::Profile) {
         let (earned, unspent) = (written.earned.int().unwrap_or(0), written.unspent.int().unwrap_or(0));
         if let Some(at) = written.unspent.get().filter(|_| unspent > earned) {
             let message = format!("`unspent` is {unspent}, which is more than `earned`, {earned}");
@@ -104,7 +105,7 @@ impl Builder<'_> {
     fn scores(
         &mut self,
         id: Id<Profile>,
-        written: &written::Profile,
+        written: &records::Profile,
         attributes: &[Attribute],
         defaults: &[Option<i64>],
     ) {
@@ -121,7 +122,7 @@ impl Builder<'_> {
         }
     }
 
-    fn skill_tree(&mut self, id: Id<Profile>, written: &At<written::Profile>, rules: &SkillRules) {
+    fn skill_tree(&mut self, id: Id<Profile>, written: &At<records::Profile>, rules: &SkillRules) {
         let level = written.level.int().unwrap_or(1);
         let base = if written.npc.cloned() == Some(true) { level as f64 * rules.npc_multiplier } else { 1.0 };
         for skill in self.catalog.ids::<Skill>() {

@@ -3,9 +3,9 @@
 use super::Work;
 use crate::content::{Amount, Board, Cells, DeedRef, Id, Slot, Template};
 use crate::engine::evaluate::Bindings;
-use crate::engine::outcome::Faulty;
+use crate::engine::outcome::StepResult;
 use crate::engine::step::Step;
-use crate::engine::{Event, Fault, Luck, Mark, Note, Observer, View};
+use crate::engine::{Event, Fault, Mark, Note, Observer, Rng, View};
 use crate::language::{Field, Holder, Reason, WorkState};
 use crate::text::count;
 
@@ -42,7 +42,7 @@ impl<O: Observer> View<'_, O> {
     }
 
     /// The money and the rep that a post of this template and need would pay if it went up now.
-    pub fn template_reward(&self, template: &Template, need: i64) -> Faulty<[i64; 2]> {
+    pub fn template_reward(&self, template: &Template, need: i64) -> StepResult<[i64; 2]> {
         let pay = |amount: &Amount| {
             let value = self.amount(amount, Bindings { me: None, need })?;
             let place = if let Amount::Computed(expr) = amount { expr.place } else { None };
@@ -54,7 +54,7 @@ impl<O: Observer> View<'_, O> {
     }
 
     /// Each template's weight in a draw now: 0 if its `requires` does not hold.
-    pub fn template_weights(&self, board: Id<Board>) -> Faulty<Vec<u64>> {
+    pub fn template_weights(&self, board: Id<Board>) -> StepResult<Vec<u64>> {
         let weight =
             |it: &Template| Ok(if self.quiet().unmet(&it.requires, None)?.is_none() { it.weight } else { 0 });
         self.content[board].templates.iter().map(weight).collect()
@@ -62,11 +62,11 @@ impl<O: Observer> View<'_, O> {
 }
 
 impl<O: Observer> Step<'_, O> {
-    pub(in crate::engine) fn roll_boards(&mut self) -> Faulty<()> {
+    pub(in crate::engine) fn roll_boards(&mut self) -> StepResult<()> {
         self.content.ids().try_for_each(|board| self.roll_board(board))
     }
 
-    pub(in crate::engine) fn roll_board(&mut self, board: Id<Board>) -> Faulty<()> {
+    pub(in crate::engine) fn roll_board(&mut self, board: Id<Board>) -> StepResult<()> {
         let (content, scope) = (self.content, self.content[board].scope);
         if !self.view().flag(scope.at(Field::Kept)) {
             self.observer.note(|| {
@@ -86,7 +86,7 @@ impl<O: Observer> Step<'_, O> {
         Ok(())
     }
 
-    pub(super) fn draw_post(&mut self, slot: Id<Slot>) -> Faulty<()> {
+    pub(super) fn draw_post(&mut self, slot: Id<Slot>) -> StepResult<()> {
         let (content, (board, _)) = (self.content, self.content.board_of(slot));
         let weights = self.view().template_weights(board)?;
         self.spend(weights.len())?;
@@ -101,7 +101,7 @@ impl<O: Observer> Step<'_, O> {
         self.observer.note(|| {
             let open = content[board].templates.iter().zip(&weights).filter(|(_, weight)| **weight > 0);
             let shares: Vec<_> = open
-                .map(|(it, weight)| format!("{} {}%", content.spell_deed(it.deed), weight * 100 / total))
+                .map(|(it, weight)| format!("{} {}%", content.display_deed(it.deed), weight * 100 / total))
                 .collect();
             Note::new(Mark::Odds, format!("{} draws from {}", content.name(board), shares.join(", ")))
         });
@@ -112,7 +112,7 @@ impl<O: Observer> Step<'_, O> {
         self.observer.note(|| {
             Note::plain(format!(
                 "drew {need} × {} for {} money and {} rep",
-                content.spell_deed(template.deed),
+                content.display_deed(template.deed),
                 reward[0],
                 reward[1]
             ))
@@ -128,7 +128,7 @@ impl<O: Observer> Step<'_, O> {
         deed: DeedRef,
         need: i64,
         [money, rep]: [i64; 2],
-    ) -> Faulty<()> {
+    ) -> StepResult<()> {
         for (field, cell) in [
             (Field::PostState, WorkState::Active as i64),
             (Field::PostKind, Cells::from_symbol(Some(self.content.deed_symbol(deed.kind)))),
@@ -154,7 +154,7 @@ impl<O: Observer> Step<'_, O> {
         Holder::Post.fields().for_each(|field| self.put(slot.at(field), 0));
     }
 
-    pub(in crate::engine) fn slot(&self, board: Id<Board>, position: &Amount) -> Faulty<Id<Slot>> {
+    pub(in crate::engine) fn slot(&self, board: Id<Board>, position: &Amount) -> StepResult<Id<Slot>> {
         let position = self.whole(position, 0, "SLOT")?;
         let missing = || {
             Fault::new(Reason::BadValue, format!("board {} has no slot {position}", self.content.name(board)))

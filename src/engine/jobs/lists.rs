@@ -3,7 +3,7 @@
 use super::Work;
 use crate::content::{Group, Id, Job};
 use crate::engine::View;
-use crate::engine::outcome::Faulty;
+use crate::engine::outcome::StepResult;
 use crate::language::WorkState::{Active, Offered, Ready};
 
 /// Which of a group's jobs to list. All lists are in content order.
@@ -21,8 +21,8 @@ pub enum JobList<'a> {
 
 impl View<'_> {
     /// With no group, it lists the jobs that are in none.
-    pub fn jobs(&self, group: Option<Id<Group>>, list: JobList) -> Faulty<Vec<Id<Job>>> {
-        let is_listed = |id: Id<Job>| -> Faulty<bool> {
+    pub fn jobs(&self, group: Option<Id<Group>>, list: JobList) -> StepResult<Vec<Id<Job>>> {
+        let is_listed = |id: Id<Job>| -> StepResult<bool> {
             let state = self.state_of(Work::Job(id));
             Ok(match list {
                 JobList::AtVendor(vendor) => {

@@ -50,8 +50,8 @@ impl Work {
     }
 
     /// `job[catch]` or `board[quay].post[0]`.
-    pub fn spell(self, content: &Content) -> String {
-        content.spell_path(self.state()).trim_end_matches(".state").into()
+    pub fn display(self, content: &Content) -> String {
+        content.display_path(self.state()).trim_end_matches(".state").into()
     }
 }
 

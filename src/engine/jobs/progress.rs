@@ -3,14 +3,14 @@
 use super::Work;
 use crate::content::{DeedRef, Slot};
 use crate::engine::evaluate::Hurdles;
-use crate::engine::outcome::{Faulty, Ruled, fit};
+use crate::engine::outcome::{CommandResult, StepResult, fit};
 use crate::engine::step::Step;
 use crate::engine::{Event, Note, Observer, Outcome, View};
 use crate::language::{Field, Reason, Scope, WorkState, round_down};
 
 impl<O: Observer> View<'_, O> {
     /// What the state proves of a deed. Negative or null evidence proves nothing.
-    pub(super) fn evidence(&self, deed: Option<DeedRef>) -> Faulty<i64> {
+    pub(super) fn evidence(&self, deed: Option<DeedRef>) -> StepResult<i64> {
         let Some(proof) = deed.and_then(|deed| self.content.evidence(deed)) else { return Ok(0) };
         Ok(match self.evaluate(proof)? {
             crate::language::Value::Int(proven) => proven.max(0),
@@ -19,7 +19,7 @@ impl<O: Observer> View<'_, O> {
     }
 
     /// The evidence that counts for this work: for a post, only what came after it went up.
-    pub fn proven(&self, work: Work) -> Faulty<i64> {
+    pub fn proven(&self, work: Work) -> StepResult<i64> {
         let evidence = self.evidence(self.deed_of(work))?;
         Ok(match work {
             Work::Job(_) => evidence,
@@ -29,7 +29,7 @@ impl<O: Observer> View<'_, O> {
 
     /// The `have` that evidence would raise the work to, if it would raise it.
     #[inline]
-    pub(in crate::engine) fn proven_gain(&self, work: Work) -> Faulty<Option<i64>> {
+    pub(in crate::engine) fn proven_gain(&self, work: Work) -> StepResult<Option<i64>> {
         if self.state_of(work) != WorkState::Active || !self.flag(work.scope(self.content).at(Field::Kept)) {
             return Ok(None);
         }
@@ -40,7 +40,7 @@ impl<O: Observer> View<'_, O> {
 }
 
 impl<O: Observer> Step<'_, O> {
-    pub(in crate::engine) fn count(&mut self, scope: Option<Scope>, deed: DeedRef, n: i64) -> Ruled {
+    pub(in crate::engine) fn count(&mut self, scope: Option<Scope>, deed: DeedRef, n: i64) -> CommandResult {
         let content = self.content;
         let counted = &content[deed.kind];
         self.spend(counted.jobs.len())?;
@@ -63,7 +63,7 @@ impl<O: Observer> Step<'_, O> {
     }
 
     #[inline(always)]
-    fn count_for(&mut self, work: Work, scope: Option<Scope>, deed: DeedRef, n: i64) -> Faulty<()> {
+    fn count_for(&mut self, work: Work, scope: Option<Scope>, deed: DeedRef, n: i64) -> StepResult<()> {
         let view = self.view();
         if view.state_of(work) != WorkState::Active {
             return Ok(());
@@ -79,7 +79,7 @@ impl<O: Observer> Step<'_, O> {
         self.observer.note(|| {
             Note::plain(format!(
                 "{}: {n} counted{}",
-                work.spell(self.content),
+                work.display(self.content),
                 if seen > 0 { format!(", of which evidence had shown {seen}") } else { String::new() }
             ))
         });
@@ -88,7 +88,7 @@ impl<O: Observer> Step<'_, O> {
     }
 
     /// Lets evidence raise the work, which puts it that much further ahead of the deeds.
-    pub(in crate::engine) fn take_evidence(&mut self, work: Work) -> Faulty<()> {
+    pub(in crate::engine) fn take_evidence(&mut self, work: Work) -> StepResult<()> {
         let Some(proven) = self.view().proven_gain(work)? else { return Ok(()) };
         let have = self.get(work.have());
         self.observer.note(|| Note::plain(format!("evidence proves {proven}, and it had {have}")));
@@ -98,7 +98,7 @@ impl<O: Observer> Step<'_, O> {
 
     /// Sets `have`. Work with a need never falls and stops at the need, where it is ready.
     #[inline(always)]
-    pub(super) fn move_to(&mut self, work: Work, have: i128) -> Faulty<()> {
+    pub(super) fn move_to(&mut self, work: Work, have: i128) -> StepResult<()> {
         let view = self.view();
         let (old, need) = (view.get(work.have()), view.need(work));
         let have = fit(if need > 0 { have.min(need.into()).max(old.into()) } else { have })?;
@@ -109,7 +109,7 @@ impl<O: Observer> Step<'_, O> {
         if need > 0 && have >= need { self.make_ready(work) } else { Ok(()) }
     }
 
-    pub(in crate::engine) fn make_ready(&mut self, work: Work) -> Faulty<()> {
+    pub(in crate::engine) fn make_ready(&mut self, work: Work) -> StepResult<()> {
         self.put(work.state(), WorkState::Ready as i64);
         self.observer.emit(|| Event::Completed(self.view().facts(work)));
         match work {
@@ -121,7 +121,7 @@ impl<O: Observer> Step<'_, O> {
     }
 
     /// Pays ready work, once.
-    pub(in crate::engine) fn hand_in(&mut self, work: Work) -> Ruled {
+    pub(in crate::engine) fn hand_in(&mut self, work: Work) -> CommandResult {
         let (content, view) = (self.content, self.view());
         let state = view.state_of(work);
         if state == WorkState::Done {

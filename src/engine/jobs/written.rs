@@ -3,14 +3,14 @@
 use super::Work;
 use crate::content::{Id, Job};
 use crate::engine::evaluate::Hurdles;
-use crate::engine::outcome::{Faulty, Ruled};
+use crate::engine::outcome::{CommandResult, StepResult};
 use crate::engine::step::Step;
 use crate::engine::{Note, Observer, Outcome, View};
 use crate::language::{Field, Reason, WorkState};
 
 impl<O: Observer> View<'_, O> {
     /// Why the job cannot be taken, whatever its state.
-    pub fn job_gates(&self, id: Id<Job>) -> Faulty<Option<Reason>> {
+    pub fn job_gates(&self, id: Id<Job>) -> StepResult<Option<Reason>> {
         let job = &self.content[id];
         let mut hurdles = Hurdles::new(self);
         if let Some(minrep) = job.minrep {
@@ -29,7 +29,7 @@ impl<O: Observer> View<'_, O> {
         Ok(hurdles.failed)
     }
 
-    pub fn on_offer(&self, id: Id<Job>) -> Faulty<bool> {
+    pub fn on_offer(&self, id: Id<Job>) -> StepResult<bool> {
         let state = self.state_of(Work::Job(id));
         let untaken = state == WorkState::Offered;
         self.observer.note(|| {
@@ -43,7 +43,7 @@ impl<O: Observer> View<'_, O> {
 }
 
 impl<O: Observer> Step<'_, O> {
-    pub(in crate::engine) fn take(&mut self, id: Id<Job>) -> Ruled {
+    pub(in crate::engine) fn take(&mut self, id: Id<Job>) -> CommandResult {
         let work = Work::Job(id);
         if self.view().state_of(work) != WorkState::Offered {
             return Ok(Outcome::REUSED);
@@ -61,8 +61,8 @@ impl<O: Observer> Step<'_, O> {
     pub(in crate::engine) fn when_active(
         &mut self,
         id: Id<Job>,
-        act: impl FnOnce(&mut Self) -> Faulty<()>,
-    ) -> Ruled {
+        act: impl FnOnce(&mut Self) -> StepResult<()>,
+    ) -> CommandResult {
         match self.view().state_of(Work::Job(id)) {
             WorkState::Active => act(self).map(|()| Outcome::RESOLVED),
             WorkState::Ready | WorkState::Done => Ok(Outcome::REUSED),
@@ -76,12 +76,12 @@ impl<O: Observer> Step<'_, O> {
         id: Id<Job>,
         n: i64,
         combine: fn(i128, i128) -> i128,
-    ) -> Ruled {
+    ) -> CommandResult {
         let work = Work::Job(id);
         self.when_active(id, |step| step.move_to(work, combine(step.view().wide(work.have()), n.into())))
     }
 
-    pub(in crate::engine) fn complete(&mut self, id: Id<Job>) -> Ruled {
+    pub(in crate::engine) fn complete(&mut self, id: Id<Job>) -> CommandResult {
         let readied = self.when_active(id, |step| step.make_ready(Work::Job(id)))?;
         if readied.reason.is_some() { Ok(readied) } else { self.hand_in(Work::Job(id)) }
     }

@@ -1,9 +1,9 @@
 //! Attempts: 3d6 against a score, once for each profile and revision.
 
 use crate::content::{Cells, Challenge, Dice, Id, Profile, Test, Trait};
-use crate::engine::outcome::{Faulty, Ruled, fit};
+use crate::engine::outcome::{CommandResult, StepResult, fit};
 use crate::engine::step::Step;
-use crate::engine::{Event, Luck, Mark, Note, Observer, Outcome, View};
+use crate::engine::{Event, Mark, Note, Observer, Outcome, Rng, View};
 use crate::language::{Field, Reason, Status, Symbol};
 use crate::text::rounded;
 
@@ -11,12 +11,12 @@ const LOWEST_SCORE: i64 = 3;
 
 /// What an attempt would roll against.
 #[derive(Debug, Clone, Copy)]
-pub struct Target {
+pub struct AttemptTarget {
     pub score: i64,
     modifier: i64,
 }
 
-impl Target {
+impl AttemptTarget {
     fn succeeds(self, total: i64) -> bool {
         total <= 4 || total <= self.score.min(16)
     }
@@ -30,7 +30,11 @@ impl Target {
 
 impl<O: Observer> View<'_, O> {
     /// The target of an attempt, or how it would end without a roll.
-    pub fn assess_attempt(&self, profile: Id<Profile>, id: Id<Challenge>) -> Faulty<Result<Target, Outcome>> {
+    pub fn assess_attempt(
+        &self,
+        profile: Id<Profile>,
+        id: Id<Challenge>,
+    ) -> StepResult<Result<AttemptTarget, Outcome>> {
         let (content, challenge) = (self.content, &self.content[id]);
         if self.flag(id.at(Field::Completed)) {
             self.observer.note(|| Note::plain("completed already"));
@@ -61,7 +65,7 @@ impl<O: Observer> View<'_, O> {
                 modifier += amount;
             }
         }
-        let target = Target { score: fit(i128::from(base) + i128::from(modifier))?, modifier };
+        let target = AttemptTarget { score: fit(i128::from(base) + i128::from(modifier))?, modifier };
         let possible = target.score >= LOWEST_SCORE;
         self.observer.note(|| {
             let (own, traits) = (challenge.modifier, modifier - challenge.modifier);
@@ -82,7 +86,7 @@ impl<O: Observer> View<'_, O> {
 }
 
 impl<O: Observer> Step<'_, O> {
-    pub(in crate::engine) fn attempt(&mut self, profile: Id<Profile>, id: Id<Challenge>) -> Ruled {
+    pub(in crate::engine) fn attempt(&mut self, profile: Id<Profile>, id: Id<Challenge>) -> CommandResult {
         let target = match self.view().assess_attempt(profile, id)? {
             Ok(target) => target,
             Err(outcome) => return Ok(outcome),

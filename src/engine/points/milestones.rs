@@ -1,7 +1,7 @@
 //! Awarding a milestone, once to each profile that has a receipt.
 
 use crate::content::{Id, Milestone, Profile, Publish};
-use crate::engine::outcome::Ruled;
+use crate::engine::outcome::CommandResult;
 use crate::engine::step::Step;
 use crate::engine::{Fault, Note, Observer, Outcome, View};
 use crate::language::{Field, Reason, Status};
@@ -9,7 +9,7 @@ use crate::text::quote;
 
 impl<O: Observer> View<'_, O> {
     /// How an award would end; `Ready` if it would be made.
-    pub fn assess_award(&self, profile: Id<Profile>, id: Id<Milestone>) -> Ruled {
+    pub fn assess_award(&self, profile: Id<Profile>, id: Id<Milestone>) -> CommandResult {
         let (content, milestone) = (self.content, &self.content[id]);
         if !content[profile].has_receipt(id) {
             let message =
@@ -34,13 +34,13 @@ impl<O: Observer> Step<'_, O> {
         profile: Id<Profile>,
         id: Id<Milestone>,
         publish: Publish,
-    ) -> Ruled {
+    ) -> CommandResult {
         let mut outcome = self.view().assess_award(profile, id)?;
         if outcome.status == Status::Ready {
             outcome.status = Status::Resolved;
             let earned = self.add(profile.at(Field::Earned), outcome.points)?;
             if !self.view().in_bounds(profile.at(Field::Earned)) {
-                let bounds = self.view().spell_bounds(profile.at(Field::Earned));
+                let bounds = self.view().display_bounds(profile.at(Field::Earned));
                 return Err(Fault::new(
                     Reason::Bound,
                     format!("earned would be {earned}, but it is {bounds}"),

@@ -2,7 +2,7 @@
 
 use crate::content::{Goods, Id, Offer, Publish};
 use crate::engine::evaluate::Hurdles;
-use crate::engine::outcome::{Faulty, Ruled, fit};
+use crate::engine::outcome::{CommandResult, StepResult, fit};
 use crate::engine::step::Step;
 use crate::engine::{Event, Note, Observer, Outcome, View};
 use crate::language::{Field, Reason, Status};
@@ -11,7 +11,7 @@ const HIGHEST_SCORE: i128 = 100;
 
 impl<O: Observer> View<'_, O> {
     /// What the offer costs now; `None` if there is nothing left to buy.
-    pub fn price(&self, id: Id<Offer>) -> Faulty<Option<i64>> {
+    pub fn price(&self, id: Id<Offer>) -> StepResult<Option<i64>> {
         let (content, offer) = (self.content, &self.content[id]);
         let tell =
             |text: &dyn Fn() -> String| self.observer.note(|| Note::plain(text()).at(content.place(id)));
@@ -45,7 +45,7 @@ impl<O: Observer> View<'_, O> {
             _ if price <= 0 => tell(&|| {
                 format!(
                     "nothing to buy: {} is {}",
-                    content.spell_path(offer.holding()),
+                    content.display_path(offer.holding()),
                     self.value(offer.holding())
                 )
             }),
@@ -56,7 +56,7 @@ impl<O: Observer> View<'_, O> {
     }
 
     /// How buying would end; `Ready` if it would go through.
-    pub fn assess(&self, id: Id<Offer>) -> Ruled {
+    pub fn assess(&self, id: Id<Offer>) -> CommandResult {
         let (content, offer) = (self.content, &self.content[id]);
         let Some(price) = self.price(id)? else { return Ok(Outcome::REUSED) };
         let mut hurdles = Hurdles::new(self);
@@ -105,7 +105,7 @@ impl<O: Observer> Step<'_, O> {
         Outcome::RESOLVED
     }
 
-    pub(in crate::engine) fn buy(&mut self, id: Id<Offer>, publish: Publish) -> Ruled {
+    pub(in crate::engine) fn buy(&mut self, id: Id<Offer>, publish: Publish) -> CommandResult {
         let mut outcome = self.view().assess(id)?;
         if outcome.status == Status::Ready {
             outcome.status = Status::Resolved;
@@ -117,7 +117,7 @@ impl<O: Observer> Step<'_, O> {
         Ok(outcome)
     }
 
-    fn purchase(&mut self, id: Id<Offer>, price: i64) -> Faulty<()> {
+    fn purchase(&mut self, id: Id<Offer>, price: i64) -> StepResult<()> {
         let offer = &self.content[id];
         let (profile, holding) = (offer.profile, offer.holding());
         self.put(id.at(Field::Purchased), true);

@@ -1,7 +1,7 @@
 //! Attribute values, vitals and training scores.
 
 use crate::content::{Attribute, BoonTarget, Capacity, Id, Profile, Training};
-use crate::engine::outcome::{Faulty, fit};
+use crate::engine::outcome::{StepResult, fit};
 use crate::engine::{Note, Observer, View};
 use crate::language::{Field, Vital};
 
@@ -9,7 +9,7 @@ use crate::language::{Field, Vital};
 const UNTRAINED_CEILING: i64 = 20;
 
 impl<O: Observer> View<'_, O> {
-    pub fn attribute_value(&self, profile: Id<Profile>, attribute: Id<Attribute>) -> Faulty<i64> {
+    pub fn attribute_value(&self, profile: Id<Profile>, attribute: Id<Attribute>) -> StepResult<i64> {
         let raw = self.wide(profile.of(attribute, Field::AttrRaw));
         let boost = self.boost(profile, BoonTarget::Attribute(attribute));
         self.observer.note(|| {
@@ -22,7 +22,7 @@ impl<O: Observer> View<'_, O> {
         fit(raw + boost)
     }
 
-    pub fn capacity(&self, profile: Id<Profile>, vital: Vital) -> Faulty<i64> {
+    pub fn capacity(&self, profile: Id<Profile>, vital: Vital) -> StepResult<i64> {
         let (base, source) = match self.content[profile].capacity(vital) {
             Capacity::Authored(own) => (own, "the profile's own"),
             Capacity::Attribute(attribute) => {
@@ -38,7 +38,7 @@ impl<O: Observer> View<'_, O> {
     }
 
     /// `None` for a profile with no points in a training that has no default.
-    pub fn training_score(&self, profile: Id<Profile>, id: Id<Training>) -> Faulty<Option<i64>> {
+    pub fn training_score(&self, profile: Id<Profile>, id: Id<Training>) -> StepResult<Option<i64>> {
         let training = &self.content[id];
         let tell =
             |text: &dyn Fn() -> String| self.observer.note(|| Note::plain(text()).at(self.content.place(id)));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::content::{BoonTarget, Id, Profile};
-use crate::engine::outcome::{Faulty, Ruled, fit};
+use crate::engine::outcome::{CommandResult, StepResult, fit};
 use crate::engine::step::Step;
 use crate::engine::{Boon, Event, Fault, Note, Observer, Outcome, View};
 use crate::language::{Field, Reason, Symbol};
@@ -39,36 +39,36 @@ impl<O: Observer> Step<'_, O> {
         amount: i64,
         seconds: i64,
         name: Symbol,
-    ) -> Ruled {
-        if self.door.state.lists.boons.len() >= limits::BOONS {
+    ) -> CommandResult {
+        if self.writes.state.lists.boons.len() >= limits::BOONS {
             return Err(Fault::new(
                 Reason::TooMuchWork,
                 format!("at most {} boons can be in force", limits::BOONS),
             ));
         }
         let until = fit(self.view().wide(Field::Time.into()) + i128::from(seconds))?;
-        let boons = Arc::make_mut(&mut self.door.lists_mut().boons);
+        let boons = Arc::make_mut(&mut self.writes.lists_mut().boons);
         let end = boons.partition_point(|boon| boon.profile <= profile);
         boons.insert(end, Boon { profile, target, amount, name, until, unknown: None });
         self.mark_boons(profile)?;
         Ok(Outcome::RESOLVED)
     }
 
-    pub(in crate::engine) fn dispel(&mut self, profile: Id<Profile>, name: Symbol) -> Ruled {
-        if !self.door.state.lists.boons_of(profile).iter().any(|boon| boon.name == name) {
+    pub(in crate::engine) fn dispel(&mut self, profile: Id<Profile>, name: Symbol) -> CommandResult {
+        if !self.writes.state.lists.boons_of(profile).iter().any(|boon| boon.name == name) {
             return Ok(Outcome::REUSED);
         }
-        Arc::make_mut(&mut self.door.lists_mut().boons)
+        Arc::make_mut(&mut self.writes.lists_mut().boons)
             .retain(|boon| (boon.profile, boon.name) != (profile, name));
         self.mark_boons(profile)?;
         Ok(Outcome::RESOLVED)
     }
 
-    pub(in crate::engine) fn expire_boons(&mut self) -> Faulty<()> {
+    pub(in crate::engine) fn expire_boons(&mut self) -> StepResult<()> {
         let view = self.view();
         let (gone, left): (Vec<_>, _) =
             view.state.lists.boons.iter().cloned().partition(|boon| view.has_run_out(boon));
-        self.door.lists_mut().boons = Arc::new(left);
+        self.writes.lists_mut().boons = Arc::new(left);
         for boon in &gone {
             self.observer
                 .emit(|| Event::BoonExpired { actor: self.content.name(boon.profile), name: boon.name });
@@ -76,8 +76,8 @@ impl<O: Observer> Step<'_, O> {
         gone.chunk_by(|a, b| a.profile == b.profile).try_for_each(|group| self.mark_boons(group[0].profile))
     }
 
-    fn mark_boons(&mut self, profile: Id<Profile>) -> Faulty<()> {
-        self.put(profile.at(Field::Boons), self.door.state.lists.fingerprint(self.content, profile));
-        self.spend(self.door.state.lists.boons.len() / 32)
+    fn mark_boons(&mut self, profile: Id<Profile>) -> StepResult<()> {
+        self.put(profile.at(Field::Boons), self.writes.state.lists.fingerprint(self.content, profile));
+        self.spend(self.writes.state.lists.boons.len() / 32)
     }
 }

@@ -1,10 +1,10 @@
 //! Use-based growth: roll, pick a node under the cap, clamp, gain.
 
 use crate::content::{Dice, Id, Profile, Skill};
-use crate::engine::dice::{Hand, WORD_RANGE};
-use crate::engine::outcome::{Faulty, Ruled, finite};
+use crate::engine::dice::{StreamCursor, WORD_RANGE};
+use crate::engine::outcome::{CommandResult, StepResult, finite};
 use crate::engine::step::Step;
-use crate::engine::{Event, Luck, Mark, Note, Observer, Outcome, Use, View};
+use crate::engine::{Event, Mark, Note, Observer, Outcome, Rng, Use, View};
 use crate::language::{Field, round_down};
 use crate::text::{nearest, rounded};
 
@@ -55,15 +55,15 @@ impl<O: Observer> Step<'_, O> {
         lineage: &[Id<Skill>],
         bound: f64,
         most: u64,
-    ) -> Faulty<u64> {
+    ) -> StepResult<u64> {
         let Some(&skill) = lineage.last() else { return Ok(most) };
         if self.view().raw(profile, skill).is_none() {
             self.create_by_use(profile, lineage, skill);
             return Ok(1);
         }
-        let (mut chance_dice, mut growth_dice) = (self.pick_up(profile, Dice::Chance), None);
+        let (mut chance_dice, mut growth_dice) = (self.open_stream(profile, Dice::Chance), None);
         let mut uses = 0;
-        while uses < most && (uses == 0 || !self.door.anything_woken()) {
+        while uses < most && (uses == 0 || !self.writes.anything_woken()) {
             let chance = self.view().chance(self.view().raw(profile, skill).unwrap_or(0.0));
             let threshold = (chance * (WORD_RANGE / 100.0)) as i64;
             let (drawn, word) = chance_dice.until_under(threshold, most - uses);
@@ -77,7 +77,7 @@ impl<O: Observer> Step<'_, O> {
             let (result, gained) = if hit {
                 let dice = match &mut growth_dice {
                     Some(dice) => dice,
-                    none => none.insert(self.pick_up(profile, Dice::Growth)),
+                    none => none.insert(self.open_stream(profile, Dice::Growth)),
                 };
                 self.grow(profile, lineage, bound, dice)?
                     .map_or((Use::Capped, None), |gained| (Use::Improved, Some(gained)))
@@ -86,9 +86,9 @@ impl<O: Observer> Step<'_, O> {
             };
             self.observer.emit(|| self.used(profile, skill, result, gained, None));
         }
-        self.put_down(chance_dice);
+        self.close_stream(chance_dice);
         if let Some(dice) = growth_dice {
-            self.put_down(dice);
+            self.close_stream(dice);
         }
         Ok(uses)
     }
@@ -132,8 +132,8 @@ impl<O: Observer> Step<'_, O> {
         profile: Id<Profile>,
         lineage: &[Id<Skill>],
         bound: f64,
-        dice: &mut Hand,
-    ) -> Faulty<Option<(Id<Skill>, f64)>> {
+        dice: &mut StreamCursor,
+    ) -> StepResult<Option<(Id<Skill>, f64)>> {
         let cap = self.view().cap(profile);
         // Bit `depth` is set for each node that is under the cap.
         let (mut open, mut total) = (0_u64, 0);
@@ -187,7 +187,7 @@ impl<O: Observer> Step<'_, O> {
         raw: f64,
         bound: f64,
         fraction: f64,
-    ) -> Faulty<f64> {
+    ) -> StepResult<f64> {
         let gain = fraction * bound;
         let risen = finite(raw + gain)?;
         self.put_raw(profile, skill, risen);
@@ -206,13 +206,13 @@ impl<O: Observer> Step<'_, O> {
         profile: Id<Profile>,
         lineage: &[Id<Skill>],
         bound: f64,
-    ) -> Ruled {
+    ) -> CommandResult {
         self.add_skill(profile, lineage, 1.0);
         if let Some(&skill) = lineage.last() {
             self.observer.note(|| {
                 Note::new(Mark::Odds, format!("gains from 0 up to {}, with no cap", rounded(bound, 4)))
             });
-            let fraction = self.roll(profile, Dice::Growth, Hand::fraction);
+            let fraction = self.roll(profile, Dice::Growth, StreamCursor::fraction);
             self.gain(profile, skill, self.view().raw(profile, skill).unwrap_or(0.0), bound, fraction)?;
         }
         Ok(Outcome::RESOLVED)

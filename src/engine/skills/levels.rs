@@ -2,9 +2,9 @@
 
 use crate::content::{AutoLevel, Dice, Id, Profile};
 use crate::engine::evaluate::Hurdles;
-use crate::engine::outcome::{Ruled, finite, fit};
+use crate::engine::outcome::{CommandResult, finite, fit};
 use crate::engine::step::Step;
-use crate::engine::{Event, Fault, Luck, Mark, Note, Observer, Outcome, View};
+use crate::engine::{Event, Fault, Mark, Note, Observer, Outcome, Rng, View};
 use crate::language::{Field, Reason, Value, round_down};
 use crate::text::rounded;
 
@@ -26,7 +26,7 @@ impl<O: Observer> View<'_, O> {
 }
 
 impl<O: Observer> Step<'_, O> {
-    pub(in crate::engine) fn earn(&mut self, profile: Id<Profile>, amount: i64) -> Ruled {
+    pub(in crate::engine) fn earn(&mut self, profile: Id<Profile>, amount: i64) -> CommandResult {
         self.add(profile.at(Field::Xp), amount)?;
         self.observer.reward(|| Event::Earned { actor: self.content.name(profile), amount });
         let auto_level = self.content.levels.auto_level;
@@ -39,7 +39,7 @@ impl<O: Observer> Step<'_, O> {
         Ok(Outcome::RESOLVED)
     }
 
-    pub(in crate::engine) fn advance(&mut self, profile: Id<Profile>) -> Ruled {
+    pub(in crate::engine) fn advance(&mut self, profile: Id<Profile>) -> CommandResult {
         let view = self.view();
         let (xp, tnl) = (view.get(profile.at(Field::Xp)), view.tnl(view.get(profile.at(Field::Level))));
         let mut hurdles = Hurdles::new(&view);
@@ -53,7 +53,7 @@ impl<O: Observer> Step<'_, O> {
         Ok(Outcome::RESOLVED)
     }
 
-    pub(in crate::engine) fn set_level(&mut self, profile: Id<Profile>, level: i64) -> Ruled {
+    pub(in crate::engine) fn set_level(&mut self, profile: Id<Profile>, level: i64) -> CommandResult {
         self.put(profile.at(Field::Level), level);
         if self.content[profile].npc && self.content.has_skills {
             let raw = finite(level as f64 * self.content.skills.npc_multiplier)?;
@@ -64,7 +64,7 @@ impl<O: Observer> Step<'_, O> {
         Ok(Outcome::RESOLVED)
     }
 
-    pub(in crate::engine) fn kill(&mut self, killer: Id<Profile>, victim: Id<Profile>) -> Ruled {
+    pub(in crate::engine) fn kill(&mut self, killer: Id<Profile>, victim: Id<Profile>) -> CommandResult {
         let (view, rules) = (self.view(), &self.content.levels);
         let level =
             |who: Id<Profile>| fit(view.wide(who.at(Field::Level)) + view.wide(who.at(Field::LevelMod)));

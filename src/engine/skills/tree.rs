@@ -1,7 +1,7 @@
 //! A profile's tree of skills: reading, adding and removing nodes.
 
 use crate::content::{BoonTarget, Cells, Id, Path, Profile, Skill};
-use crate::engine::outcome::{Faulty, Ruled, finite, fit};
+use crate::engine::outcome::{CommandResult, StepResult, finite, fit};
 use crate::engine::step::Step;
 use crate::engine::{Fault, Note, Observer, Outcome, View};
 use crate::language::{Field, Value, round_down};
@@ -24,7 +24,7 @@ impl<O: Observer> View<'_, O> {
     }
 
     /// Any derived field of a skill.
-    pub(in crate::engine) fn skill_reading(&self, path: Path) -> Faulty<Value> {
+    pub(in crate::engine) fn skill_reading(&self, path: Path) -> StepResult<Value> {
         let (profile, skill) = (path.owner(), path.item());
         let raw = self.raw(profile, skill);
         let floor = |x: f64| Value::Float(x).floor().ok_or_else(Fault::overflow);
@@ -105,7 +105,7 @@ impl<O: Observer> Step<'_, O> {
         &mut self,
         profile: Id<Profile>,
         root: Option<Id<Skill>>,
-    ) -> Ruled {
+    ) -> CommandResult {
         let content = self.content;
         let below = |skill, root| {
             content
@@ -113,13 +113,13 @@ impl<O: Observer> Step<'_, O> {
                 .strip_prefix(root)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
-        let mut doomed = self.view().known_skills(profile);
-        self.spend(doomed.len())?;
-        doomed.retain(|&skill| root.is_none_or(|root| below(skill, content.name(root))));
-        doomed.sort_by_key(|&skill| content.name(skill));
-        for &skill in &doomed {
+        let mut removed = self.view().known_skills(profile);
+        self.spend(removed.len())?;
+        removed.retain(|&skill| root.is_none_or(|root| below(skill, content.name(root))));
+        removed.sort_by_key(|&skill| content.name(skill));
+        for &skill in &removed {
             self.put(profile.of(skill, Field::SkillRaw), 0);
         }
-        Ok(if doomed.is_empty() { Outcome::REUSED } else { Outcome::RESOLVED })
+        Ok(if removed.is_empty() { Outcome::REUSED } else { Outcome::RESOLVED })
     }
 }

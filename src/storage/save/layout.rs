@@ -94,8 +94,8 @@ impl Node {
     pub fn key(self, content: &Content) -> std::borrow::Cow<'static, str> {
         match (self.holder, self.holder.keys().1) {
             (Holder::Post, _) => content.board_of(self.path(Field::PostState).owner()).1.to_string().into(),
-            (_, Some(kind)) => content.spell(kind, self.item).into(),
-            (holder, None) => content.spell(key_kind(holder), self.owner).into(),
+            (_, Some(kind)) => content.display(kind, self.item).into(),
+            (holder, None) => content.display(key_kind(holder), self.owner).into(),
         }
     }
 

@@ -20,7 +20,7 @@ use super::import::{Imported, import};
 use super::{disk, json};
 use crate::content::{Content, Path};
 use crate::diagnostic::{Diagnostic, Error, Result, Source};
-use crate::engine::{Engine, Extra, Oddity, State};
+use crate::engine::{Engine, Extra, State, UnknownData};
 use crate::language::{Line, Verb};
 use crate::limits;
 use crate::text::quote;
@@ -187,7 +187,7 @@ fn corrupt(source: &Source, fault: &serde_json::Error) -> Error {
 
 /// Keeps JSON in the place of a value that it does not fit, as reading a save that held it there would.
 pub(super) fn keep_unreadable(content: &Content, state: &mut State, path: Path, json: Box<RawValue>) {
-    let extra = Extra { json, oddity: Oddity::Misfit(path) };
+    let extra = Extra { json, cause: UnknownData::Misfit(path) };
     Arc::make_mut(&mut state.lists.extras).insert(layout::address_of(content, path), extra);
 }
 
@@ -212,7 +212,7 @@ impl<'de> Visitor<'de> for TopLevel<'_, '_> {
                     map.next_value_seed(self.0.world()).map(|()| std::mem::replace(&mut has_state, true))?
                 }
                 _ => {
-                    self.0.count_oddity()?;
+                    self.0.count_unknown_part()?;
                     envelope.unknown.insert(key.to_string(), map.next_value()?).is_some()
                 }
             };

@@ -13,7 +13,7 @@ use strum::EnumCount;
 
 use super::layout::{Node, Part, key_kind, parts};
 use crate::content::{Cells, Content, Id, Path, Profile, Skill};
-use crate::engine::{Boon, Engine, Extra, Oddity, State};
+use crate::engine::{Boon, Engine, Extra, State, UnknownData};
 use crate::language::{BoonClass, Field, Holder, Kind, Symbol, Type, Value, Word, check_skill};
 use crate::limits;
 use crate::text::quote;
@@ -35,7 +35,7 @@ pub struct BoonRecord {
 
 impl BoonRecord {
     pub fn of(content: &Content, boon: &Boon) -> Self {
-        let (class, target) = content.spell_target(boon.target);
+        let (class, target) = content.display_target(boon.target);
         let unknown = boon.unknown.as_deref().cloned().unwrap_or_default();
         Self {
             name: boon.name.to_string(),
@@ -47,14 +47,15 @@ impl BoonRecord {
         }
     }
 
-    fn resolve(self, content: &Content, profile: Id<Profile>) -> Result<Boon, Oddity> {
-        let target = content.resolver().terse().boon_target(self.class, Word::whole(&self.target));
+    fn resolve(self, content: &Content, profile: Id<Profile>) -> Result<Boon, UnknownData> {
+        let target =
+            content.resolver().without_suggestions().boon_target(self.class, Word::whole(&self.target));
         let whole = |number: &serde_json::Number| {
-            Value::parse_number(&number.to_string()).and_then(Value::as_int).ok_or(Oddity::UnknownField)
+            Value::parse_number(&number.to_string()).and_then(Value::as_int).ok_or(UnknownData::UnknownField)
         };
         Ok(Boon {
             profile,
-            target: target.map_err(|_| Oddity::UnknownId(Kind::Attribute, self.target))?,
+            target: target.map_err(|_| UnknownData::UnknownId(Kind::Attribute, self.target))?,
             amount: whole(&self.amount)?,
             until: whole(&self.until)?,
             name: Symbol::new(&self.name),
@@ -72,7 +73,7 @@ pub struct Reader<'c> {
     /// The ids met so far: in the whole state or, for a profile's items, in the map being read.
     seen: [FxHashSet<u32>; Holder::COUNT],
     known_traits: FxHashSet<u32>,
-    oddities: usize,
+    unknown_parts: usize,
     /// Traits that a profile starts with and that its map does not mention.
     unmentioned_traits: Vec<Path>,
 }
@@ -83,7 +84,17 @@ impl<'c> Reader<'c> {
         let mut cells = content.start.clone();
         cells.put(Field::Seed.into(), content.seed as i64);
         let (boons, extras, renamed, seen, known_traits, unmentioned_traits) = Default::default();
-        Self { content, cells, oddities: 0, boons, extras, renamed, seen, known_traits, unmentioned_traits }
+        Self {
+            content,
+            cells,
+            unknown_parts: 0,
+            boons,
+            extras,
+            renamed,
+            seen,
+            known_traits,
+            unmentioned_traits,
+        }
     }
 
     pub fn world<'r>(&'r mut self) -> Object<'r, 'c> {
@@ -111,12 +122,12 @@ impl<'c> Reader<'c> {
         self.renamed
     }
 
-    pub fn count_oddity<E: Error>(&mut self) -> Result<(), E> {
-        self.oddities += 1;
-        if self.oddities > limits::ODDITIES {
+    pub fn count_unknown_part<E: Error>(&mut self) -> Result<(), E> {
+        self.unknown_parts += 1;
+        if self.unknown_parts > limits::UNKNOWN_PARTS {
             return Err(E::custom(format!(
                 "it is limited to {} parts that content does not list",
-                limits::ODDITIES
+                limits::UNKNOWN_PARTS
             )));
         }
         Ok(())
@@ -128,10 +139,10 @@ impl<'c> Reader<'c> {
         node: Node,
         rest: &[&str],
         json: &RawValue,
-        oddity: Oddity,
+        cause: UnknownData,
     ) -> Result<(), E> {
-        self.count_oddity()?;
-        match self.extras.insert(node.address(self.content, rest), Extra { json: json.to_owned(), oddity }) {
+        self.count_unknown_part()?;
+        match self.extras.insert(node.address(self.content, rest), Extra { json: json.to_owned(), cause }) {
             Some(_) => Err(twice(rest.last().unwrap_or(&""))),
             None => Ok(()),
         }
@@ -142,7 +153,7 @@ impl<'c> Reader<'c> {
     fn store<E: Error>(&mut self, path: Path, json: &RawValue, node: Node, rest: &[&str]) -> Result<(), E> {
         match self.cell(path, json.get()) {
             Some(cell) => _ = self.cells.put(path, cell),
-            None => self.keep(node, rest, json, Oddity::Misfit(path))?,
+            None => self.keep(node, rest, json, UnknownData::Misfit(path))?,
         }
         Ok(())
     }
@@ -186,11 +197,12 @@ impl<'c> Reader<'c> {
         }
         let mut odd = 0..;
         for json in list {
-            let record = serde_json::from_str::<BoonRecord>(json.get()).map_err(|_| Oddity::UnknownField);
+            let record =
+                serde_json::from_str::<BoonRecord>(json.get()).map_err(|_| UnknownData::UnknownField);
             match record.and_then(|record| record.resolve(self.content, Id::new(node.owner))) {
                 Ok(boon) => self.boons.push(boon),
-                Err(oddity) => {
-                    self.keep(node, &["boons", &format!("{:05}", odd.next().unwrap_or(0))], json, oddity)?
+                Err(cause) => {
+                    self.keep(node, &["boons", &format!("{:05}", odd.next().unwrap_or(0))], json, cause)?
                 }
             }
         }
@@ -295,7 +307,7 @@ impl Object<'_, '_> {
                     }
                 }
             } else {
-                reader.keep(node, &[&key], map.next_value()?, Oddity::UnknownField)?;
+                reader.keep(node, &[&key], map.next_value()?, UnknownData::UnknownField)?;
             }
         }
         Ok(())
@@ -322,15 +334,15 @@ impl Object<'_, '_> {
                     node,
                     &[name, &key],
                     map.next_value()?,
-                    Oddity::UnknownId(kind, key.to_string()),
+                    UnknownData::UnknownId(kind, key.to_string()),
                 )?;
                 continue;
             };
             if number >= content.count(kind) {
-                reader.count_oddity()?;
+                reader.count_unknown_part()?;
             }
             let child = node.child(holder, number);
-            if kind != Kind::Slot && content.spell(kind, number) != key {
+            if kind != Kind::Slot && content.display(kind, number) != key {
                 under_earlier_ids.push((key, number, map.next_value()?));
             } else if !reader.seen[tally].insert(number) {
                 return Err(twice(&key));
@@ -342,9 +354,9 @@ impl Object<'_, '_> {
         }
         // These come last, since data under the current id wins.
         for (key, number, json) in under_earlier_ids {
-            let (child, current) = (node.child(holder, number), content.spell(kind, number));
+            let (child, current) = (node.child(holder, number), content.display(kind, number));
             if !reader.seen[tally].insert(number) {
-                reader.keep(node, &[name, &key], json, Oddity::Superseded(kind, current))?;
+                reader.keep(node, &[name, &key], json, UnknownData::Superseded(kind, current))?;
                 continue;
             }
             reader.renamed.push((format!("{kind} {key}"), current));

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::layout::{Node, Part, key_kind, parts};
 use super::reader::BoonRecord;
 use crate::content::{Content, Id, Path, Profile};
-use crate::engine::{Oddity, State};
+use crate::engine::{State, UnknownData};
 use crate::language::{Field, Holder, Kind, Type};
 
 pub fn world<'a>(content: &'a Content, state: &'a State) -> impl Serialize + 'a {
@@ -23,7 +23,7 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     /// What was kept from directly within the object or list at `rest` below `node`.
-    fn extras(self, node: Node, rest: &[&str]) -> Vec<(&'a str, &'a Oddity, &'a RawValue)> {
+    fn extras(self, node: Node, rest: &[&str]) -> Vec<(&'a str, &'a UnknownData, &'a RawValue)> {
         let extras = &self.state.lists.extras;
         if extras.is_empty() {
             return Vec::new();
@@ -31,7 +31,7 @@ impl<'a> Writer<'a> {
         let prefix = node.address(self.content, rest);
         let below = extras.range(prefix.clone()..).take_while(|(keys, _)| keys.starts_with(&prefix));
         let direct = below.filter(|(keys, _)| keys.len() == prefix.len() + 1);
-        direct.map(|(keys, extra)| (keys[prefix.len()].as_str(), &extra.oddity, &*extra.json)).collect()
+        direct.map(|(keys, extra)| (keys[prefix.len()].as_str(), &extra.cause, &*extra.json)).collect()
     }
 
     /// Writes values and then extras. A misfit takes its path's place until play gives that a value.
@@ -39,11 +39,12 @@ impl<'a> Writer<'a> {
         self,
         map: &mut M,
         values: impl Iterator<Item = (Cow<'a, str>, Path)>,
-        mut extras: Vec<(&str, &Oddity, &RawValue)>,
+        mut extras: Vec<(&str, &UnknownData, &RawValue)>,
     ) -> Result<(), M::Error> {
         let untouched = |path| self.state.cells.get(path) == self.content.start.get(path);
-        extras.retain(|(_, oddity, _)| !matches!(oddity, Oddity::Misfit(path) if !untouched(*path)));
-        for (key, path) in values.filter(|(_, path)| !extras.iter().any(|it| *it.1 == Oddity::Misfit(*path)))
+        extras.retain(|(_, cause, _)| !matches!(cause, UnknownData::Misfit(path) if !untouched(*path)));
+        for (key, path) in
+            values.filter(|(_, path)| !extras.iter().any(|it| *it.1 == UnknownData::Misfit(*path)))
         {
             let cell = self.state.cells.get(path);
             match path.field.ty() {

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
 
-use self::sources::{Keyboard, News};
+use self::sources::{Keyboard, LoopEvent};
 use self::terminal::Terminal;
 use super::app::Request;
 use super::scene::Scene;
@@ -44,14 +44,14 @@ pub fn run(mut app: App) -> Result<()> {
     if let Origin::Folder(folder) = &app.session.origin {
         let sender = sender.clone();
         watch::spawn(folder.clone(), Ok(app.session.content().sources.to_vec()), move |sources| {
-            sender.send(News::Content(sources)).is_ok()
+            sender.send(LoopEvent::Content(sources)).is_ok()
         });
     }
     if let Some(following) = &app.following {
         sources::spawn_follower(Follower::new(following.path.clone()), sender.clone());
     }
     let waker = sender.clone();
-    app.waker = Some(Arc::new(move || _ = waker.send(News::Wake)));
+    app.waker = Some(Arc::new(move || _ = waker.send(LoopEvent::Wake)));
     app.offer_recovery(&crate::storage::journal::Among::Offered);
     let start = || {
         let keyboard = Keyboard::default();
@@ -76,8 +76,8 @@ pub fn run(mut app: App) -> Result<()> {
 struct Loop {
     terminal: Terminal,
     keyboard: Keyboard,
-    inbox: Receiver<News>,
-    queue: VecDeque<News>,
+    inbox: Receiver<LoopEvent>,
+    queue: VecDeque<LoopEvent>,
     /// The frame on the screen.
     scene: Scene,
     recorder: Recorder,
@@ -88,7 +88,7 @@ impl Loop {
         self.ask_size()?;
         loop {
             self.queue.extend(self.inbox.try_iter());
-            if self.queue.iter().any(|news| matches!(news, News::End)) {
+            if self.queue.iter().any(|news| matches!(news, LoopEvent::End)) {
                 return Ok(());
             }
             let Some(news) = self.queue.pop_front() else {
@@ -126,15 +126,15 @@ impl Loop {
 
     fn ask_size(&mut self) -> io::Result<()> {
         let (columns, rows) = crossterm::terminal::size()?;
-        self.queue.push_front(News::Input(Event::Resize(columns, rows)));
+        self.queue.push_front(LoopEvent::Input(Event::Resize(columns, rows)));
         Ok(())
     }
 
     /// Lets the app take the news on another thread, while this one shows progress and listens for Esc.
     /// No scene is made while more news is waiting.
-    fn work(&mut self, app: &mut App, news: News) -> io::Result<Option<Scene>> {
-        let pulse = app.session.pulse().clone();
-        pulse.reset();
+    fn work(&mut self, app: &mut App, news: LoopEvent) -> io::Result<Option<Scene>> {
+        let progress = app.session.progress().clone();
+        progress.reset();
         let (wants_scene, recorder) = (self.queue.len().is_multiple_of(64), &mut self.recorder);
         let (done, finished) = mpsc::channel();
         std::thread::scope(|scope| {
@@ -156,13 +156,13 @@ impl Loop {
                     self.queue.iter().position(is_interruption).and_then(|at| self.queue.remove(at));
                 let drawn = self.terminal.draw(None, |buffer| {
                     paint::paint(&self.scene, buffer);
-                    paint::progress(&self.scene, buffer, pulse.progress(), tick);
+                    paint::progress(&self.scene, buffer, progress.done_and_total(), tick);
                 });
                 if interruption.is_some()
                     || drawn.is_err()
-                    || self.queue.iter().any(|news| matches!(news, News::End))
+                    || self.queue.iter().any(|news| matches!(news, LoopEvent::End))
                 {
-                    pulse.stop();
+                    progress.stop();
                 }
                 drawn?;
             }
@@ -170,20 +170,20 @@ impl Loop {
     }
 }
 
-fn take(app: &mut App, news: News, recorder: &mut Recorder) {
+fn take(app: &mut App, news: LoopEvent, recorder: &mut Recorder) {
     match news {
-        News::Input(event) => app.handle(event),
-        News::Content(sources) => app.reload(sources),
-        News::Arrivals(arrivals) => app.receive(arrivals),
-        News::Suspend => app.request = Some(Request::Suspend),
-        News::Wake | News::End => {}
+        LoopEvent::Input(event) => app.handle(event),
+        LoopEvent::Content(sources) => app.reload(sources),
+        LoopEvent::Arrivals(updates) => app.receive(updates),
+        LoopEvent::Suspend => app.request = Some(Request::Suspend),
+        LoopEvent::Wake | LoopEvent::End => {}
     }
-    app.session.pulse().reset();
+    app.session.progress().reset();
     match recorder.record(&app.session) {
         // The old journal goes only once the new one holds its steps.
         Ok(()) => {
-            if let Some(orphan) = app.recovered.take() {
-                orphan.delete();
+            if let Some(abandoned) = app.recovered.take() {
+                abandoned.delete();
             }
         }
         Err(error) if !std::mem::replace(&mut app.warned_of_journal, true) => {
@@ -196,8 +196,8 @@ fn take(app: &mut App, news: News, recorder: &mut Recorder) {
     }
 }
 
-fn is_interruption(news: &News) -> bool {
-    let News::Input(Event::Key(key)) = news else { return false };
+fn is_interruption(news: &LoopEvent) -> bool {
+    let LoopEvent::Input(Event::Key(key)) = news else { return false };
     let is_ctrl_c = key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL);
     key.kind != KeyEventKind::Release && (key.code == KeyCode::Esc || is_ctrl_c)
 }

@@ -9,12 +9,12 @@ use std::time::Duration;
 use crossterm::event::{self, Event, MouseEventKind};
 
 use crate::diagnostic::{Result, Source};
-use crate::storage::follow::{Arrival, Follower};
+use crate::storage::follow::{FileUpdate, Follower};
 
-pub enum News {
+pub enum LoopEvent {
     Input(Event),
     Content(Result<Vec<Source>>),
-    Arrivals(Vec<Arrival>),
+    Arrivals(Vec<FileUpdate>),
     /// Background work has finished.
     Wake,
     Suspend,
@@ -37,7 +37,7 @@ struct Shared {
 const POLL: Duration = Duration::from_millis(100);
 
 impl Keyboard {
-    pub fn spawn(&self, sender: Sender<News>) {
+    pub fn spawn(&self, sender: Sender<LoopEvent>) {
         let shared = self.0.clone();
         thread::spawn(move || {
             loop {
@@ -56,10 +56,10 @@ impl Keyboard {
                     {
                         continue;
                     }
-                    Ok(Some(event)) => News::Input(event),
-                    Err(_) => News::End,
+                    Ok(Some(event)) => LoopEvent::Input(event),
+                    Err(_) => LoopEvent::End,
                 };
-                let is_last = matches!(news, News::End);
+                let is_last = matches!(news, LoopEvent::End);
                 if sender.send(news).is_err() || is_last {
                     return;
                 }
@@ -89,7 +89,7 @@ impl Keyboard {
     }
 
     #[cfg(unix)]
-    pub fn spawn_signals(&self, sender: Sender<News>) -> std::io::Result<()> {
+    pub fn spawn_signals(&self, sender: Sender<LoopEvent>) -> std::io::Result<()> {
         use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
         let mut signals = signal_hook::iterator::Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGTSTP])?;
         let shared = self.0.clone();
@@ -100,8 +100,8 @@ impl Keyboard {
                     // While an editor has the terminal, its keys signal us too: we stop with it, but do not end.
                     (SIGTSTP, true) => stop(),
                     (SIGINT | SIGQUIT, true) => {}
-                    (SIGTSTP, false) => _ = sender.send(News::Suspend),
-                    _ => _ = sender.send(News::End),
+                    (SIGTSTP, false) => _ = sender.send(LoopEvent::Suspend),
+                    _ => _ = sender.send(LoopEvent::End),
                 }
             }
         });
@@ -109,7 +109,7 @@ impl Keyboard {
     }
 
     #[cfg(not(unix))]
-    pub fn spawn_signals(&self, _: Sender<News>) -> std::io::Result<()> {
+    pub fn spawn_signals(&self, _: Sender<LoopEvent>) -> std::io::Result<()> {
         Ok(())
     }
 }
@@ -120,13 +120,13 @@ fn stop() {
     let _ = signal_hook::low_level::raise(signal_hook::consts::SIGSTOP);
 }
 
-pub fn spawn_follower(mut follower: Follower, sender: Sender<News>) {
+pub fn spawn_follower(mut follower: Follower, sender: Sender<LoopEvent>) {
     thread::spawn(move || {
         loop {
-            let arrivals = follower.poll();
-            if arrivals.is_empty() {
+            let updates = follower.poll();
+            if updates.is_empty() {
                 thread::sleep(POLL / 2);
-            } else if sender.send(News::Arrivals(arrivals)).is_err() {
+            } else if sender.send(LoopEvent::Arrivals(updates)).is_err() {
                 return;
             }
         }

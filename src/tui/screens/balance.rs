@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::Screen;
 use crate::analysis::chart::{self, Ink};
-use crate::analysis::simulate::{self, Chore, Curve, Forecast, Plan};
+use crate::analysis::simulate::{self, Curve, Forecast, Plan, ScriptLine};
 use crate::content::Board;
 use crate::diagnostic::{Result, Source};
 use crate::engine::{Mark, Note};
 use crate::session::StepId;
 use crate::text::rounded;
 use crate::tui::App;
-use crate::tui::errand::Errand;
+use crate::tui::background::BackgroundTask;
 use crate::tui::item::{Item, Listing};
 use crate::tui::scene::Panel;
 use crate::tui::style::{Piece, Tone, wrap};
@@ -31,7 +31,7 @@ pub struct Balance {
     pub day: String,
     /// What the running or the latest forecast was made from.
     inputs: Option<Inputs>,
-    running: Option<(Arc<Plan>, Errand<Outcome>)>,
+    running: Option<(Arc<Plan>, BackgroundTask<Outcome>)>,
     latest: Option<Result<(Arc<Plan>, Forecast), String>>,
     /// The forecast from before the latest reload.
     old: Option<Forecast>,
@@ -42,7 +42,7 @@ struct Inputs {
     step: StepId,
     day: String,
     tracks: Vec<String>,
-    premises: u64,
+    replay_version: u64,
 }
 
 impl Default for Balance {
@@ -95,8 +95,8 @@ impl App {
     }
 
     pub(in crate::tui) fn track(&mut self, text: &str) {
-        if let Err(slip) = simulate::track(self.session.content(), text) {
-            return self.complain(&slip.into());
+        if let Err(error) = simulate::track(self.session.content(), text) {
+            return self.complain(&error.into());
         }
         let tracks = &mut self.balance.tracks;
         self.balance.charted = tracks.iter().position(|it| it == text).unwrap_or_else(|| {
@@ -115,13 +115,17 @@ impl App {
         if let Some(Item::Track(index)) = self.pane().item {
             self.balance.charted = index;
         }
-        let (step, premises) = (self.session.cursor(), self.session.versions().premises);
-        let inputs =
-            Inputs { step, premises, day: self.balance.day.clone(), tracks: self.balance.tracks.clone() };
+        let (step, replay_version) = (self.session.cursor(), self.session.versions().inputs);
+        let inputs = Inputs {
+            step,
+            replay_version,
+            day: self.balance.day.clone(),
+            tracks: self.balance.tracks.clone(),
+        };
         if self.balance.inputs.as_ref() != Some(&inputs) {
             match self.balance.inputs.replace(inputs.clone()) {
                 Some(before) if (before.step, &before.day) != (step, &inputs.day) => self.balance.old = None,
-                Some(before) if before.premises != premises => {
+                Some(before) if before.replay_version != replay_version => {
                     self.balance.old = self.balance.forecast().cloned().or(self.balance.old.take())
                 }
                 _ => {}
@@ -129,19 +133,19 @@ impl App {
             self.start_forecast();
         }
         if let Some((plan, result)) =
-            self.balance.running.as_ref().and_then(|(plan, errand)| Some((plan.clone(), errand.finished()?)))
+            self.balance.running.as_ref().and_then(|(plan, task)| Some((plan.clone(), task.finished()?)))
         {
             (self.balance.latest, self.balance.running) =
                 (Some(result.map(|forecast| (plan, forecast))), None);
         }
     }
 
-    fn chores(&self, day: &str) -> Result<Vec<Chore>> {
-        Chore::parse_all(self.session.content(), &Source::new("each day", day.replace(';', "\n")))
+    fn script_lines(&self, day: &str) -> Result<Vec<ScriptLine>> {
+        ScriptLine::parse_all(self.session.content(), &Source::new("each day", day.replace(';', "\n")))
     }
 
     pub(in crate::tui) fn change_day(&mut self, day: &str) {
-        match self.chores(day) {
+        match self.script_lines(day) {
             Ok(_) => self.balance.day = day.into(),
             Err(error) => self.complain(&error),
         }
@@ -150,7 +154,7 @@ impl App {
     fn start_forecast(&mut self) {
         let (content, state) = (self.session.content().clone(), self.view().state.clone());
         self.balance.running = None;
-        let day = match self.chores(&self.balance.day) {
+        let day = match self.script_lines(&self.balance.day) {
             Ok(day) => day,
             Err(error) => return self.balance.latest = Some(Err(error.brief())),
         };
@@ -169,13 +173,13 @@ impl App {
             counts_draws: true,
         });
         let shared = plan.clone();
-        let errand = Errand::start(self.waker.clone(), move |pulse| {
+        let task = BackgroundTask::start(self.waker.clone(), move |progress| {
             shared
-                .forecast(pulse)
+                .forecast(progress)
                 .map_err(|error| error.brief())?
                 .map_err(|failure| format!("run {} failed: {}", failure.run, failure.message))
         });
-        self.balance.running = Some((plan, errand));
+        self.balance.running = Some((plan, task));
     }
 
     pub(super) fn list_balance(&self, listing: &mut Listing) {
@@ -215,7 +219,7 @@ impl App {
                 let name = format!(
                     "{} {}",
                     content.name(board),
-                    content.spell_deed(content[board].templates.get(index)?.deed)
+                    content.display_deed(content[board].templates.get(index)?.deed)
                 );
                 let is_current = |(plan, _): &&(Arc<Plan>, Forecast)| Arc::ptr_eq(&plan.content, content);
                 let share = balance.latest.as_ref().and_then(|it| it.as_ref().ok()).filter(is_current).map(
@@ -302,7 +306,7 @@ impl App {
             .and_then(|it| it.as_ref().ok());
         match ready.zip(self.balance.example(which)) {
             Some(((plan, _), run)) => {
-                self.play_from(self.session.cursor(), &plan.script_of(run, self.session.pulse()))
+                self.play_from(self.session.cursor(), &plan.script_of(run, self.session.progress()))
             }
             None => self.say(Tone::Faint, "there is no finished forecast to open a run of"),
         }

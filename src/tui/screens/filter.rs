@@ -88,7 +88,7 @@ impl App {
             Item::Action(id) => content.name(id).into(),
             Item::Board(id) => content.name(id).into(),
             Item::Post(slot) => content.name(content.board_of(slot).0).into(),
-            Item::Value(path) => content.spell_path(path),
+            Item::Value(path) => content.display_path(path),
             Item::Save(index) => self.save_codes(index),
             _ => String::new(),
         };

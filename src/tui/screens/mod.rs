@@ -235,7 +235,7 @@ impl App {
     }
 
     /// Takes in what background work has finished, and starts what is due.
-    pub(super) fn collect_errands(&mut self) {
+    pub(super) fn collect_tasks(&mut self) {
         self.collect_exploration();
         self.refresh_forecast();
     }

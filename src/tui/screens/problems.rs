@@ -6,15 +6,15 @@ use super::Screen;
 use crate::analysis::audit::{self, Auditor, Finding, Subject};
 use crate::analysis::explore::{self, Exploration, Start};
 use crate::analysis::log::{Following, LogFinding};
-use crate::content::{Id, Path, Thing};
+use crate::content::{Entity, Id, Path};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::engine::{Event, Mark, Note, Stopped, View};
 use crate::language::{Field, Holder, Kind};
-use crate::session::{Session, StepId, Twist};
+use crate::session::{Session, StepId, StepKind};
 use crate::storage::Origin;
 use crate::text::count;
 use crate::tui::App;
-use crate::tui::errand::Errand;
+use crate::tui::background::BackgroundTask;
 use crate::tui::item::Item;
 use crate::tui::style::{Piece, Tone};
 
@@ -41,7 +41,7 @@ pub struct Problems {
     /// The end of the branch, and the version of the premises, that `steps` was made for.
     scanned: Option<(StepId, u64)>,
     explored: Vec<Problem>,
-    pub exploring: Option<(StepId, Errand<Result<Exploration, Stopped>>)>,
+    pub exploring: Option<(StepId, BackgroundTask<Result<Exploration, Stopped>>)>,
 }
 
 impl Problems {
@@ -63,14 +63,14 @@ impl Problems {
         }
         let drift = session
             .holding_pin()
-            .filter(|&step| step != StepId::START && session.verdict(step).twist == Twist::Drifted);
+            .filter(|&step| step != StepId::START && session.summary(step).kind == StepKind::Drifted);
         let drift =
             drift.and_then(|step| session.drift(step).ok()).and_then(|changes| audit::drift(&changes));
         let content =
             session.broken_content.iter().flat_map(|error| &error.0).chain(&session.content().notes);
         let findings = (self.audited.values().flatten().take(LISTED).cloned())
             .chain(
-                audit::oddities(session.view(), session.unknown_fields())
+                audit::unknown_parts(session.view(), session.unknown_fields())
                     .into_iter()
                     .filter(|it| session.imported.is_none() || it.code != audit::Code::Misfit)
                     .take(LISTED),
@@ -128,18 +128,18 @@ impl Problems {
         if session.replay_branch().is_err() {
             return;
         }
-        let (timeline, premises) = (session.timeline(), session.versions().premises);
+        let (timeline, inputs) = (session.timeline(), session.versions().inputs);
         let known = self
             .scanned
-            .filter(|&(tip, version)| version == premises && tip <= timeline.newest())
+            .filter(|&(tip, version)| version == inputs && tip <= timeline.newest())
             .map_or(StepId::START, |(tip, _)| tip);
         let shared = std::iter::successors(Some(known), |&it| Some(timeline.parent(it)))
             .find(|&it| timeline.is_on_branch(it))
             .unwrap_or(StepId::START);
-        self.scanned = Some((timeline.tip(), premises));
+        self.scanned = Some((timeline.tip(), inputs));
         self.steps.retain(|it| matches!(it, Problem::Step(step, ..) if *step <= shared));
         let is_problem = |&step: &StepId| {
-            (session.verdict(step).is_alarming() || session.verdict(step).twist == Twist::Gone)
+            (session.summary(step).is_alarming() || session.summary(step).kind == StepKind::Gone)
                 && following.is_none_or(|it| !it.audit.covers(step))
         };
         let found: Vec<_> = timeline.branch()[timeline.depth(shared) + 1..]
@@ -157,7 +157,7 @@ impl Problems {
             let kind = alarm.map_or("gone", |it| {
                 if matches!(it, Event::Broken { .. }) { "invariant" } else { "divergence" }
             });
-            let what = alarm.map_or_else(|| report.verdict(session.content()), ToString::to_string);
+            let what = alarm.map_or_else(|| report.describe_ending(session.content()), ToString::to_string);
             self.steps.push(Problem::Step(
                 report.step,
                 kind,
@@ -325,8 +325,9 @@ impl App {
             (Holder::Post, _) => (Screen::Jobs, Item::Post(path.owner())),
             _ => (Screen::World, Item::Value(path)),
         };
-        let name = content.spell_path(path);
-        if let Some(Thing { kind: Kind::Profile, number }) = Auditor::new(self.view(), false).subject_of(path)
+        let name = content.display_path(path);
+        if let Some(Entity { kind: Kind::Profile, number }) =
+            Auditor::new(self.view(), false).subject_of(path)
         {
             self.profile = Some(Id::new(number));
         }
@@ -345,16 +346,16 @@ impl App {
         } else {
             Start::MidGame
         };
-        let errand = Errand::start(self.waker.clone(), move |pulse| {
-            explore::explore(&engine, start, None, EXPLORE_SECONDS, pulse)
+        let task = BackgroundTask::start(self.waker.clone(), move |progress| {
+            explore::explore(&engine, start, None, EXPLORE_SECONDS, progress)
         });
-        self.problems.exploring = Some((from, errand));
+        self.problems.exploring = Some((from, task));
         self.say(Tone::Accent, "exploring from this step; Esc stops");
     }
 
     pub(super) fn collect_exploration(&mut self) {
         let Some((from, Ok(found))) =
-            self.problems.exploring.as_ref().and_then(|(from, errand)| Some((*from, errand.finished()?)))
+            self.problems.exploring.as_ref().and_then(|(from, task)| Some((*from, task.finished()?)))
         else {
             return;
         };

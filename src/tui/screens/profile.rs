@@ -98,13 +98,13 @@ impl App {
         let detail = if view.in_bounds(stored) {
             detail
         } else {
-            Tone::Bad.on(format!("✗ must be {}", view.spell_bounds(stored)))
+            Tone::Bad.on(format!("✗ must be {}", view.display_bounds(stored)))
         };
         self.cells([Tone::Plain.on(name), super::world::shown(value), detail], &[path, stored])
     }
 
     pub(super) fn boon_row(&self, boon: &Boon) -> Row {
-        let (_, target) = self.session.content().spell_target(boon.target);
+        let (_, target) = self.session.content().display_target(boon.target);
         let left = super::world::duration(self.view().time_left(boon));
         let amount = if boon.amount < 0 { Tone::Bad } else { Tone::Good }.on(format!("{:+}", boon.amount));
         self.cells(

@@ -39,7 +39,7 @@ impl App {
     fn scan(&mut self, folder: &Path) -> Result<()> {
         let files = batch::saves(&[folder.into()])?;
         let saves =
-            batch::each_save(self.session.content(), &files, self.session.pulse(), |path, opened| {
+            batch::each_save(self.session.content(), &files, self.session.progress(), |path, opened| {
                 let paths = [
                     Field::Day.into(),
                     Field::Stage.into(),
@@ -153,7 +153,7 @@ impl App {
         }
         let old = &mut self.session;
         let (mut session, _) =
-            Session::open(old.origin.clone(), old.content().clone(), path, old.pulse().clone())?;
+            Session::open(old.origin.clone(), old.content().clone(), path, old.progress().clone())?;
         (session.broken_content, session.detail) = (old.broken_content.take(), old.detail);
         session.guard.inherit(&old.guard);
         self.replace_session(session);

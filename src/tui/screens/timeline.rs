@@ -3,7 +3,7 @@
 use super::filter::Filter;
 use crate::engine::Event;
 use crate::language::Status;
-use crate::session::{StepId, Twist, Verdict};
+use crate::session::{StepId, StepKind, StepSummary};
 use crate::tui::App;
 use crate::tui::item::Item;
 use crate::tui::scene::Row;
@@ -13,12 +13,12 @@ use crate::tui::style::{Piece, Tone};
 const LISTED: usize = 12;
 
 /// The glyph for how a step ended, and words that a filter finds it by.
-fn standing(verdict: Verdict) -> (&'static str, Tone, &'static str) {
-    match (verdict.twist, verdict.status) {
-        (Twist::Skipped, _) => ("⊘", Tone::Faint, "skipped"),
-        (Twist::Gone, _) => ("?", Tone::Bad, "gone error"),
-        _ if verdict.diverged => ("≠", Tone::Bad, "divergence"),
-        _ if verdict.broke => ("!", Tone::Bad, "invariant broken"),
+fn standing(summary: StepSummary) -> (&'static str, Tone, &'static str) {
+    match (summary.kind, summary.status) {
+        (StepKind::Skipped, _) => ("⊘", Tone::Faint, "skipped"),
+        (StepKind::Gone, _) => ("?", Tone::Bad, "gone error"),
+        _ if summary.diverged => ("≠", Tone::Bad, "divergence"),
+        _ if summary.broke => ("!", Tone::Bad, "invariant broken"),
         (_, Some(Status::Error)) => ("✗", Tone::Bad, "error failed"),
         (_, Some(Status::Blocked)) => ("✗", Tone::Bad, "blocked"),
         (_, Some(Status::Reused | Status::Complete)) => ("=", Tone::Faint, "reused"),
@@ -38,7 +38,7 @@ impl App {
             _ if !timeline.fork(step).is_empty() => Tone::Accent.on("├"),
             _ => Tone::Plain.on("│"),
         };
-        let (glyph, tone, _) = standing(session.verdict(step));
+        let (glyph, tone, _) = standing(session.summary(step));
         let is_current = on_branch && step <= session.cursor();
         let command = if step == StepId::START { "start" } else { timeline.command(step) };
         let tags = (timeline.labels_of(step).map(|label| format!("[{label}]")))
@@ -63,9 +63,9 @@ impl App {
     /// What a step did, on one line.
     pub(in crate::tui) fn step_effect(&mut self, step: StepId) -> Piece {
         let Ok(report) = self.session.report(step) else { return Piece::default() };
-        if !report.ending.outcome.is_resolved() || report.twist == Twist::Skipped {
+        if !report.ending.outcome.is_resolved() || report.kind == StepKind::Skipped {
             return Tone::from(report.ending.outcome)
-                .on(self.session.origin.without_folder(&report.verdict(self.session.content())));
+                .on(self.session.origin.without_folder(&report.describe_ending(self.session.content())));
         }
         let events = &report.trace.events;
         let alarms = events
@@ -83,7 +83,7 @@ impl App {
             .take(LISTED)
             .map(ToString::to_string);
         let others = events.iter().filter(|_| report.changes.is_empty()).take(1).map(ToString::to_string);
-        let drift = (report.twist == Twist::Drifted).then(|| "drift".to_owned());
+        let drift = (report.kind == StepKind::Drifted).then(|| "drift".to_owned());
         let parts: Vec<_> = alarms
             .clone()
             .take(LISTED)
@@ -104,7 +104,7 @@ impl App {
             timeline.labels.iter().filter(|(name, _)| filter.matches(name)).map(|(_, &step)| step).collect();
         let mut endings = rustc_hash::FxHashMap::default();
         let matches = |&step: &StepId| {
-            let (_, _, words) = standing(self.session.verdict(step));
+            let (_, _, words) = standing(self.session.summary(step));
             lines[timeline.line(step).index()]
                 || *endings.entry(words.as_ptr()).or_insert_with(|| filter.matches(words))
                 || timeline.note(step).is_some_and(|note| filter.matches(note))

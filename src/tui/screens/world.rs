@@ -42,10 +42,10 @@ impl App {
     pub(super) fn value_row(&self, path: Path) -> Row {
         let (view, content) = (self.view(), self.session.content());
         let (name, detail) = match path.field {
-            Field::Var => (content.title(path.owner::<Var>()).into(), content.spell_path(path)),
+            Field::Var => (content.title(path.owner::<Var>()).into(), content.display_path(path)),
             Field::GroupDone => (content.name(path.owner::<Group>()).into(), String::new()),
             Field::Time => ("time".into(), duration(view.get(path))),
-            _ => (content.spell_path(path), String::new()),
+            _ => (content.display_path(path), String::new()),
         };
         self.cells([Tone::Plain.on(name), shown(view.value(path)), Tone::Faint.on(detail)], &[path])
     }
@@ -59,7 +59,7 @@ impl App {
     }
 
     pub(super) fn expression_row(&self, text: &str) -> Row {
-        let expr = self.session.content().resolver().terse().expression(Word::whole(text));
+        let expr = self.session.content().resolver().without_suggestions().expression(Word::whole(text));
         let value = expr.as_ref().ok().and_then(|expr| self.view().evaluate(expr).ok());
         let shows = expr.map(|expr| expr.paths(None)).unwrap_or_default();
         self.cells([Tone::Plain.on(text), value.map_or_else(|| Tone::Bad.on("✗ error"), shown)], &shows)

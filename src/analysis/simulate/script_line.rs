@@ -1,0 +1,43 @@
+//! The lines of a day's script, compiled.
+
+use crate::content::{Amount, Content, Expr, Op};
+use crate::diagnostic::{Result, Source, SpanError};
+use crate::language::{Call, Line, Verb};
+
+/// One line of the day's script.
+pub struct ScriptLine {
+    pub(super) task: Task,
+    pub(super) text: String,
+    pub(super) tolerant: bool,
+}
+
+pub(super) enum Task {
+    Game(Op),
+    Play(Amount),
+    Expect(Expr),
+}
+
+impl ScriptLine {
+    /// The chores of a script. Lines that only show something are left out.
+    pub fn parse_all(content: &Content, script: &Source) -> Result<Vec<Self>> {
+        let parse = |(number, text)| {
+            Self::parse(content, text).map_err(|error| error.in_line(&script.name, number, text)).transpose()
+        };
+        Ok((1..).zip(script.text.lines()).filter_map(parse).collect::<Result<_, _>>()?)
+    }
+
+    fn parse(content: &Content, text: &str) -> Result<Option<Self>, SpanError> {
+        let line = Line::new(text);
+        if line.is_blank() {
+            return Ok(None);
+        }
+        let (call, resolver) = (Call::parse(line.command)?, content.resolver());
+        let task = match call.verb {
+            Verb::Play => Task::Play(resolver.amount(call.arg(0))?),
+            Verb::Expect => Task::Expect(resolver.condition(call.arg(0))?),
+            Verb::Print | Verb::Why | Verb::Assess | Verb::Label | Verb::Watch => return Ok(None),
+            _ => Task::Game(resolver.op(&call)?),
+        };
+        Ok(Some(Self { task, text: call.tidy(), tolerant: line.tolerant }))
+    }
+}

@@ -1,0 +1,263 @@
+//! `milepost check`: the content, and then saves and logs against it, grouped by cause.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::analysis::audit::{self, Code, Finding};
+use crate::analysis::batch;
+use crate::analysis::log::{LogAudit, LogFinding};
+use crate::cli::output::{Out, with_progress};
+use crate::cli::script;
+use crate::cli::{Exit, World};
+use crate::content::{Content, Id, Invariant};
+use crate::diagnostic::{Diagnostic, Error, Result, Severity};
+use crate::engine::Engine;
+use crate::language::{Family, Kind, Line, Verb};
+use crate::session::Session;
+use crate::storage::disk;
+use crate::storage::save::Format;
+use crate::text::count;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Saves, .play logs, or folders of them; with none, only the content is checked
+    #[arg(value_name = "SAVE|FOLDER|SCRIPT")]
+    paths: Vec<PathBuf>,
+    /// The save that the logs start from
+    #[arg(long, value_name = "SAVE")]
+    from: Option<PathBuf>,
+    /// Print the findings as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// A finding, and the file that it is in.
+#[derive(Serialize)]
+struct InFile<T> {
+    file: String,
+    #[serde(flatten)]
+    finding: T,
+}
+
+/// Paths and files that a group lists; `--json` has them all.
+const EXAMPLES: usize = 5;
+
+pub fn run(world: &World, mut options: Options, out: &mut Out) -> Result<Exit> {
+    options.paths.retain(|path| !is_content(world, path));
+    if crate::storage::Origin::is_empty(world.folder()) {
+        world.origin().read()?;
+    }
+    let content = match world
+        .load()
+        .and_then(|content| Engine::new(content.clone(), world.seed.unwrap_or(content.seed)))
+    {
+        Ok(engine) if options.paths.is_empty() => return content_alone(&engine, options.json, out),
+        Ok(engine) => engine.content().clone(),
+        Err(Error(problems)) if options.paths.is_empty() => {
+            return tell_content(&problems, None, options.json, out);
+        }
+        Err(error) => return Err(error),
+    };
+    let files = batch::expand(&options.paths, &["json", "play"])?;
+    if files.is_empty() {
+        return Err(Error::new("there are no .json saves or .play logs to check there"));
+    }
+
+    let (logs, saves): (Vec<_>, Vec<_>) = files.iter().cloned().partition(|file| is_log(file));
+    let audit_one = |path: &Path, opened: batch::Opened| {
+        audit::save(opened)
+            .into_iter()
+            .map(|finding| InFile { file: disk::name_of(path), finding })
+            .collect::<Vec<_>>()
+    };
+    let in_saves: Vec<_> =
+        with_progress("checking", |progress| batch::each_save(&content, &saves, progress, audit_one))?
+            .into_iter()
+            .flatten()
+            .collect();
+    let (mut in_logs, mut unreadable) = (Vec::new(), Vec::new());
+    for log in &logs {
+        let mut session = world.session(content.clone(), options.from.as_deref(), Default::default())?;
+        let mut audit = LogAudit::default();
+        unreadable
+            .extend(replay_log(&mut session, log, &mut audit).err().into_iter().flat_map(|error| error.0));
+        audit.update(&mut session)?;
+        in_logs.extend(
+            audit
+                .findings(&session, usize::MAX)
+                .into_iter()
+                .map(|finding| InFile { file: disk::name_of(log), finding }),
+        );
+    }
+    let all = in_saves
+        .iter()
+        .map(|it| (&it.file, &it.finding))
+        .chain(in_logs.iter().map(|it| (&it.file, &it.finding.finding)));
+    let faulty: indexmap::IndexSet<_> =
+        all.filter(|(_, finding)| finding.is_error()).map(|(file, _)| file).collect();
+    if options.json {
+        let findings: Vec<_> =
+            in_saves.iter().map(|it| json!(it)).chain(in_logs.iter().map(|it| json!(it))).collect();
+        out.json(&json!({ "checked": files.len(), "with_errors": faulty.len(), "findings": findings }))?;
+    } else {
+        tell_groups(&in_saves, out)?;
+        in_logs.iter().try_for_each(|it| tell_log_finding(it, out))?;
+        if unreadable.is_empty() {
+            out.line(format_args!(
+                "checked {}: {} clean, {} with errors",
+                count(files.len(), "file"),
+                files.len() - faulty.len(),
+                faulty.len()
+            ))?;
+        }
+    }
+    if unreadable.is_empty() { Ok(Exit::found_if(!faulty.is_empty())) } else { Err(Error(unreadable)) }
+}
+
+/// The content is checked in any case, so naming it or one of its files adds nothing.
+fn is_content(world: &World, path: &Path) -> bool {
+    disk::is_same_file(path, world.folder())
+        || path.is_file()
+            && disk::has_extension(path, &["json", "jsonc"])
+            && disk::real_path(path).starts_with(disk::real_path(world.folder()))
+}
+
+/// Goes by the extension and, if that says nothing, by the text. A file that cannot be read is reported as a save.
+fn is_log(file: &Path) -> bool {
+    let reads_as_script =
+        || disk::read(file, crate::limits::FILE_BYTES).is_ok_and(|it| Format::of(&it.text) == Format::Script);
+    disk::has_extension(file, &["play", "log", "txt"])
+        || !disk::has_extension(file, &["json"]) && reads_as_script()
+}
+
+/// A line that cannot be understood ends the replay.
+fn replay_log(session: &mut Session, path: &Path, audit: &mut LogAudit) -> Result<()> {
+    let log = script::read(path)?;
+    // A check writes nothing and has no screen.
+    let is_left_out = |verb: Verb| verb.family() == Family::Screen || verb.writes_a_file();
+    for (number, text) in (1..).zip(log.text.lines()) {
+        let (line, newest) = (Line::new(text), session.timeline().newest());
+        if !script::verb_of(line).is_some_and(is_left_out) {
+            let answer = session.execute(line, path.parent().unwrap_or(path));
+            let reply = answer.map_err(|refusal| refusal.in_line(&log.name, number, text))?;
+            audit.add_line(session, line, number, newest, &reply);
+        }
+    }
+    Ok(())
+}
+
+fn tell_log_finding(InFile { file, finding: found }: &InFile<LogFinding>, out: &mut Out) -> Result<()> {
+    let Finding { severity, code, .. } = found.finding;
+    out.say(format!("{severity}[{code}] {file}:{}: {}", found.at.line, found.finding.sentence()))?;
+    found.context().iter().try_for_each(|line| out.say(format!("  {line}")))?;
+    out.line("")
+}
+
+fn content_alone(engine: &Engine, json: bool, out: &mut Out) -> Result<Exit> {
+    let content = engine.content();
+    let broken =
+        content.ids().filter(|&id: &Id<Invariant>| !engine.view().holds(&content[id].holds)).map(|id| {
+            Diagnostic {
+                sites: content[id].holds.place.map(|place| content.site(place)).into_iter().collect(),
+                ..Diagnostic::new(format!("the invariant `{}` is broken in a new world", content.name(id)))
+            }
+        });
+    tell_content(&broken.chain(content.notes.iter().cloned()).collect::<Vec<_>>(), Some(content), json, out)
+}
+
+fn tell_content(
+    problems: &[Diagnostic],
+    content: Option<&Content>,
+    json: bool,
+    out: &mut Out,
+) -> Result<Exit> {
+    let errors = problems.iter().filter(|it| it.severity == Severity::Error).count();
+    if json {
+        let finding = |it: &Diagnostic| {
+            let site = it.sites.first();
+            json!({
+                "code": "content", "severity": it.severity, "file": site.map(|it| &it.file), "line": site.map(|it| it.line),
+                "column": site.map(|it| it.column), "message": it.message, "hint": it.hint, "sites": it.sites,
+            })
+        };
+        out.json(&json!({ "checked": 0, "with_errors": 0, "findings": problems.iter().map(finding).collect::<Vec<_>>() }))?;
+        return Ok(Exit::found_if(errors > 0));
+    }
+    problems.iter().try_for_each(|problem| out.line(format_args!("{problem}\n")))?;
+    match content.filter(|_| errors == 0) {
+        Some(content) => {
+            let kinds = [
+                Kind::Profile,
+                Kind::Milestone,
+                Kind::Offer,
+                Kind::Skill,
+                Kind::Job,
+                Kind::Board,
+                Kind::Action,
+            ];
+            let counts = kinds.map(|kind| count(content.count(kind) as usize, &kind.to_string()));
+            out.line(format_args!(
+                "content ok: {} in {}",
+                counts.join(", "),
+                count(content.sources.len(), "file")
+            ))?;
+        }
+        None => out.line(format_args!("the content has {}", count(errors, "error")))?,
+    }
+    Ok(Exit::found_if(errors > 0))
+}
+
+/// One group for each code, and within it one entry for each path, the most common first.
+fn tell_groups(found: &[InFile<Finding>], out: &mut Out) -> Result<()> {
+    let mut groups: BTreeMap<Code, IndexMap<&str, Vec<&InFile<Finding>>>> = BTreeMap::new();
+    for in_file in found {
+        let Finding { code, path, message, .. } = &in_file.finding;
+        groups
+            .entry(*code)
+            .or_default()
+            .entry(if path.is_empty() { message } else { path })
+            .or_default()
+            .push(in_file);
+    }
+    for (code, mut paths) in groups {
+        let files: indexmap::IndexSet<_> = paths.values().flatten().map(|it| it.file.as_str()).collect();
+        out.line(format_args!(
+            "{}[{code}] in {}: {}",
+            code.severity(),
+            count(files.len(), "save"),
+            code.cause()
+        ))?;
+        paths.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
+        let shown = if code == Code::Unmapped { usize::MAX } else { EXAMPLES };
+        let mut hints = indexmap::IndexSet::new();
+        for examples in paths.values().take(shown) {
+            let InFile { file, finding } = examples[0];
+            let place =
+                if finding.message.contains(file.as_str()) { String::new() } else { format!("{file}: ") };
+            out.say(format!("  {place}{}", finding.sentence()))?;
+            let others: Vec<_> = examples[1..].iter().take(EXAMPLES).map(|it| it.file.as_str()).collect();
+            if !others.is_empty() {
+                out.say(format!(
+                    "    and {} more: {}{}",
+                    examples.len() - 1,
+                    others.join(", "),
+                    if examples.len() > EXAMPLES + 1 { ", …" } else { "" }
+                ))?;
+            }
+            hints.insert(&finding.hint);
+        }
+        if paths.len() > shown {
+            out.line(format_args!(
+                "  and at {} more; --json lists them all",
+                count(paths.len() - shown, "path")
+            ))?;
+        }
+        hints.into_iter().try_for_each(|hint| out.say(format!("  hint: {hint}")))?;
+        out.line("")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,14 @@
+//! One file for each subcommand, and `screen` for none.
+
+pub mod check;
+pub mod diff;
+pub mod explore;
+pub mod init;
+pub mod migrate;
+pub mod query;
+pub mod reference;
+pub mod render;
+pub mod run;
+pub mod screen;
+pub mod simulate;
+pub mod test;

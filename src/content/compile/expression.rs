@@ -1,0 +1,266 @@
+//! Turns written expressions into typed trees whose paths are resolved.
+
+use crate::content::{Catalog, Id, Named, Path, Place, Profile};
+use crate::diagnostic::SpanError;
+use crate::language::expression::{self, Comparison, Node, Syntax, Term};
+use crate::language::{Access, Field, Kind, Type, Value, Word, check_skill};
+use crate::text::{quote, suggest_or_list};
+
+/// Where a text stands, which decides what it may read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Context {
+    /// A session command: `last` and `step` are known.
+    Session,
+    /// A game command, or content that concerns no one profile.
+    Game,
+    /// A milestone, an offer or a challenge: `me` is known.
+    Profile,
+    /// A post's reward: `need` is known.
+    Reward,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Operand {
+    Fixed(Path),
+    /// A path of `me`; its owner is filled in when it is read.
+    Mine(Path),
+    Need,
+}
+
+impl Operand {
+    #[inline]
+    pub fn path(self, me: Option<Id<Profile>>) -> Option<Path> {
+        match self {
+            Self::Fixed(path) => Some(path),
+            Self::Mine(path) => me.map(|me| Path { owner: me.number(), ..path }),
+            Self::Need => None,
+        }
+    }
+}
+
+pub type ExprNode = Node<Operand>;
+
+/// A checked expression. Its nodes' spans are in `text`.
+#[derive(Debug, Clone)]
+pub struct Expr {
+    pub text: Box<str>,
+    pub root: ExprNode,
+    pub ty: ExprType,
+    pub place: Option<Place>,
+}
+
+impl Expr {
+    /// The path, if that is all the expression is.
+    pub fn as_path(&self) -> Option<Path> {
+        if let Term::Path(Operand::Fixed(path)) = self.root.term { Some(path) } else { None }
+    }
+
+    pub fn paths(&self, me: Option<Id<Profile>>) -> Vec<Path> {
+        self.root.paths().into_iter().filter_map(|(operand, _)| operand.path(me)).collect()
+    }
+}
+
+/// The type of an expression. Null fits wherever a value is compared or stored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+pub enum ExprType {
+    #[strum(to_string = "a number")]
+    Number,
+    #[strum(to_string = "true or false")]
+    Truth,
+    #[strum(to_string = "text")]
+    Text,
+    #[strum(to_string = "null")]
+    Null,
+}
+
+/// Compiles text against a world's names.
+#[derive(Clone, Copy)]
+pub struct Resolver<'a> {
+    pub catalog: &'a Catalog,
+    pub context: Context,
+    pub suggests: bool,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(catalog: &'a Catalog, context: Context) -> Self {
+        Self { catalog, context, suggests: true }
+    }
+
+    /// Leaves out the search for near misses, which is slow when many names are wrong.
+    pub fn without_suggestions(self) -> Self {
+        Self { suggests: false, ..self }
+    }
+
+    pub fn id<T: Named>(self, name: Word) -> Result<Id<T>, SpanError> {
+        self.key(T::KIND, name).map(Id::new)
+    }
+
+    pub fn key(self, kind: Kind, name: Word) -> Result<u32, SpanError> {
+        if kind == Kind::Skill {
+            check_skill(name.unquoted()).map_err(|why| name.error(why))?;
+            return Ok(self.catalog.skill(name.unquoted()).number());
+        }
+        self.catalog.find(kind, name.unquoted()).ok_or_else(|| {
+            let hint = self.suggests.then(|| self.catalog.suggest(kind, name.text)).flatten();
+            name.error(format!("unknown {kind} {}", quote(name.text))).hint(hint)
+        })
+    }
+
+    pub fn expression(self, text: Word) -> Result<Expr, SpanError> {
+        let checked = expression::parse(text.text).and_then(|syntax| self.node(syntax));
+        let (root, ty) = checked.map_err(|error| error.shifted(text.start))?;
+        Ok(Expr { text: text.text.into(), root, ty, place: None })
+    }
+
+    /// An expression that gives true or false.
+    pub fn condition(self, text: Word) -> Result<Expr, SpanError> {
+        self.of_type(text, ExprType::Truth)
+    }
+
+    pub fn number(self, text: Word) -> Result<Expr, SpanError> {
+        self.of_type(text, ExprType::Number)
+    }
+
+    fn of_type(self, text: Word, wanted: ExprType) -> Result<Expr, SpanError> {
+        let expr = self.expression(text)?;
+        expect_type(&expr.root, expr.ty, wanted).map_err(|error| error.shifted(text.start))?;
+        Ok(expr)
+    }
+
+    /// A lone path, and its type.
+    pub fn operand(self, text: Word) -> Result<(Operand, ExprType), SpanError> {
+        match self.expression(text)? {
+            Expr { root: Node { term: Term::Path(operand), .. }, ty, .. } => Ok((operand, ty)),
+            _ => Err(text.error(format!("{} is not a path", quote(text.text)))),
+        }
+    }
+
+    /// A path that `set` may write.
+    pub fn settable(self, text: Word) -> Result<Operand, SpanError> {
+        let (operand, _) = self.operand(text)?;
+        match operand {
+            Operand::Fixed(path) | Operand::Mine(path) => check_settable(path.field, text).map(|()| operand),
+            Operand::Need => Err(text.error("`need` cannot be written")),
+        }
+    }
+
+    /// An expression whose value can be compared with, or stored in, `target`.
+    pub fn value_for(self, target: Operand, text: Word) -> Result<Expr, SpanError> {
+        let expr = self.expression(text)?;
+        let target_node = Node { span: 0..0, term: Term::Path(target) };
+        self.check_alike((&target_node, self.type_of(target)), (&expr.root, expr.ty))
+            .map_err(|error| error.shifted(text.start))?;
+        Ok(expr)
+    }
+
+    fn node(self, syntax: Syntax) -> Result<(ExprNode, ExprType), SpanError> {
+        let one = |syntax, wanted| {
+            let (node, ty) = self.node(syntax)?;
+            expect_type(&node, ty, wanted).map(|()| node)
+        };
+        let all =
+            |list: Vec<_>, wanted| list.into_iter().map(|it| one(it, wanted)).collect::<Result<Vec<_>, _>>();
+        let (term, ty) = match syntax.term {
+            Term::Literal(value) => (Term::Literal(value), type_of_value(value)),
+            Term::Path(segments) => {
+                let operand = self.path(&segments, syntax.span.clone())?;
+                (Term::Path(operand), self.type_of(operand))
+            }
+            Term::Not(inner) => (Term::Not(one(*inner, ExprType::Truth)?.into()), ExprType::Truth),
+            Term::Negate(inner) => (Term::Negate(one(*inner, ExprType::Number)?.into()), ExprType::Number),
+            Term::All(list) => (Term::All(all(list, ExprType::Truth)?), ExprType::Truth),
+            Term::Any(list) => (Term::Any(all(list, ExprType::Truth)?), ExprType::Truth),
+            Term::Call(function, list) => {
+                (Term::Call(function, all(list, ExprType::Number)?), ExprType::Number)
+            }
+            Term::Chain(first, rest) => {
+                let first = one(*first, ExprType::Number)?;
+                let rest = rest.into_iter().map(|(sign, it)| Ok((sign, one(it, ExprType::Number)?)));
+                (Term::Chain(first.into(), rest.collect::<Result<_, SpanError>>()?), ExprType::Number)
+            }
+            Term::Compare(comparison, sides) => {
+                let [left, right] = *sides;
+                let sides = if matches!(comparison, Comparison::Equal | Comparison::Unequal) {
+                    let (left, right) = (self.node(left)?, self.node(right)?);
+                    self.check_alike((&left.0, left.1), (&right.0, right.1))?;
+                    [left.0, right.0]
+                } else {
+                    [one(left, ExprType::Number)?, one(right, ExprType::Number)?]
+                };
+                (Term::Compare(comparison, sides.into()), ExprType::Truth)
+            }
+        };
+        Ok((Node { span: syntax.span, term }, ty))
+    }
+
+    /// Two sides that could never be equal are a slip: other types, or a word that the path never holds.
+    fn check_alike(self, left: (&ExprNode, ExprType), right: (&ExprNode, ExprType)) -> Result<(), SpanError> {
+        if left.1 != ExprType::Null {
+            expect_type(right.0, right.1, left.1)?;
+        }
+        for (path, word) in [(left.0, right.0), (right.0, left.0)] {
+            let (Term::Path(Operand::Fixed(path)), Term::Literal(Value::Text(text))) =
+                (&path.term, &word.term)
+            else {
+                continue;
+            };
+            let text = text.as_str();
+            let hint = match path.field.ty() {
+                Type::Word(words) if !words.contains(&text) => Some(suggest_or_list(text, words)),
+                _ if path.field == Field::PostKind && self.catalog.find(Kind::Deed, text).is_none() => {
+                    self.catalog.suggest(Kind::Deed, text)
+                }
+                _ => continue,
+            };
+            let message = format!("{} is never {}", self.catalog.display_path(*path), quote(text));
+            return Err(SpanError::new(word.span.clone(), message).hint(hint));
+        }
+        Ok(())
+    }
+
+    fn type_of(self, operand: Operand) -> ExprType {
+        let (Operand::Fixed(path) | Operand::Mine(path)) = operand else { return ExprType::Number };
+        match self.catalog.type_of(path) {
+            Type::Bool => ExprType::Truth,
+            Type::Name | Type::Word(_) => ExprType::Text,
+            _ => ExprType::Number,
+        }
+    }
+}
+
+pub fn check_settable(field: Field, text: Word) -> Result<(), SpanError> {
+    if field.access() == Access::Set {
+        return Ok(());
+    }
+    let stored: Vec<_> =
+        field.holder().fields().filter(|it| it.access() == Access::Set).map(Field::name).collect();
+    let hint = (!stored.is_empty())
+        .then(|| format!("of its neighbours, you can write {}", crate::text::one_of(stored)));
+    Err(text
+        .error(format!("{} is worked out by the rules, so it cannot be written", quote(text.text)))
+        .hint(hint))
+}
+
+fn type_of_value(value: Value) -> ExprType {
+    match value {
+        Value::Null => ExprType::Null,
+        Value::Bool(_) => ExprType::Truth,
+        Value::Int(_) | Value::Float(_) => ExprType::Number,
+        Value::Text(_) => ExprType::Text,
+    }
+}
+
+fn expect_type(node: &ExprNode, found: ExprType, wanted: ExprType) -> Result<(), SpanError> {
+    if found == wanted || found == ExprType::Null {
+        return Ok(());
+    }
+    let hint = match (&node.term, wanted) {
+        (Term::Literal(Value::Text(_)), ExprType::Number | ExprType::Truth) => {
+            Some("write it without quotes")
+        }
+        (_, ExprType::Truth) if found == ExprType::Number => Some("compare it, as in `… > 0`"),
+        _ => None,
+    };
+    Err(SpanError::new(node.span.clone(), format!("expected {wanted}, but this is {found}"))
+        .hint(hint.map(String::from)))
+}

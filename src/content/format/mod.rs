@@ -1,0 +1,7 @@
+//! The first stage: reads content files into records that mirror their JSON, and describes them as a schema.
+
+pub mod parse;
+pub mod problems;
+pub mod records;
+pub mod scalars;
+pub mod shape;

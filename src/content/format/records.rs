@@ -1,0 +1,361 @@
+//! The shape of a content file as it is written. The comments here are the schema's descriptions.
+
+use jsonc_parser::ast::Value as Json;
+use serde_json::json;
+
+use super::problems::Problems;
+use super::scalars::{Formula, Names, Need, Seed, Start, Tree};
+use super::shape::{At, Choice, Given, Number, Pairs, Schema, Shape, Whole, record};
+use crate::content::AutoLevel;
+use crate::content::model::catalog::Entry;
+use crate::language::{Scope, Value, Vital};
+use crate::limits;
+
+/// The JSON Schema of a content file.
+pub fn schema() -> Schema {
+    let mut schema = File::schema();
+    schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+    schema["title"] = "Milepost content".into();
+    schema["allowComments"] = true.into();
+    schema["allowTrailingCommas"] = true.into();
+    schema["definitions"]["tree"] = json!({
+        "anyOf": [Names::schema(), { "type": "object", "additionalProperties": Tree::schema() }]
+    });
+    schema
+}
+
+type Score = Whole<1, 100>;
+type Price = Whole<1, 10_000>;
+type Bank = Whole<0, 1_000_000>;
+type Modifier = Whole<-1_000_000, 1_000_000>;
+type Weight = Whole<0, 1_000_000_000>;
+
+/// An entry of a section that gives out ids.
+pub trait Listed {
+    /// The id and the earlier ids.
+    fn ids(&self) -> (&Given<String>, &[At<String>]);
+    fn describe(&self, entry: &mut Entry);
+}
+
+/// A record that starts with the fields that every list entry has.
+macro_rules! listed {
+    ($record:ident { $($fields:tt)* }) => {
+        record!($record {
+            /// The name by which commands, expressions and saves refer to it.
+            id: String where required,
+            /// What the screen calls it.
+            title: String,
+            /// A longer description, shown in the inspector.
+            text: String,
+            /// Earlier ids, oldest first, which saves and histories may still use.
+            was: Names,
+            $($fields)*
+        });
+
+        impl Listed for $record {
+            fn ids(&self) -> (&Given<String>, &[At<String>]) {
+                (&self.id, self.was.list())
+            }
+
+            fn describe(&self, entry: &mut Entry) {
+                (entry.title, entry.text) = (self.title.cloned(), self.text.cloned());
+            }
+        }
+    };
+}
+
+record!(File {
+    /// Where editors find this schema.
+    _schema as "$schema": String,
+    /// What all dice are made from (1). It stands in one file only.
+    seed: Seed,
+    /// Variables that stand for the rest of the game.
+    vars: Vec<At<Var>>,
+    /// Scores from 1 to 100 that every profile has.
+    attributes: Vec<At<Attribute>>,
+    /// Skills that are bought with points and rolled with 3d6.
+    trainings: Vec<At<Training>>,
+    /// Advantages and limitations.
+    traits: Vec<At<Trait>>,
+    /// Players and NPCs.
+    profiles: Vec<At<Profile>>,
+    /// Objectives that give points, once to each profile.
+    milestones: Vec<At<Milestone>>,
+    /// What points can be spent on.
+    offers: Vec<At<Offer>>,
+    /// Checks that each profile may try once until they are reopened.
+    challenges: Vec<At<Challenge>>,
+    /// The tree of skills that grow with use. It stands in one file only.
+    skills: Skills,
+    /// XP and levels. It stands in one file only.
+    levels: Levels,
+    /// The kinds of work that jobs count.
+    deeds: Vec<At<Deed>>,
+    /// Written jobs.
+    jobs: Vec<At<Job>>,
+    /// Boards of posts that are rolled by the day.
+    boards: Vec<At<Board>>,
+    /// What a player can do in the game.
+    actions: Vec<At<Action>>,
+    /// What must always hold.
+    invariants: Vec<At<Invariant>>,
+    /// How to read the game's own JSON saves.
+    import: Vec<At<Import>>,
+});
+
+listed!(Var {
+    /// A whole number, or true or false; this fixes the variable's type.
+    start: Start where required,
+});
+
+listed!(Attribute {
+    /// The score that profiles start with. Give this or `follows`.
+    default: Score,
+    /// An attribute whose score this one starts at, and rises with when that is bought.
+    follows: String,
+    /// Points for each step of the score. Without it, no offer can sell the attribute.
+    price: Price,
+    /// The vital whose capacity is this attribute's score.
+    capacity: Choice<Vital>,
+});
+
+listed!(Training {
+    /// The attribute that the score starts from.
+    attribute: String where required,
+    /// Taken off the score (1).
+    difficulty: Whole<0, 2>,
+    /// Added to the attribute, at most 20, for a profile with no points. Without it, such a profile cannot try.
+    default_penalty: Modifier,
+});
+
+listed!(Trait {
+    /// Whether it is a drawback that can be bought off (false).
+    limitation: bool,
+    /// What it adds to attempts, by training id.
+    modifiers: Pairs<Modifier>,
+});
+
+listed!(Profile {
+    /// Whether its skills follow its level (false).
+    npc: bool,
+    /// Starting scores, by attribute id.
+    attributes: Pairs<Score>,
+    /// The training slots that it owns, with their points; 0 reserves a slot.
+    training: Pairs<Whole<0, 10_000>>,
+    /// The traits that it starts with.
+    traits: Names,
+    /// Points earned before the start (0).
+    earned: Bank,
+    /// Points to spend, at most `earned` (0).
+    unspent: Bank,
+    /// Whether it starts free to learn (false).
+    downtime: bool,
+    /// Hp lost (0).
+    injury: Whole<0>,
+    /// Energy lost (0).
+    fatigue: Whole<0>,
+    /// Its capacity for hp, in place of an attribute's score.
+    max_hp: Whole<0>,
+    /// Its capacity for energy, in place of an attribute's score.
+    max_energy: Whole<0>,
+    /// The starting level (1).
+    level: Whole<1>,
+    /// XP towards the next level (0).
+    xp: Whole<0>,
+    /// Starting values, by skill path.
+    skills: Pairs<Number<0>>,
+});
+
+listed!(Milestone {
+    /// The points that it gives.
+    points: Price where required,
+    /// The profiles that can be awarded it.
+    receipts: Names where required,
+    /// Reason ids with expressions that must be true, checked in order. `me` is the profile.
+    requires: Pairs<String>,
+    /// Commands to run after the award. `me` is the profile.
+    apply: Names,
+});
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum OfferKind {
+    Skill,
+    Attribute,
+    Trait,
+    RemoveTrait,
+}
+
+listed!(Offer {
+    /// Whose offer it is.
+    profile: String where required,
+    /// What it sells: `skill`, `attribute`, `trait` or `remove-trait`.
+    kind: Choice<OfferKind> where required,
+    /// For `skill`: one of the profile's training slots.
+    training: String,
+    /// For `attribute`: the attribute.
+    attribute: String,
+    /// For `trait` and `remove-trait`: the trait.
+    r#trait as "trait": String,
+    /// For `skill`, the points to have invested; for `attribute`, the score to reach, at most 100.
+    target: Price,
+    /// For `trait` and `remove-trait`: the price.
+    cost: Price,
+    /// Whether it is open from the start (false).
+    unlocked: bool,
+    /// Whether the profile must have downtime (true).
+    needs_downtime: bool,
+    /// Reason ids with expressions that must be true, checked in order. `me` is the profile.
+    requires: Pairs<String>,
+    /// Challenges that can be tried again after the purchase.
+    reopens: Names,
+    /// Commands to run after the purchase. `me` is the profile.
+    apply: Names,
+});
+
+listed!(Challenge {
+    /// The training that it tests. Give this or `attribute`.
+    training: String,
+    /// The attribute that it tests.
+    attribute: String,
+    /// Added to the score (0).
+    modifier: Modifier,
+    /// Commands to run after a success. `me` is the profile.
+    apply: Names,
+});
+
+record!(Skills {
+    /// The nodes that every profile starts with: nested objects that end in lists of names.
+    learnable: Tree where required,
+    /// A use improves something `floor + ceiling × raw / (ceiling + raw)` percent of the time.
+    improve_chance: Chance where required,
+    /// A gain is drawn below this bound.
+    default_gain: Number<0> where required,
+    /// Use raises a skill to at most the level times this.
+    cap_factor: Number<0> where required,
+    /// An NPC's skills are its level times this.
+    npc_multiplier: Number<0> where required,
+});
+
+record!(Chance {
+    /// The chance at a skill of 0, in percent.
+    floor: Number<0, 100> where required,
+    /// The most that skill adds to the floor.
+    ceiling: Number<0> where required,
+});
+
+record!(Levels {
+    /// XP from level 1 to level 2.
+    base_tnl: Number<1> where required,
+    /// Each level costs this many times the one before.
+    tnl_rate: Number<0> where required,
+    /// How many levels earned XP may bring at a time: `off`, `once` or `repeat`.
+    auto_level: Choice<AutoLevel> where required,
+    /// How many levels a killer may be above the victim at full XP.
+    overlevel_threshold: Number where required,
+    /// The share of XP lost for each level past that.
+    overlevel_punish: Number<0> where required,
+    /// A killer whose level less the victim's is below this gets a bonus.
+    underlevel_threshold: Number where required,
+    /// The share of XP added for each level that the victim is above the killer.
+    underlevel_bonus: Number<0> where required,
+});
+
+listed!(Deed {
+    /// The varieties that work may ask for.
+    params: Names,
+    /// What the state proves was done: an expression for each param, with `*` for work that names none.
+    evidence: Pairs<String>,
+});
+
+listed!(Job {
+    /// The deed that it counts.
+    kind: String,
+    /// The one param that it takes.
+    param: String,
+    /// How many deeds it asks for (1 with a kind, else 0). With 0, the game says when it is ready.
+    need: Whole<0>,
+    /// Money that it pays (0).
+    money: Whole,
+    /// Rep that it pays (0).
+    rep: Whole,
+    /// The least rep, in its scope, at which it is on offer.
+    minrep: Whole,
+    /// The first stage at which it is on offer (0).
+    minstage: Whole<0>,
+    /// Whose job it is (`self`).
+    scope: Choice<Scope>,
+    /// The list that it belongs to.
+    group: String,
+    /// Who offers it.
+    vendor: String,
+    /// A hint for the player.
+    how: String,
+    /// The game's name for its picture.
+    icon: String,
+    /// Reason ids with expressions that must be true for it to be on offer, checked in order.
+    requires: Pairs<String>,
+    /// Commands to run after it is paid.
+    apply: Names,
+});
+
+listed!(Board {
+    /// How many posts it holds (3).
+    slots: Whole<1, { limits::SLOTS }>,
+    /// Days that a post stays up (1).
+    keep: Whole<1>,
+    /// Whether a post is paid as soon as it is met (false).
+    auto: bool,
+    /// Whether a paid post is replaced at once (true).
+    refill: bool,
+    /// Whose board it is (`self`).
+    scope: Choice<Scope>,
+    /// Commands to run after a post is paid.
+    apply: Names,
+    /// The templates that posts are drawn from.
+    posts: Vec<At<Template>>,
+});
+
+record!(Template {
+    /// A name for the designer's own use.
+    _title as "title": String,
+    /// A note for the designer's own use.
+    _text as "text": String,
+    /// The deed that the post counts.
+    kind: String where required,
+    /// The one param that it takes.
+    param: String,
+    /// How many deeds it asks for: a number, or `[low, high]` (1).
+    need: Need,
+    /// A number, or an expression that may use `need` and is rounded down (0).
+    money: Formula,
+    /// A number, or an expression that may use `need` and is rounded down (0).
+    rep: Formula,
+    /// Its share of the draws (1).
+    weight: Weight,
+    /// Reason ids with expressions that must be true for it to be drawn.
+    requires: Pairs<String>,
+});
+
+listed!(Action {
+    /// Reason ids with expressions that must be true, checked in order.
+    requires: Pairs<String>,
+    /// The commands that it runs.
+    apply: Names,
+    /// How often `play` picks it, against 1 for any other move (1).
+    weight: Weight,
+});
+
+listed!(Invariant {
+    /// An expression that must stay true.
+    holds: String where required,
+});
+
+record!(Import {
+    /// A JSON Pointer into the game's save, in which `{name}` matches any key or index.
+    from: String where required,
+    /// A stored path, which may use the same names.
+    to: String where required,
+    /// Translations from the game's values to ours.
+    values: Pairs<Value>,
+});

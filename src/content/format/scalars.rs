@@ -1,0 +1,119 @@
+//! Fields of a content file that may be written in more than one form.
+
+use super::problems::Problems;
+use super::shape::{At, Pairs, Schema, Shape, Whole, number};
+
+use crate::language::Value;
+use jsonc_parser::ast::Value as Json;
+use serde_json::json;
+
+pub type Names = Vec<At<String>>;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Seed(pub u64);
+
+impl Shape for Seed {
+    fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
+        let large = node.as_number_lit().and_then(|number| number.value.parse().ok());
+        large.or_else(|| Whole::<0>::read(node, problems).map(|small| small.0 as u64)).map(Self)
+    }
+
+    fn schema() -> Schema {
+        Whole::<0>::schema()
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Start(pub Value);
+
+impl Shape for Start {
+    fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
+        let value = node.as_boolean_lit().map(|flag| flag.value.into());
+        let value = value.or_else(|| Some(number(node)?.as_int()?.into()));
+        value.map(Self).or_else(|| problems.mismatch(node, "a whole number, or true or false"))
+    }
+
+    fn schema() -> Schema {
+        json!({ "type": ["integer", "boolean"] })
+    }
+}
+
+impl Shape for Value {
+    fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
+        match node {
+            Json::NullKeyword(_) => Some(Self::Null),
+            Json::BooleanLit(flag) => Some(flag.value.into()),
+            Json::StringLit(text) => Some((&*text.value).into()),
+            _ => number(node).or_else(|| problems.mismatch(node, "a single value")),
+        }
+    }
+
+    fn schema() -> Schema {
+        json!({ "type": ["number", "boolean", "string", "null"] })
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Need(pub i64, pub i64);
+
+impl Shape for Need {
+    fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
+        let mut end = |node| Whole::<1>::read(node, problems).map(|it| it.0);
+        let ends = match node.as_array().map(|list| &list.elements[..]) {
+            None => return end(node).map(|need| Self(need, need)),
+            Some([low, high]) => (end(low), end(high)),
+            Some(_) => return problems.mismatch(node, "a number or `[low, high]`"),
+        };
+        let (low, high) = ends.0.zip(ends.1)?;
+        if low > high {
+            problems.add(problems.place(node), format!("the low end, {low}, is above the high end, {high}"));
+        }
+        Some(Self(low, high))
+    }
+
+    fn schema() -> Schema {
+        let end = Whole::<1>::schema();
+        json!({ "anyOf": [end, { "type": "array", "items": end, "minItems": 2, "maxItems": 2 }] })
+    }
+}
+
+#[derive(Debug)]
+pub enum Formula {
+    Fixed(i64),
+    Written(At<String>),
+}
+
+impl Shape for Formula {
+    fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
+        match node {
+            Json::StringLit(_) => At::read(node, problems).map(Self::Written),
+            _ => <Whole>::read(node, problems).map(|it| Self::Fixed(it.0)),
+        }
+    }
+
+    fn schema() -> Schema {
+        json!({ "type": ["integer", "string"] })
+    }
+}
+
+/// Skill names, each with those below it.
+#[derive(Debug, Default)]
+pub struct Tree(pub Vec<(At<String>, Tree)>);
+
+impl Shape for Tree {
+    fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
+        Some(Self(match node {
+            Json::Array(_) => {
+                Names::read(node, problems)?.into_iter().map(|name| (name, Self::default())).collect()
+            }
+            Json::Object(_) => {
+                Pairs::read(node, problems)?.0.into_iter().map(|(name, it)| (name, it.value)).collect()
+            }
+            _ => return problems.mismatch(node, "an object or a list of names"),
+        }))
+    }
+
+    fn schema() -> Schema {
+        json!({ "$ref": "#/definitions/tree" })
+    }
+}

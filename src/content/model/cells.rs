@@ -1,0 +1,223 @@
+//! The stored values of a world, one 64-bit cell each.
+//!
+//! Each field is a column in one flat vector, so a checkpoint is a single copy. What a profile has only
+//! a few of (traits, claims, training, attempts, unlisted skills) lives in a sparse map instead, which
+//! keeps a world's size linear in its content. A cell that was never written holds 0.
+
+use std::collections::BTreeMap;
+
+use crate::content::{Catalog, Path};
+use crate::language::{Field, Holder, Kind, Symbol, Type, Value, WorkState};
+use crate::text::{one_of, quote};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+struct Column {
+    base: u32,
+    owners: u32,
+    /// Dense items for each owner; 0 makes the column sparse.
+    width: u32,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Cells {
+    columns: [Column; Field::ALL.len()],
+    dense: Vec<i64>,
+    sparse: BTreeMap<Path, i64>,
+}
+
+impl Default for Cells {
+    fn default() -> Self {
+        Self { columns: [Column::default(); _], dense: Vec::new(), sparse: BTreeMap::new() }
+    }
+}
+
+impl Cells {
+    /// All zero; `None` if the world is past the limit.
+    pub fn new(catalog: &Catalog) -> Option<Self> {
+        let mut columns = [Column::default(); _];
+        let mut total = 0;
+        for field in Field::ALL.iter().filter(|field| field.access().is_stored()) {
+            let (owner, item) = field.holder().keys();
+            let owners = owner.map_or(1, |kind| catalog.count(kind));
+            let width = match item {
+                None => 1,
+                Some(kind @ (Kind::Attribute | Kind::Skill | Kind::Dice)) => catalog.count(kind),
+                Some(_) => 0,
+            };
+            columns[*field as usize] = Column { base: total as u32, owners, width };
+            total += u64::from(owners) * u64::from(width);
+            if total > crate::limits::CELLS as u64 {
+                return None;
+            }
+        }
+        Some(Self { columns, dense: vec![0; total as usize], sparse: BTreeMap::new() })
+    }
+
+    /// The place of a dense cell; `None` for a sparse one.
+    #[inline(always)]
+    pub fn position(&self, path: Path) -> Option<usize> {
+        let column = self.columns[path.field as usize];
+        (path.item < column.width).then(|| (column.base + path.owner * column.width + path.item) as usize)
+    }
+
+    pub fn dense_len(&self) -> usize {
+        self.dense.len()
+    }
+
+    /// Roughly what a copy costs, in cells.
+    pub fn weight(&self) -> usize {
+        size_of::<Self>() / 8 + self.dense.len() + 8 * self.sparse.len()
+    }
+
+    #[inline(always)]
+    pub fn get(&self, path: Path) -> i64 {
+        match self.position(path) {
+            Some(at) => self.dense[at],
+            None => self.get_sparse(path),
+        }
+    }
+
+    /// Gives the old value back.
+    #[inline(always)]
+    pub fn put(&mut self, path: Path, cell: i64) -> i64 {
+        match self.position(path) {
+            Some(at) => std::mem::replace(&mut self.dense[at], cell),
+            None => self.put_sparse(path, cell),
+        }
+    }
+
+    #[inline(never)]
+    fn get_sparse(&self, path: Path) -> i64 {
+        self.sparse.get(&path).copied().unwrap_or(0)
+    }
+
+    #[inline(never)]
+    fn put_sparse(&mut self, path: Path, cell: i64) -> i64 {
+        if cell == 0 { self.sparse.remove(&path) } else { self.sparse.insert(path, cell) }.unwrap_or(0)
+    }
+
+    /// Becomes a copy of `other`, without allocating again.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.dense.clone_from(&other.dense);
+        self.sparse.clone_from(&other.sparse);
+    }
+
+    /// One owner's paths in a column: every dense one, and the sparse ones that are not 0.
+    pub fn items(&self, field: Field, owner: u32) -> impl Iterator<Item = Path> + '_ {
+        let path = move |item| Path { field, owner, item };
+        let sparse = self.sparse.range(path(0)..=path(u32::MAX)).map(|(&path, _)| path);
+        (0..self.columns[field as usize].width).map(path).chain(sparse)
+    }
+
+    /// The paths at which two states of one world differ, in the order of the table of fields.
+    pub fn differences(&self, other: &Self) -> Vec<Path> {
+        const CHUNK: usize = 256;
+        let mut paths = Vec::new();
+        for (&field, column) in Field::ALL.iter().zip(&self.columns) {
+            let range = column.base as usize..(column.base + column.owners * column.width) as usize;
+            let chunks = self.dense[range.clone()].chunks(CHUNK).zip(other.dense[range].chunks(CHUNK));
+            for (chunk, (ours, theirs)) in chunks.enumerate().filter(|(_, (ours, theirs))| ours != theirs) {
+                let offsets = (0..ours.len())
+                    .filter(|&at| ours[at] != theirs[at])
+                    .map(|at| (chunk * CHUNK + at) as u32);
+                paths.extend(offsets.map(|at| Path {
+                    field,
+                    owner: at / column.width,
+                    item: at % column.width,
+                }));
+            }
+        }
+        paths.extend(self.sparse.keys().filter(|&&path| self.get(path) != other.get(path)));
+        paths.extend(other.sparse.keys().filter(|path| !self.sparse.contains_key(path)));
+        paths.sort_unstable();
+        paths
+    }
+
+    /// A fraction's cell is its bits inverted, so that 0 is left to mean null.
+    #[inline(always)]
+    pub fn from_float(x: f64) -> i64 {
+        !x.to_bits() as i64
+    }
+
+    #[inline(always)]
+    pub fn to_float(cell: i64) -> Option<f64> {
+        (cell != 0).then(|| f64::from_bits(!cell as u64))
+    }
+
+    pub fn from_symbol(symbol: Option<Symbol>) -> i64 {
+        symbol.map_or(0, |symbol| symbol.number().into())
+    }
+
+    pub fn to_symbol(cell: i64) -> Option<Symbol> {
+        Symbol::from_number(cell as u32)
+    }
+
+    /// The cell for a state that the field can hold.
+    pub fn from_word(field: Field, word: &str) -> Option<i64> {
+        let allowed = matches!(field.ty(), Type::Word(words) if words.contains(&word));
+        word.parse::<WorkState>().ok().filter(|_| allowed).map(|state| state as i64)
+    }
+
+    #[inline(always)]
+    pub fn to_state(cell: i64) -> WorkState {
+        WorkState::from_repr(cell as usize).unwrap_or(WorkState::Empty)
+    }
+}
+
+impl Catalog {
+    /// The value at a stored path, in the state whose cells `get` gives.
+    #[inline]
+    pub fn decode(&self, path: Path, get: impl Fn(Path) -> i64) -> Value {
+        let absent = match path.field.holder() {
+            Holder::Post => path.field != Field::PostState && get(path.with(Field::PostState)) == 0,
+            Holder::Attempt => get(path.with(Field::AttemptFaces)) == 0,
+            _ => false,
+        };
+        let cell = get(path);
+        match self.type_of(path) {
+            _ if absent => Value::Null,
+            Type::Bool => Value::Bool(cell != 0),
+            Type::Tally if cell == 0 => Value::Null,
+            Type::Int(..) | Type::Tally | Type::Bits | Type::Declared => Value::Int(cell),
+            Type::Float => Cells::to_float(cell).map_or(Value::Null, Value::Float),
+            Type::Name => Cells::to_symbol(cell).map_or(Value::Null, Value::Text),
+            Type::Word(_) => Value::Text(Cells::to_state(cell).into()),
+        }
+    }
+
+    /// Like [`Self::to_cell`], and says what the path holds instead.
+    pub fn encode(&self, path: Path, value: Value) -> Result<i64, String> {
+        self.to_cell(path, value).ok_or_else(|| self.misfit(path, &value.literal()))
+    }
+
+    /// The cell for a value of the path's type. Bounds are not checked.
+    #[inline]
+    pub fn to_cell(&self, path: Path, value: Value) -> Option<i64> {
+        match (self.type_of(path), value) {
+            (Type::Bool, Value::Bool(flag)) => Some(flag.into()),
+            (Type::Tally | Type::Float | Type::Name, Value::Null) => Some(0),
+            (Type::Tally, _) => value.as_int().filter(|&n| n > 0),
+            (Type::Int(..) | Type::Bits, _) => value.nearly_whole(),
+            (Type::Float, _) => value.as_float().map(Cells::from_float),
+            (Type::Name, Value::Text(name)) => {
+                let renamed = self.deed(name).filter(|_| path.field == Field::PostKind);
+                Some(Cells::from_symbol(Some(renamed.map_or(name, |deed| self.deed_symbol(deed)))))
+            }
+            (Type::Word(_), Value::Text(word)) => Cells::from_word(path.field, word.as_str()),
+            _ => None,
+        }
+    }
+
+    /// Says that the path cannot hold what was found for it.
+    pub fn misfit(&self, path: Path, found: &str) -> String {
+        let holds = match self.type_of(path) {
+            Type::Bool => "true or false".into(),
+            Type::Float => "a number".into(),
+            Type::Name => "a name".into(),
+            Type::Word(words) => one_of(words.iter().copied()),
+            Type::Tally => "a positive whole number".into(),
+            Type::Int(..) | Type::Bits | Type::Declared => "a whole number".into(),
+        };
+        format!("{} holds {holds}, not {}", self.display_path(path), quote(found))
+    }
+}

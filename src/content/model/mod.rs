@@ -1,0 +1,10 @@
+//! The checked form of content, which the engine runs: typed ids, paths, commands and rules.
+
+pub mod catalog;
+pub mod cells;
+pub mod definitions;
+pub mod derived;
+pub mod hooks;
+pub mod import;
+pub mod op;
+pub mod path;
