@@ -59,11 +59,18 @@ mod text;
 
 mod limits;
 
+#[cfg(test)]
+mod test_worlds;
+
 #[cfg(feature = "terminal")]
 #[doc(hidden)]
 pub use cli::{Sandbox, main};
+pub use content::{
+    ActionId, BoardId, ChallengeId, DeedId, GroupId, InvariantId, JobId, MilestoneId, OfferId, ProfileId,
+    PublicId as Id,
+};
 pub use diagnostic::Error;
-pub use engine::{Change, Event, JobList, Outcome, Progress, Use, WorkFacts};
+pub use engine::{Change, Event, JobList, Mark, Outcome, Progress, Published, Use, WorkFacts};
 pub use game::*;
 pub use language::{BoonClass, Reason, Scope, Status, Symbol, Value};
 

@@ -7,17 +7,27 @@ mod build;
 mod compile;
 mod format;
 mod model;
+pub mod rules;
 
-pub use compile::expression::{Context, Expr, ExprNode, ExprType, Operand, Resolver};
+pub use compile::argument::Argument;
+pub use compile::command::check_nesting;
+pub use compile::expression::{Context, Resolver};
 pub use format::records::schema;
 pub use model::catalog::{Catalog, Entry, Id, Named, Place};
 pub use model::cells::Cells;
+#[cfg(test)]
+pub use model::cells::recorded;
 pub use model::definitions::*;
-pub use model::derived::{Watcher, Watchers};
+pub use model::derived::DerivedValue;
+pub use model::expr::{Expr, ExprNode, ExprType, Operand};
 pub use model::hooks::{Entity, Writer};
 pub use model::import::{Mapping, Piece};
-pub use model::op::{Amount, BoonTarget, DeedRef, Op, Publish, Who};
-pub use model::path::Path;
+pub use model::op::{Amount, BoonTarget, CompiledCommand, DeedRef, Op, Publish, Who};
+pub use model::path::{AnyPath, Path, PathRef};
+pub use model::public_id::*;
+pub use model::rule::{Effect, Guard, Points, Quantity, Rule, RuleId, Test, Unmet, Wording, WriteKind};
+pub use model::watchers::{Watcher, Watchers};
+pub use model::work::Work;
 
 use std::sync::Arc;
 
@@ -46,7 +56,11 @@ pub struct Content {
     pub deeds: Vec<Deed>,
     pub jobs: Vec<Job>,
     pub boards: Vec<Board>,
+    pub slots: Vec<Slot>,
     pub actions: Vec<Action>,
+    pub morning: Rule,
+    pub hooks: Vec<Hook>,
+    pub hooks_put_up_posts: bool,
     pub invariants: Vec<Invariant>,
     pub import: Vec<Mapping>,
     writers: model::hooks::Writers,

@@ -9,7 +9,7 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 use super::state::Lists;
 use super::{Boon, Engine, Outcome, State};
 use crate::content::{Cells, Content, Path};
-use crate::language::{Field, Holder, Kind, Value};
+use crate::language::{Holder, Kind, Stored, Value};
 use crate::text::{clip, escape_controls};
 
 /// One value, before and after. A boon that begins or ends goes between null and its amount.
@@ -81,10 +81,10 @@ fn changes(
             holder @ (Holder::Post | Holder::Attempt) => {
                 let is_first = whole.insert((holder as u8, path.owner, path.item));
                 found.extend(
-                    holder.fields().filter(|_| is_first).filter_map(|field| compare(path.with(field))),
+                    holder.stored_fields().filter(|_| is_first).filter_map(|field| compare(path.with(field))),
                 );
             }
-            _ if path.field == Field::Boons => {
+            _ if path.field == Stored::Boons => {
                 found.extend(boon_changes(content, path, before.lists, after.lists))
             }
             _ if path.field.access().is_saved() => found.extend(compare(path)),
@@ -97,8 +97,8 @@ fn changes(
 fn boon_changes(content: &Content, path: Path, before: &Lists, after: &Lists) -> Vec<Change> {
     let mut balance: indexmap::IndexMap<_, (i64, &Boon)> = indexmap::IndexMap::new();
     for (lists, sign) in [(before, -1), (after, 1)] {
-        for boon in lists.boons_of(path.owner()) {
-            balance.entry((boon.target, boon.amount, boon.name, boon.until)).or_insert((0, boon)).0 += sign;
+        for boon in path.id().map_or(&[][..], |profile| lists.boons_of(profile)) {
+            balance.entry((boon.target, boon.amount, &boon.name, boon.until)).or_insert((0, boon)).0 += sign;
         }
     }
     let change = |(surplus, boon): (i64, &Boon)| {
@@ -160,8 +160,8 @@ impl Change {
 }
 
 #[inline]
-fn is_shown(field: Field) -> bool {
-    field.access().is_shown() || field == Field::Boons
+fn is_shown(field: Stored) -> bool {
+    field.access().has_path() || field == Stored::Boons
 }
 
 impl Engine {
@@ -199,7 +199,7 @@ impl Engine {
             if cell == written.old {
                 continue;
             }
-            if path.field == Field::PostKind
+            if path.field == Stored::PostKind
                 && let Some(deed) = Cells::to_symbol(cell).and_then(|name| content.deed(name))
             {
                 cell = content.lasting_number(Kind::Deed, deed.number()).into();

@@ -8,7 +8,7 @@ use rand_chacha::rand_core::{Rng as _, SeedableRng};
 use super::Observer;
 use super::step::Step;
 use crate::content::{Content, Dice, Id, Path, Profile};
-use crate::language::{Field, Kind};
+use crate::language::{Kind, Stored};
 use crate::text::stable_hash;
 
 /// How many values a word can take.
@@ -182,7 +182,7 @@ impl<O: Observer> Step<'_, O> {
     pub(super) fn open_stream(&mut self, profile: Id<Profile>, purpose: Dice) -> StreamCursor {
         self.observer.with(|trace| trace.rolled = true);
         let (path, seed) =
-            (profile.of(Id::<Dice>::new(purpose as u32), Field::Dice), self.get(Field::Seed.into()));
+            (profile.of(Id::<Dice>::new(purpose as u32), Stored::Dice), self.get(Stored::Seed.into()));
         let kept = self.streams.slot(path).take().filter(|it| it.seed == seed);
         let stream = kept.unwrap_or_else(|| Stream::new(self.content, seed, path));
         StreamCursor { path, position: self.get(path) as u64, stream, loaded: self.observer.loaded_dice() }
@@ -211,10 +211,10 @@ impl<O: Observer> Step<'_, O> {
     pub(super) fn post_dice(&self, slot: Id<crate::content::Slot>) -> UnsavedRng {
         self.observer.with(|trace| trace.rolled = true);
         let (board, position) = self.content.board_of(slot);
-        let [seed, day] = [Field::Seed, Field::Day].map(|field| self.get(field.into()) as u64);
+        let [seed, day] = [Stored::Seed, Stored::Day].map(|field| self.get(field.into()) as u64);
         let mut generator =
             generator([seed, identity(self.content, Kind::Board, board.number()), day, position.into()]);
-        generator.set_stream(self.get(board.at(Field::Serial)) as u64);
+        generator.set_stream(self.get(board.at(Stored::Serial)) as u64);
         UnsavedRng { generator, loaded: self.observer.loaded_dice() }
     }
 }

@@ -1,10 +1,10 @@
-//! Evaluates expressions and gates.
+//! Evaluates expressions.
 
 use std::cmp::Ordering;
 
 use super::outcome::{StepResult, finite};
-use super::{Fault, Note, Observer, View};
-use crate::content::{Amount, Expr, ExprNode, Gate, Id, Profile};
+use super::{Fault, Observer, View};
+use crate::content::{Amount, Expr, ExprNode, Id, Profile};
 use crate::language::expression::{Arithmetic, Comparison, Function, Term};
 use crate::language::{Reason, Value};
 use crate::text::quote;
@@ -36,7 +36,7 @@ impl<O: Observer> View<'_, O> {
     #[inline]
     pub(super) fn evaluate_with(&self, expr: &Expr, bindings: Bindings) -> StepResult<Value> {
         self.quiet().node(&expr.root, bindings).map_err(|mut fault| {
-            if fault.place.is_none() {
+            if fault.place.is_none() && !expr.text.is_empty() {
                 fault.message = format!("{} in {}", fault.message, quote(&expr.text));
             }
             fault.at(expr.place)
@@ -49,6 +49,30 @@ impl<O: Observer> View<'_, O> {
             Amount::Fixed(value) => Ok(*value),
             Amount::Computed(expr) => self.evaluate_with(expr, bindings.into()),
         }
+    }
+
+    /// An amount that must be whole and at least `least`. `name` is what a message calls it.
+    #[inline]
+    pub fn whole(&self, amount: &Amount, me: Option<Id<Profile>>, least: i64, name: &str) -> StepResult<i64> {
+        let value = self.amount(amount, me)?;
+        value.nearly_whole().filter(|&n| n >= least).ok_or_else(|| {
+            let range = if least == i64::MIN { String::new() } else { format!(" of at least {least}") };
+            Fault::new(
+                Reason::BadValue,
+                format!("{name} is a whole number{range}, not {}", quote(&value.to_string())),
+            )
+        })
+    }
+
+    pub(super) fn rounded_down(&self, expr: &Expr, bindings: Bindings) -> StepResult<i64> {
+        let value = self.evaluate_with(expr, bindings)?;
+        let unfit = || {
+            Fault::new(
+                Reason::BadValue,
+                format!("{} gives {value}, where a whole number is needed", quote(&expr.text)),
+            )
+        };
+        value.floor().ok_or_else(|| unfit().at(expr.place))
     }
 }
 
@@ -89,14 +113,22 @@ impl View<'_> {
 impl Comparison {
     #[inline]
     pub fn holds(self, left: Value, right: Value) -> bool {
-        let order = || left.compare(right);
         match self {
             Self::Equal => left == right,
             Self::Unequal => left != right,
-            Self::Less => order().is_some_and(Ordering::is_lt),
-            Self::AtMost => order().is_some_and(Ordering::is_le),
-            Self::Greater => order().is_some_and(Ordering::is_gt),
-            Self::AtLeast => order().is_some_and(Ordering::is_ge),
+            _ => left.compare(right).is_some_and(|order| self.accepts(order)),
+        }
+    }
+
+    #[inline]
+    pub fn accepts(self, order: Ordering) -> bool {
+        match self {
+            Self::Equal => order.is_eq(),
+            Self::Unequal => order.is_ne(),
+            Self::Less => order.is_lt(),
+            Self::AtMost => order.is_le(),
+            Self::Greater => order.is_gt(),
+            Self::AtLeast => order.is_ge(),
         }
     }
 }
@@ -132,53 +164,5 @@ fn apply(function: Function, value: Value, other: Value) -> StepResult<Value> {
         }
         Function::Abs => Ok(value),
         Function::Floor => value.floor().map(Value::Int).ok_or_else(Fault::overflow),
-    }
-}
-
-/// A row of gates. The first that fails gives the reason; an explanation shows the later ones too.
-pub struct Hurdles<'v, 'a, O> {
-    view: &'v View<'a, O>,
-    pub failed: Option<Reason>,
-}
-
-impl<'v, 'a, O: Observer> Hurdles<'v, 'a, O> {
-    #[inline]
-    pub fn new(view: &'v View<'a, O>) -> Self {
-        Self { view, failed: None }
-    }
-
-    #[inline]
-    pub fn check(&mut self, passes: bool, reason: Reason, text: impl FnOnce() -> String) {
-        self.view
-            .observer
-            .note(|| Note::check(passes, if passes { text() } else { format!("{} ({reason})", text()) }));
-        if !passes {
-            self.failed.get_or_insert(reason);
-        }
-    }
-
-    /// The entries of a `requires`.
-    #[inline]
-    pub fn require(&mut self, gates: &[Gate], me: Option<Id<Profile>>) -> StepResult<()> {
-        for gate in gates {
-            if self.view.observer.explains() {
-                self.view.explain_condition(&gate.holds, me.into(), Some(gate.reason));
-            }
-            if self.failed.is_none() && !self.view.evaluate_with(&gate.holds, me.into())?.is_true() {
-                self.failed = Some(gate.reason);
-                self.view.observer.with(|trace| trace.unmet = Some(gate.holds.text.clone()));
-            }
-        }
-        Ok(())
-    }
-}
-
-impl<O: Observer> View<'_, O> {
-    /// The reason of the first entry that does not hold.
-    #[inline]
-    pub fn unmet(&self, gates: &[Gate], me: Option<Id<Profile>>) -> StepResult<Option<Reason>> {
-        let mut hurdles = Hurdles::new(self);
-        hurdles.require(gates, me)?;
-        Ok(hurdles.failed)
     }
 }

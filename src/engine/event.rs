@@ -4,10 +4,12 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::content::{BoardId, ChallengeId, DeedId, InvariantId, JobId, MilestoneId, OfferId, ProfileId};
 use crate::language::{Reason, Scope, Status, Symbol, Value};
 use crate::text::rounded;
 
-type Name = &'static str;
+/// Skills have no ids: any dotted path names one.
+type SkillPath = &'static str;
 
 /// Something that happened in a step. As JSON, its name is in the field `event`.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -20,22 +22,29 @@ pub enum Event {
     Progress(Progress),
     /// Dice were rolled against a challenge.
     #[serde(rename = "challenge.attempted")]
-    Attempted { actor: Name, challenge: Name, score: i64, faces: [i64; 3], success: bool },
+    Attempted { actor: ProfileId, challenge: ChallengeId, score: i64, faces: [i64; 3], success: bool },
     /// A skill was used. `near` is a known skill that a newly created one resembles.
     #[serde(rename = "skills.used")]
-    Used { actor: Name, skill: Name, result: Use, node: Option<Name>, gain: f64, near: Option<Name> },
+    Used {
+        actor: ProfileId,
+        skill: SkillPath,
+        result: Use,
+        node: Option<SkillPath>,
+        gain: f64,
+        near: Option<SkillPath>,
+    },
     /// A skill's whole part rose.
     #[serde(rename = "skills.raised")]
-    Raised { actor: Name, skill: Name, level: i64 },
+    Raised { actor: ProfileId, skill: SkillPath, level: i64 },
     /// XP was earned.
     #[serde(rename = "skills.xp")]
-    Earned { actor: Name, amount: i64 },
+    Earned { actor: ProfileId, amount: i64 },
     /// A level was gained.
     #[serde(rename = "skills.advanced")]
-    Advanced { actor: Name, level: i64 },
+    Advanced { actor: ProfileId, level: i64 },
     /// A boon ran out.
     #[serde(rename = "skills.boon-expired")]
-    BoonExpired { actor: Name, name: Symbol },
+    BoonExpired { actor: ProfileId, name: String },
     /// A job came on offer.
     #[serde(rename = "jobs.offered")]
     Offered(WorkFacts),
@@ -59,7 +68,7 @@ pub enum Event {
     Passed { command: String, status: Status, reason: Option<Reason> },
     /// An invariant that held is broken.
     #[serde(rename = "invariant.broken")]
-    Broken { invariant: Name },
+    Broken { invariant: InvariantId },
     /// A real game reported another value than the rules give.
     #[serde(rename = "divergence")]
     Diverged { path: String, expected: Value, actual: Value },
@@ -71,16 +80,35 @@ pub enum Event {
 #[allow(missing_docs, reason = "the fields are named as in the reference page on events")]
 pub struct Progress {
     pub version: u32,
-    pub actor: Name,
-    /// `award` or `purchase`.
-    pub kind: Name,
-    pub id: Name,
+    pub actor: ProfileId,
+    #[serde(flatten)]
+    pub subject: Published,
     pub status: Status,
     pub reason: Option<Reason>,
     pub points: i64,
     pub unspent_points: i64,
     pub earned_points: i64,
     pub development_revision: i64,
+}
+
+/// What a [`Progress`] is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(tag = "kind", content = "id", rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Published {
+    /// The award of a milestone.
+    Award(MilestoneId),
+    /// The purchase or assessment of an offer.
+    Purchase(OfferId),
+}
+
+impl fmt::Display for Published {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Award(milestone) => write!(f, "award {milestone}"),
+            Self::Purchase(offer) => write!(f, "purchase {offer}"),
+        }
+    }
 }
 
 /// What came of using a skill.
@@ -102,12 +130,12 @@ pub enum Use {
 #[allow(missing_docs, reason = "the fields are named as in the reference page on events")]
 pub struct WorkFacts {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub job: Option<Name>,
+    pub job: Option<JobId>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub board: Option<Name>,
+    pub board: Option<BoardId>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub slot: Option<u32>,
-    pub kind: Option<Symbol>,
+    pub slot: Option<usize>,
+    pub kind: Option<DeedId>,
     pub param: Option<Symbol>,
     pub have: i64,
     pub need: i64,
@@ -120,7 +148,7 @@ impl fmt::Display for WorkFacts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.board.zip(self.slot) {
             Some((board, slot)) => write!(f, "{board} post {slot}"),
-            None => f.write_str(self.job.unwrap_or_default()),
+            None => f.write_str(self.job.map_or("", JobId::as_str)),
         }
     }
 }
@@ -135,10 +163,7 @@ impl Event {
     fn words(&self) -> String {
         match self {
             Self::Progress(it) => {
-                format!(
-                    "published: {} {} for {}, {}, {} points",
-                    it.kind, it.id, it.actor, it.status, it.points
-                )
+                format!("published: {} for {}, {}, {} points", it.subject, it.actor, it.status, it.points)
             }
             Self::Attempted { actor, challenge, score, faces: [a, b, c], success } => {
                 let result = if *success { "succeeds" } else { "fails" };
@@ -165,7 +190,7 @@ impl Event {
                 format!("{work} paid {} money and {} rep to {}", work.money, work.rep, work.scope)
             }
             Self::Posted(work) => {
-                format!("{work} asks for {} {}", work.need, Value::from(work.kind.map(Value::Text)))
+                format!("{work} asks for {} {}", work.need, work.kind.map_or("null", DeedId::as_str))
             }
             Self::Lost(work) => format!(
                 "{work} was ready but came down: its reward of {} money and {} rep is lost",

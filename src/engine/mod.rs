@@ -5,6 +5,9 @@
 //! explains itself to an [`Observer`], which compiles to nothing when nobody listens.
 
 mod change;
+mod command;
+mod declare;
+mod derived;
 mod dice;
 mod evaluate;
 mod event;
@@ -15,36 +18,45 @@ mod outcome;
 mod points;
 mod preview;
 mod progress;
+mod raw;
 mod read;
+mod rule;
 mod settle;
 mod skills;
 mod state;
 mod step;
 mod why;
-mod world;
+mod wording;
+
 mod write_log;
 
 pub use change::Change;
+pub use declare::{
+    Chance, Declaration, Declarations, DeclaredWrite, Footprint, Range, Ranges, Read, RuleKey, ValueSource,
+    may_fault,
+};
 pub use dice::{Rng, UnsavedRng};
-pub use event::{Event, Progress, Use, WorkFacts};
-pub use jobs::{JobList, Work};
+pub use event::{Event, Progress, Published, Use, WorkFacts};
+pub use jobs::JobList;
 pub use moves::{Move, Moves};
 pub use observer::{Cause, Detail, Mark, Note, Observer, Silent, Trace};
-pub use outcome::{Ending, Fault, Outcome};
+pub use outcome::{Ending, Fault, Outcome, StepResult};
+
 pub use progress::{ProgressHandle, Stopped};
 pub use read::{SessionValues, View};
+pub use rule::Me;
 pub use state::{Boon, Extra, State, UnknownData};
-pub use world::SECONDS_A_DAY;
 pub use write_log::UndoLog;
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use self::declare::Declarer;
 use self::step::Step;
 use self::write_log::WriteLog;
 use crate::content::{Board, Content, Id, Op, Path};
 use crate::diagnostic::{Error, Result};
-use crate::language::{Field, Scope};
+use crate::language::{Scope, Stored};
 
 /// One world in play.
 #[derive(Clone)]
@@ -90,7 +102,7 @@ impl Engine {
         });
         self.restore(&unrolled);
         self.unrolled = Some(unrolled);
-        self.writes.state.cells.put(Field::Seed.into(), seed as i64);
+        self.writes.state.cells.put(Stored::Seed.into(), seed as i64);
         let ending = self.run(&Op::RollBoards, Silent);
         self.writes.begin();
         ending.fault.map_or(Ok(()), |fault| {
@@ -114,7 +126,7 @@ impl Engine {
             let ending = self.transact(Silent, |step| step.roll_board(board).map(|()| Outcome::RESOLVED));
             self.unrolled_boards.extend(ending.fault.map(|fault| (board, fault)));
         }
-        self.writes.state.cells.put(Field::Unsettled.into(), 1);
+        self.writes.state.cells.put(Stored::Unsettled.into(), 1);
         self.writes.begin();
     }
 
@@ -146,7 +158,7 @@ impl Engine {
     /// Runs one game command as one step.
     #[inline(always)]
     pub fn run<O: Observer>(&mut self, op: &Op, observer: O) -> Ending {
-        self.transact(observer, |step| step.round(op))
+        self.transact(observer, |step| step.command(op))
     }
 
     /// Runs a step and tells what happened in it.

@@ -1,76 +1,52 @@
 //! The moves that a player can make, for `play`, the simulator and the search.
 
-use super::{Rng, UnsavedRng, View, Work};
-use crate::content::{Action, Challenge, Content, Id, Job, Offer, Op, Profile, Publish, Who};
-use crate::language::{Status, WorkState};
+use super::{Rng, UnsavedRng, View};
+use crate::content::{CompiledCommand, Content, Op, Profile, RuleId, Work};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Move {
-    Do(Id<Action>),
-    Take(Id<Job>),
-    HandIn(Work),
-    Buy(Id<Offer>),
-    Attempt(Id<Profile>, Id<Challenge>),
-    /// Not among a world's [`Moves`]: whoever drives the days adds it.
-    Morning,
+    Rule(RuleId),
     /// Not a player's move: it stands for other luck.
     Reseed(u64),
 }
 
 impl Move {
-    pub fn op(self, content: &Content) -> Op {
+    /// Not among a world's [`Moves`]: whoever drives the days adds it.
+    pub const MORNING: Self = Self::Rule(RuleId::Morning);
+
+    #[inline]
+    pub fn op(self) -> Op {
         match self {
-            Self::Do(action) => Op::Do(action),
-            Self::Take(job) => Op::Take(job),
-            Self::HandIn(Work::Job(job)) => Op::HandIn(job),
-            Self::HandIn(Work::Post(slot)) => {
-                let (board, position) = content.board_of(slot);
-                Op::HandInPost(board, i64::from(position).into())
-            }
-            Self::Buy(offer) => Op::Buy(offer, Publish::No),
-            Self::Attempt(profile, challenge) => Op::Attempt(Who::Named(profile), challenge),
-            Self::Morning => Op::Morning,
+            Self::Rule(rule) => rule.into(),
             Self::Reseed(seed) => Op::Reseed(seed),
         }
+    }
+
+    pub fn rule(self) -> Option<RuleId> {
+        if let Self::Rule(rule) = self { Some(rule) } else { None }
     }
 
     /// The command as it is typed.
     pub fn display(self, content: &Content) -> String {
         match self {
-            Self::Do(action) => format!("do {}", content.name(action)),
-            Self::Take(job) => format!("take {}", content.name(job)),
-            Self::HandIn(Work::Job(job)) => format!("hand-in {}", content.name(job)),
-            Self::HandIn(Work::Post(slot)) => {
-                let (board, position) = content.board_of(slot);
-                format!("hand-in-post {} {position}", content.name(board))
-            }
-            Self::Buy(offer) => format!("buy {}", content.name(offer)),
-            Self::Attempt(profile, challenge) => {
-                format!("attempt {} {}", content.name(profile), content.name(challenge))
-            }
-            Self::Morning => "morning".into(),
+            Self::Rule(rule) => rule.display(content),
             Self::Reseed(seed) => format!("reseed {seed}"),
         }
     }
 
-    /// Whether no gate refuses it. A gate that fails with an error does not refuse: the move shows the error.
+    pub fn command(self, content: &Content) -> CompiledCommand {
+        CompiledCommand { op: self.op(), text: self.display(content) }
+    }
+
+    /// Whether no guard refuses it. One that fails with an error does not refuse: the move shows the error.
+    #[inline]
     pub fn is_open(self, view: View) -> bool {
-        match self {
-            Self::Do(action) => {
-                view.unmet(&view.content[action].requires, None).map_or(true, |it| it.is_none())
-            }
-            Self::Take(job) => view.on_offer(job).unwrap_or(true),
-            Self::HandIn(work) => view.state_of(work) == WorkState::Ready,
-            Self::Buy(offer) => view.assess(offer).map_or(true, |it| it.status == Status::Ready),
-            Self::Attempt(profile, challenge) => {
-                view.assess_attempt(profile, challenge).map_or(true, |it| it.is_ok())
-            }
-            Self::Morning | Self::Reseed(_) => true,
-        }
+        let Some((rule, me)) = self.rule().map(|id| view.content.rule(id)) else { return true };
+        !matches!(view.refusal(&rule.guards, me), Ok(Some(_)))
     }
 
     fn weight(self, content: &Content) -> u64 {
-        if let Self::Do(action) = self { content[action].weight } else { 1 }
+        if let Self::Rule(RuleId::Do(action)) = self { content[action].weight } else { 1 }
     }
 }
 
@@ -84,15 +60,16 @@ pub struct Moves {
 impl Moves {
     pub fn new(content: &Content) -> Self {
         let players = content.ids::<Profile>().filter(|&profile| !content[profile].npc);
-        let all: Vec<_> = (content.ids().map(Move::Do))
-            .chain(content.ids().flat_map(|job| [Move::Take(job), Move::HandIn(Work::Job(job))]))
-            .chain(content.ids().map(|slot| Move::HandIn(Work::Post(slot))))
-            .chain(content.ids().map(Move::Buy))
-            .chain(
-                players
-                    .flat_map(|player| content.ids().map(move |challenge| Move::Attempt(player, challenge))),
-            )
-            .collect();
+        let all: Vec<_> =
+            (content.ids().map(RuleId::Do))
+                .chain(content.ids().flat_map(|job| [RuleId::Take(job), RuleId::HandIn(Work::Job(job))]))
+                .chain(content.ids().map(|slot| RuleId::HandIn(Work::Post(slot))))
+                .chain(content.ids().map(RuleId::Buy))
+                .chain(players.flat_map(|player| {
+                    content.ids().map(move |challenge| RuleId::Attempt(player, challenge))
+                }))
+                .map(Move::Rule)
+                .collect();
         let running = |sum: &mut u64, it: &Move| {
             *sum += it.weight(content);
             Some(*sum)

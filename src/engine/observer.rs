@@ -13,29 +13,37 @@ use crate::language::{Reason, Status};
 use crate::limits;
 use crate::text::quote;
 
+/// What kind of line of an explanation this is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Mark {
+    /// A step of a calculation, or another fact.
     Plain,
+    /// What the lines under it are about.
     Heading,
+    /// A condition that holds.
     Pass,
+    /// A condition that does not hold.
     Fail,
     /// A line of a hook.
     Hook,
     /// Chances, which say nothing of how the dice fell.
     Odds,
+    /// A value that changes.
     Change,
+    /// An event.
     Event,
     /// Background, shown faintly.
     Aside,
 }
 
 impl Mark {
-    pub fn check(passes: bool) -> Self {
+    pub(crate) fn check(passes: bool) -> Self {
         if passes { Self::Pass } else { Self::Fail }
     }
 
-    pub fn glyph(self) -> &'static str {
+    pub(crate) fn glyph(self) -> &'static str {
         match self {
             Self::Plain | Self::Heading | Self::Aside => "",
             Self::Pass => "✓ ",

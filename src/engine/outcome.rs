@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Stopped;
 use crate::content::{Content, Place};
 use crate::diagnostic::Diagnostic;
-use crate::language::{Reason, Status};
+use crate::language::{Reason, Status, Value};
 
 /// A command's status, with its reason and points.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
@@ -63,6 +63,11 @@ pub type StepResult<T> = Result<T, Box<Fault>>;
 pub type CommandResult = StepResult<Outcome>;
 
 impl Fault {
+    /// What stands for a value that could not be worked out, in a table of values.
+    pub fn placeholder(&self) -> Value {
+        format!("error ({})", self.reason).as_str().into()
+    }
+
     #[cold]
     pub fn new(reason: Reason, message: impl fmt::Display) -> Box<Self> {
         Box::new(Self { reason, message: message.to_string(), place: None })

@@ -3,17 +3,15 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::time::{Duration, Instant};
 
 use crate::diagnostic::Error;
 
-/// A shared handle: the worker beats it, and the screen reads or stops it.
+/// A shared handle: the worker reports to it, and the screen reads or stops it.
 #[derive(Debug, Clone, Default)]
 pub struct ProgressHandle {
     shared: Arc<Shared>,
     /// It belongs to a part of some larger work, whose progress is the one to show.
     silent: bool,
-    deadline: Option<Instant>,
 }
 
 #[derive(Debug, Default)]
@@ -39,14 +37,6 @@ impl ProgressHandle {
         Self { silent: true, ..self.clone() }
     }
 
-    /// A handle that also stops by itself after so many seconds.
-    pub fn for_at_most(self, seconds: f64) -> Self {
-        Self {
-            deadline: Duration::try_from_secs_f64(seconds).ok().and_then(|it| Instant::now().checked_add(it)),
-            ..self
-        }
-    }
-
     pub fn report(&self, done: u64, total: u64) -> Result<(), Stopped> {
         if !self.silent {
             self.shared.done.store(done, Relaxed);
@@ -56,11 +46,10 @@ impl ProgressHandle {
     }
 
     pub fn check(&self) -> Result<(), Stopped> {
-        let is_late = self.deadline.is_some_and(|deadline| Instant::now() > deadline);
-        if is_late || self.shared.stop.load(Relaxed) { Err(Stopped) } else { Ok(()) }
+        if self.shared.stop.load(Relaxed) { Err(Stopped) } else { Ok(()) }
     }
 
-    /// Done and total, as of the latest beat.
+    /// Done and total, as of the latest report.
     pub fn done_and_total(&self) -> (u64, u64) {
         (self.shared.done.load(Relaxed), self.shared.total.load(Relaxed))
     }

@@ -1,9 +1,9 @@
 //! Looking at a state: the value at any path. Looking uses no dice and changes nothing.
 
-use super::outcome::{StepResult, fit};
-use super::{Fault, Note, Observer, Outcome, Silent, State};
-use crate::content::{Cells, Content, Path};
-use crate::language::{Field, Reason, Type, Value, Vital, WorkState};
+use super::outcome::StepResult;
+use super::{Fault, Observer, Outcome, Silent, State};
+use crate::content::{AnyPath, Cells, Content, Path};
+use crate::language::{Field, Reason, Stored, Type, Value, WorkState};
 
 /// What only a session knows of a moment.
 #[derive(Debug, Clone, Copy, Default)]
@@ -63,25 +63,36 @@ impl<'a, O: Observer> View<'a, O> {
         Cells::to_state(self.get(path))
     }
 
-    /// The value at any path, or null if it cannot be worked out.
-    pub fn value(&self, path: Path) -> Value {
-        self.read(path).unwrap_or(Value::Null)
+    /// The value in a stored path's cell.
+    #[inline]
+    pub fn stored(&self, path: Path) -> Value {
+        self.content.decode(path, |path| self.get(path))
+    }
+
+    /// The value at any path for a reader, or why there is none.
+    pub fn describe(&self, path: impl Into<AnyPath>) -> String {
+        self.quiet().read(path).map_or_else(|fault| format!("unknown ({})", fault.message), Value::short)
     }
 
     #[inline]
-    pub fn read(&self, path: Path) -> StepResult<Value> {
+    pub fn read(&self, path: impl Into<AnyPath>) -> StepResult<Value> {
+        let path = path.into();
         if !self.state.lists.extras.is_empty() {
             self.check_inputs_readable(path)?;
         }
-        if path.field.access().is_stored() {
-            Ok(self.content.decode(path, |path| self.get(path)))
-        } else {
-            self.derive(path)
+        match path.field {
+            Field::Stored(field) => Ok(self.stored(path.with(field))),
+            Field::Derived(field) => self.derive(path.with(field).into()),
         }
     }
 
+    #[inline]
+    pub(super) fn has_unreadable(&self) -> bool {
+        !self.state.lists.extras.is_empty() && self.state.lists.unreadable().next().is_some()
+    }
+
     #[cold]
-    fn check_inputs_readable(&self, path: Path) -> StepResult<()> {
+    fn check_inputs_readable(&self, path: AnyPath) -> StepResult<()> {
         let mut inputs = Vec::new();
         self.content.inputs(path, &mut inputs);
         self.check_readable(|path| inputs.contains(&path))
@@ -99,54 +110,11 @@ impl<'a, O: Observer> View<'a, O> {
         }
     }
 
-    fn derive(&self, path: Path) -> StepResult<Value> {
-        use Field::*;
-        let last = self.session_values.and_then(|session_values| session_values.last);
-        let reason = |outcome: Outcome| outcome.reason.map(|reason| reason.id());
-        Ok(match path.field {
-            Step => self.session_values.map_or(0, |session_values| session_values.step).into(),
-            LastStatus => last.map(|last| Value::Text(last.status.into())).into(),
-            LastReason => last.and_then(reason).into(),
-            LastPoints => last.map(|last| last.points).into(),
-            MaxHp => self.capacity(path.owner(), Vital::Hp)?.into(),
-            MaxEnergy => self.capacity(path.owner(), Vital::Energy)?.into(),
-            Hp => self.remaining(path, Vital::Hp, Injury)?.into(),
-            Energy => self.remaining(path, Vital::Energy, Fatigue)?.into(),
-            Tnl => self.content.has_levels.then(|| self.tnl(self.get(path.with(Level)))).into(),
-            Cap => self.content.has_skills.then(|| self.cap(path.owner())).into(),
-            AttrValue => self.attribute_value(path.owner(), path.item())?.into(),
-            Score => self.training_score(path.owner(), path.item())?.into(),
-            SkillRawLevel | SkillValue | SkillLevel | SkillProgress | SkillChance | SkillKnown => {
-                self.skill_reading(path)?
-            }
-            OfferStatus => Value::Text(self.assess(path.owner())?.status.into()),
-            OfferReason => reason(self.assess(path.owner())?).into(),
-            Price => self.price(path.owner())?.unwrap_or(0).into(),
-            OnOffer => self.on_offer(path.owner())?.into(),
-            Posted | BoardDone => {
-                let states = self.content.slots(path.owner()).map(|slot| self.work_state(slot.at(PostState)));
-                let counts = |&state: &WorkState| {
-                    state == WorkState::Done || path.field == Posted && state != WorkState::Empty
-                };
-                (states.filter(counts).count() as i64).into()
-            }
-            _ => Value::Null,
-        })
-    }
-
-    fn remaining(&self, path: Path, vital: Vital, loss: Field) -> StepResult<i64> {
-        let (capacity, lost) = (self.capacity(path.owner(), vital)?, self.get(path.with(loss)));
-        let left = fit(i128::from(capacity) - i128::from(lost))?;
-        self.observer
-            .note(|| Note::plain(format!("{vital} = capacity {capacity} − {} {lost} = {left}", loss.name())));
-        Ok(left)
-    }
-
     /// The bounds of a whole number; `unspent` is bounded by `earned`.
     #[inline]
     fn bounds(&self, path: Path) -> Option<(i64, i64)> {
         let Type::Int(low, high) = path.field.ty() else { return None };
-        Some((low, if path.field == Field::Unspent { self.get(path.with(Field::Earned)) } else { high }))
+        Some((low, if path.field == Stored::Unspent { self.get(path.with(Stored::Earned)) } else { high }))
     }
 
     #[inline]
@@ -154,15 +122,26 @@ impl<'a, O: Observer> View<'a, O> {
         match self.bounds(path) {
             Some((low, high)) => (low..=high).contains(&self.get(path)),
             None => {
-                path.field != Field::SkillRaw || Cells::to_float(self.get(path)).is_none_or(|raw| raw >= 0.0)
+                path.field != Stored::SkillRaw || Cells::to_float(self.get(path)).is_none_or(|raw| raw >= 0.0)
             }
         }
+    }
+
+    pub(super) fn require_in_bounds(&self, path: Path) -> StepResult<()> {
+        if self.in_bounds(path) {
+            return Ok(());
+        }
+        let (name, value) = (self.content.display_path(path), self.stored(path));
+        Err(Fault::new(
+            Reason::Bound,
+            format!("{name} would be {value}, but it is {}", self.display_bounds(path)),
+        ))
     }
 
     /// The bounds in words.
     pub fn display_bounds(&self, path: Path) -> String {
         match self.bounds(path).unwrap_or((0, i64::MAX)) {
-            (low, high) if path.field == Field::Unspent => format!("from {low} to earned, which is {high}"),
+            (low, high) if path.field == Stored::Unspent => format!("from {low} to earned, which is {high}"),
             (low, i64::MAX) => format!("at least {low}"),
             (low, high) => format!("from {low} to {high}"),
         }

@@ -5,17 +5,25 @@
 
 use super::outcome::StepResult;
 use super::step::Step;
-use super::{Event, Fault, Note, Observer, Work};
-use crate::content::{Id, Invariant, Job, Slot, Watcher};
-use crate::language::{Field, Reason};
+use super::{Declarations, Event, Fault, Note, Observer, View};
+use crate::content::{Id, Invariant, Job, Watcher, Work};
+use crate::language::{Reason, Stored};
 use crate::limits;
+
+impl<O: Observer> View<'_, O> {
+    /// An invariant that cannot be worked out is broken, unless that is for want of a readable save.
+    pub fn is_broken(&self, id: Id<Invariant>) -> bool {
+        self.evaluate(&self.content[id].holds)
+            .map_or_else(|fault| fault.reason != Reason::Unreadable, |value| !value.is_true())
+    }
+}
 
 impl<O: Observer> Step<'_, O> {
     #[inline(always)]
     pub(super) fn needs_settling(&self) -> bool {
         self.writes.anything_woken()
             || !self.writes.out_of_bounds.is_empty()
-            || self.get(Field::Unsettled.into()) != 0
+            || self.get(Stored::Unsettled.into()) != 0
     }
 
     #[inline(always)]
@@ -27,8 +35,8 @@ impl<O: Observer> Step<'_, O> {
     fn settle_now(&mut self) -> StepResult<()> {
         let mut watchers = std::mem::take(&mut self.writes.spare);
         watchers.clear();
-        if self.get(Field::Unsettled.into()) != 0 {
-            self.put(Field::Unsettled.into(), false);
+        if self.get(Stored::Unsettled.into()) != 0 {
+            self.put(Stored::Unsettled.into(), false);
             watchers.extend(self.content.watchers.all());
         }
         for round in 0.. {
@@ -69,30 +77,32 @@ impl<O: Observer> Step<'_, O> {
     /// Adds the woken watchers, and puts them all in order.
     fn gather(&mut self, watchers: &mut Vec<Watcher>) -> StepResult<()> {
         self.writes.take_woken(self.content, watchers);
-        if self.get(Field::StrayPosts.into()) != 0 && watchers.contains(&Watcher::StrayEvidence) {
-            watchers.extend(self.content.ids::<Slot>().map(Watcher::PostEvidence));
+        if self.get(Stored::StrayPosts.into()) != 0 && watchers.contains(&Watcher::StrayEvidence) {
+            watchers.extend(self.content.ids().map(Work::Post).map(Watcher::Evidence));
         }
         watchers.sort_unstable();
         watchers.dedup();
+        if self.view().has_unreadable() {
+            let declarations = Declarations::new(self.content, self.view().quiet());
+            let rules = |watcher| {
+                declarations.settling(watcher).into_iter().map(|key| declarations.rule(key)).collect()
+            };
+            watchers.retain(|&watcher| self.check_readable(declarations, rules(watcher)).is_ok());
+        }
         self.spend(watchers.len())
     }
 
-    fn would_move(&self, watcher: Watcher) -> StepResult<bool> {
+    pub(super) fn would_move(&self, watcher: Watcher) -> StepResult<bool> {
         let view = self.view();
         Ok(match watcher {
             Watcher::Boons => view.state.lists.boons.iter().any(|boon| view.has_run_out(boon)),
-            Watcher::JobEvidence(job) => view.proven_gain(Work::Job(job))?.is_some(),
-            Watcher::PostEvidence(slot) => view.proven_gain(Work::Post(slot))?.is_some(),
-            _ => false,
+            Watcher::Evidence(work) => view.proven_gain(work)?.is_some(),
+            Watcher::StrayEvidence | Watcher::Gate(_) | Watcher::Invariant(_) => false,
         })
     }
 
-    fn set_moving(&mut self, watcher: Watcher) -> StepResult<()> {
-        let work = match watcher {
-            Watcher::JobEvidence(job) => Work::Job(job),
-            Watcher::PostEvidence(slot) => Work::Post(slot),
-            _ => return self.expire_boons(),
-        };
+    pub(super) fn set_moving(&mut self, watcher: Watcher) -> StepResult<()> {
+        let Watcher::Evidence(work) = watcher else { return self.expire_boons() };
         let content = self.content;
         self.observer.caused_by(
             || Note::plain(format!("settling: evidence for {}", work.display(content))),
@@ -102,14 +112,7 @@ impl<O: Observer> Step<'_, O> {
 
     fn check_bounds(&mut self) -> StepResult<()> {
         while let Some(path) = self.writes.out_of_bounds.pop() {
-            let view = self.view();
-            if !view.in_bounds(path) {
-                let (name, value) = (self.content.display_path(path), view.value(path));
-                return Err(Fault::new(
-                    Reason::Bound,
-                    format!("{name} would be {value}, but it is {}", view.display_bounds(path)),
-                ));
-            }
+            self.view().require_in_bounds(path)?;
         }
         Ok(())
     }
@@ -117,22 +120,22 @@ impl<O: Observer> Step<'_, O> {
     /// Says whether the job has just come on offer. A gate that cannot be worked out is closed.
     fn recheck_gate(&mut self, job: Id<Job>) -> bool {
         let open = self.view().quiet().on_offer(job).unwrap_or(false);
-        let news = open && self.get(job.at(Field::Announced)) == 0;
-        self.put(job.at(Field::Announced), open);
+        let news = open && self.get(job.at(Stored::Announced)) == 0;
+        self.put(job.at(Stored::Announced), open);
         news
     }
 
     fn recheck_invariant(&mut self, id: Id<Invariant>) {
         let holds = &self.content[id].holds;
-        let broken = !self.view().holds(holds);
-        if broken && self.get(id.at(Field::Broken)) == 0 {
+        let broken = self.view().is_broken(id);
+        if broken && self.get(id.at(Stored::Broken)) == 0 {
             self.broke = true;
-            self.observer.alarm(|| Event::Broken { invariant: self.content.name(id) });
+            self.observer.alarm(|| Event::Broken { invariant: self.content.public_id(id) });
             self.observer
                 .note(|| Note::check(false, format!("the invariant {} broke", self.content.name(id))));
             self.observer.nested(|| self.view().explain_condition(holds, None.into(), None));
         }
-        self.put(id.at(Field::Broken), broken);
+        self.put(id.at(Stored::Broken), broken);
     }
 
     /// Works out the cached cells of a state that no step made. No job is announced.
@@ -144,7 +147,7 @@ impl<O: Observer> Step<'_, O> {
             self.recheck_invariant(invariant);
         }
         let strays = self.content.ids().any(|slot| self.view().is_stray(slot));
-        self.put(Field::StrayPosts.into(), strays);
+        self.put(Stored::StrayPosts.into(), strays);
         self.writes.clear_woken();
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHasher;
 use serde_json::value::RawValue;
 
 use crate::content::{BoonTarget, Cells, Content, Id, Path, Profile};
-use crate::language::{Kind, Symbol};
+use crate::language::Kind;
 
 /// Cells, and the two lists that do not fit in cells. Those are shared until one is changed.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,7 +30,8 @@ pub struct Boon {
     pub profile: Id<Profile>,
     pub target: BoonTarget,
     pub amount: i64,
-    pub name: Symbol,
+    /// Not a symbol, since a game may make up any number of names.
+    pub name: Arc<str>,
     /// The time at which it is gone.
     pub until: i64,
     /// Fields that a save gave it and we do not know.
@@ -73,7 +74,7 @@ impl State {
     }
 
     pub fn seed(&self) -> u64 {
-        self.cells.get(crate::language::Field::Seed.into()) as u64
+        self.cells.get(crate::language::Stored::Seed.into()) as u64
     }
 }
 
@@ -97,7 +98,7 @@ impl Lists {
         for boon in self.boons_of(profile) {
             let boosted = boon.target.boosted(profile);
             let item = boosted.field.holder().keys().1.map(|kind| content.lasting_number(kind, boosted.item));
-            (boosted.field, item, boon.amount, boon.name, boon.until).hash(&mut hasher);
+            (boosted.field, item, boon.amount, &boon.name, boon.until).hash(&mut hasher);
         }
         hasher.finish() as i64
     }

@@ -3,11 +3,10 @@
 use super::dice::Streams;
 use super::outcome::{CommandResult, StepResult};
 use super::write_log::WriteLog;
-use super::{Event, Fault, Mark, Note, Observer, Outcome, ProgressHandle, View, Work};
-use crate::content::{Amount, Content, Entity, HookLine, Id, Op, Path, Profile, Publish, Who};
-use crate::language::{Field, Reason, Value};
+use super::{Declaration, Declarations, Event, Fault, Mark, Note, Observer, Outcome, ProgressHandle, View};
+use crate::content::{Amount, Content, Entity, Hook, HookLine, Id, Op, Path, Profile, Publish};
+use crate::language::Reason;
 use crate::limits;
-use crate::text::quote;
 
 pub struct Step<'a, O> {
     pub(super) content: &'a Content,
@@ -101,6 +100,28 @@ impl<'a, O: Observer> Step<'a, O> {
         Ok(())
     }
 
+    /// Fails if any of the rules may touch a value that the save held nothing readable for.
+    #[cold]
+    pub(super) fn check_readable<'c>(
+        &self,
+        declarations: Declarations<'c>,
+        rules: Vec<Declaration<'c>>,
+    ) -> StepResult<()> {
+        let touched = declarations.touched(rules);
+        self.view().check_readable(|path| touched.may_read(path))
+    }
+
+    /// A command that is typed, as a whole step.
+    #[inline(always)]
+    pub(super) fn command(&mut self, op: &Op) -> CommandResult {
+        // `set` is how an unreadable value is mended, and its expression is checked as it is read.
+        if self.view().has_unreadable() && !matches!(op, Op::Set(..)) {
+            let declarations = Declarations::new(self.content, self.view().quiet());
+            self.check_readable(declarations, vec![declarations.command(op)])?;
+        }
+        self.round(op)
+    }
+
     /// A command and, unless a hook is running, the settling after it.
     #[inline(always)]
     pub(super) fn round(&mut self, op: &Op) -> CommandResult {
@@ -119,76 +140,8 @@ impl<'a, O: Observer> Step<'a, O> {
         if self.hook_depth == 0 { self.settle() } else { Ok(()) }
     }
 
-    fn perform(&mut self, op: &Op) -> CommandResult {
-        self.spend(1)?;
-        match op {
-            Op::Award(who, milestone, publish) => self.award(self.who(*who)?, *milestone, *publish),
-            Op::Buy(offer, publish) => self.buy(*offer, *publish),
-            Op::Unlock(offer) => Ok(self.unlock(*offer)),
-            Op::Attempt(who, challenge) => self.attempt(self.who(*who)?, *challenge),
-            Op::Reopen(challenge) => {
-                self.add(challenge.at(Field::ChallengeRevision), 1).map(|_| Outcome::RESOLVED)
-            }
-            Op::Use(who, lineage, bound) => self
-                .use_skill(self.who(*who)?, lineage, self.gain_bound(bound.as_ref())?, 1)
-                .map(|_| Outcome::RESOLVED),
-            Op::Improve(who, lineage, bound) => {
-                self.improve(self.who(*who)?, lineage, self.gain_bound(bound.as_ref())?)
-            }
-            Op::AddSkill(who, lineage, value) => {
-                Ok(self.add_skill(self.who(*who)?, lineage, self.fraction(value, "VALUE")?))
-            }
-            Op::RemoveSkill(who, skill) => self.remove_skills(self.who(*who)?, Some(*skill)),
-            Op::WipeSkills(who) => self.remove_skills(self.who(*who)?, None),
-            Op::Xp(who, amount) => self.earn(self.who(*who)?, self.whole(amount, 0, "AMOUNT")?),
-            Op::Advance(who) => self.advance(self.who(*who)?),
-            Op::Kill { killer, victim } => self.kill(self.who(*killer)?, self.who(*victim)?),
-            Op::SetLevel(who, level) => self.set_level(self.who(*who)?, self.whole(level, 1, "LEVEL")?),
-            Op::Boon { who, target, amount, seconds, name } => {
-                let (amount, seconds) =
-                    (self.whole(amount, i64::MIN, "AMOUNT")?, self.whole(seconds, 0, "SECONDS")?);
-                self.boon(self.who(*who)?, *target, amount, seconds, *name)
-            }
-            Op::Dispel(who, name) => self.dispel(self.who(*who)?, *name),
-            Op::Take(job) => self.take(*job),
-            Op::Ready(job) => self.when_active(*job, |step| step.make_ready(Work::Job(*job))),
-            Op::HandIn(job) => self.hand_in(Work::Job(*job)),
-            Op::Complete(job) => self.complete(*job),
-            Op::SetHave(job, n) => self.move_job(*job, self.whole(n, i64::MIN, "N")?, |_, n| n),
-            Op::AddHave(job, n) => self.move_job(*job, self.whole(n, i64::MIN, "N")?, |have, n| have + n),
-            Op::Mark(job, bit) => match self.whole(bit, 0, "BIT")? {
-                bit @ ..63 => self.move_job(*job, bit, |have, bit| have | 1 << bit),
-                bit => Err(Fault::new(Reason::BadValue, format!("BIT is from 0 to 62, not {bit}"))),
-            },
-            Op::Count(scope, deed, n) => self.count(*scope, *deed, self.whole(n, 0, "a count")?),
-            Op::HandInPost(board, slot) => self.hand_in(Work::Post(self.slot(*board, slot)?)),
-            Op::Post(board, deed, amounts) => {
-                let [slot, need, money, rep] = &**amounts;
-                let reward = [self.whole(money, i64::MIN, "MONEY")?, self.whole(rep, i64::MIN, "REP")?];
-                self.post(self.slot(*board, slot)?, *deed, self.whole(need, 1, "NEED")?, reward)
-                    .map(|()| Outcome::RESOLVED)
-            }
-            Op::RollBoards => self.roll_boards().map(|()| Outcome::RESOLVED),
-            Op::Morning => self.morning(),
-            Op::Wait(seconds) => {
-                self.add(Field::Time.into(), self.whole(seconds, 0, "SECONDS")?).map(|_| Outcome::RESOLVED)
-            }
-            Op::Do(action) => self.act(*action),
-            Op::Fail(reason) => Err(Fault::new(*reason, "`fail` was reached")),
-            Op::Set(target, value) => self.set(self.target(*target)?, self.evaluate(value)?),
-            Op::Add(target, amount) => self.add_to(self.target(*target)?, self.evaluate(amount)?),
-            Op::Observe(target, value) => self.observe(self.target(*target)?, self.evaluate(value)?),
-            Op::Repeat(times, op) => self.repeat(self.whole(times, 0, "N")? as u64, op),
-            Op::Reseed(seed) => {
-                self.put(Field::Seed.into(), *seed as i64);
-                Ok(Outcome::RESOLVED)
-            }
-            Op::Expect(condition) => self.expect(condition),
-        }
-    }
-
     /// Ends as its first round did: a round that changes nothing would be followed by more of the same.
-    fn repeat(&mut self, times: u64, op: &Op) -> CommandResult {
+    pub(super) fn repeat(&mut self, times: u64, op: &Op) -> CommandResult {
         let outer_rounds = self.rounds;
         self.rounds = outer_rounds.saturating_mul(times);
         if self.rounds > limits::REPEAT && self.hook_depth == 0 {
@@ -197,7 +150,7 @@ impl<'a, O: Observer> Step<'a, O> {
                 format!("`repeat` is limited to {} rounds", limits::REPEAT),
             ));
         }
-        let publishes = matches!(op.innermost(), Op::Award(.., Publish::Yes) | Op::Buy(_, Publish::Yes));
+        let publishes = matches!(op.innermost(), Op::Rule(_, Publish::Yes));
         let allowance = if self.hook_depth == 0 { limits::REPEAT_WORK / self.rounds.max(1) } else { 0 };
         let (mut first, mut points, mut done, mut next_report) =
             (None, 0_i64, 0, self.work + REPORT_INTERVAL);
@@ -252,17 +205,10 @@ impl<'a, O: Observer> Step<'a, O> {
         Ok(done)
     }
 
-    /// Runs the `apply` of `owner`, for the profile `me`.
     #[inline]
-    pub(super) fn apply(
-        &mut self,
-        owner: impl Into<Entity>,
-        hook: &[HookLine],
-        me: Option<Id<Profile>>,
-    ) -> StepResult<()> {
-        let owner = owner.into();
-        self.observer.with(|trace| trace.achieve(owner));
-        if hook.is_empty() { Ok(()) } else { self.run_hook(owner, hook, me) }
+    pub(super) fn apply(&mut self, hook: &Hook, me: Option<Id<Profile>>) -> StepResult<()> {
+        self.observer.with(|trace| trace.achieve(hook.owner));
+        if hook.lines.is_empty() { Ok(()) } else { self.run_hook(hook.owner, &hook.lines, me) }
     }
 
     fn run_hook(&mut self, owner: Entity, hook: &[HookLine], me: Option<Id<Profile>>) -> StepResult<()> {
@@ -295,47 +241,4 @@ impl<'a, O: Observer> Step<'a, O> {
         self.me = outer;
         Ok(())
     }
-
-    #[inline(always)]
-    fn who(&self, who: Who) -> StepResult<Id<Profile>> {
-        who.or(self.me).ok_or_else(nobody)
-    }
-
-    fn target(&self, operand: crate::content::Operand) -> StepResult<Path> {
-        operand.path(self.me).ok_or_else(nobody)
-    }
-
-    fn evaluate(&self, expr: &crate::content::Expr) -> StepResult<Value> {
-        self.view().evaluate_with(expr, self.me.into())
-    }
-
-    #[inline]
-    pub(super) fn whole(&self, amount: &Amount, least: i64, name: &str) -> StepResult<i64> {
-        let value = self.view().amount(amount, self.me)?;
-        value.nearly_whole().filter(|&n| n >= least).ok_or_else(|| {
-            let range = if least == i64::MIN { String::new() } else { format!(" of at least {least}") };
-            Fault::new(
-                Reason::BadValue,
-                format!("{name} is a whole number{range}, not {}", quote(&value.to_string())),
-            )
-        })
-    }
-
-    fn fraction(&self, amount: &Amount, name: &str) -> StepResult<f64> {
-        let value = self.view().amount(amount, self.me)?;
-        let fraction = value.as_float().filter(|&x| x >= 0.0);
-        fraction.ok_or_else(|| {
-            Fault::new(Reason::BadValue, format!("{name} is a number of at least 0, not `{value}`"))
-        })
-    }
-
-    #[inline(always)]
-    fn gain_bound(&self, bound: Option<&Amount>) -> StepResult<f64> {
-        bound.map_or(Ok(self.content.skills.default_gain), |bound| self.fraction(bound, "BOUND"))
-    }
-}
-
-/// Compiling refuses `me` where there is none, so this guards only against a fault of our own.
-fn nobody() -> Box<Fault> {
-    Fault::new(Reason::BadValue, "`me` stands for nobody here")
 }

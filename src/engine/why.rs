@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 
 use super::evaluate::Bindings;
-use super::{Detail, Mark, Note, Observer, Trace, View, Work};
-use crate::content::{Expr, ExprNode, ExprType, Path};
+use super::{Detail, Mark, Note, Observer, Trace, View};
+use crate::content::{AnyPath, Expr, ExprNode, ExprType, Path, Profile, RuleId, Work};
 use crate::language::expression::Term;
-use crate::language::{Access, Field, Holder, Reason, Value, WorkState};
+use crate::language::{Derived, Reason, Stored, WorkState};
 
 /// A view whose rules explain themselves.
 type Listening<'a, 't> = View<'a, &'t RefCell<Trace>>;
@@ -36,7 +36,7 @@ impl<'a> View<'a> {
 
 impl<O: Observer> View<'_, O> {
     /// A value, and how it came to be what it is.
-    pub fn explain_path(&self, path: Path) {
+    pub fn explain_path(&self, path: AnyPath) {
         let value = self.quiet().read(path).map_or_else(|fault| fault.message, |value| value.short());
         let heading = Note::new(Mark::Heading, format!("{} is {value}", self.content.display_path(path)));
         self.explain_under(heading.at(self.content.place_of(path)), || self.explain_background(path));
@@ -48,29 +48,39 @@ impl<O: Observer> View<'_, O> {
     }
 
     /// The rules explain as they work; a fault on the way is in the heading already.
-    fn explain_background(&self, path: Path) {
-        let (owner, field) = (path.owner, path.field);
-        match (field.holder(), field) {
-            (_, Field::JobState) if self.work_state(path) == WorkState::Offered => {
-                _ = self.on_offer(path.owner())
+    fn explain_background(&self, path: AnyPath) {
+        let (profile, field) = (path.id::<Profile>(), path.field.stored());
+        match (Work::of(path), profile) {
+            (Some(Work::Job(job)), _)
+                if field == Some(Stored::JobState) && self.state_of(Work::Job(job)) == WorkState::Offered =>
+            {
+                _ = self.on_offer(job)
             }
-            (Holder::Job, Field::JobState | Field::JobHave | Field::JobAhead) => {
-                self.explain_work(Work::Job(path.owner()))
+            (Some(work), _) if field.is_some() => self.explain_work(work),
+            _ if let Some(offer) = path.id()
+                && [Stored::Purchased.into(), Derived::Price.into()].contains(&path.field) =>
+            {
+                _ = self.assess(RuleId::Buy(offer))
             }
-            (Holder::Post, _) => self.explain_work(Work::Post(path.owner())),
-            (_, Field::Purchased | Field::Price) => _ = self.assess(path.owner()),
-            (_, Field::Claimed) => _ = self.assess_award(path.owner(), path.item()),
-            (Holder::Attempt, _) => _ = self.assess_attempt(path.owner(), path.item()),
-            (_, Field::SkillRaw) => {
-                let cap = Path { field: Field::Cap, owner, item: 0 };
-                [path.with(Field::SkillValue), path.with(Field::SkillChance), cap]
-                    .iter()
-                    .for_each(|&it| _ = self.read(it));
+            (_, Some(profile)) if let Some(milestone) = path.id() => {
+                _ = self.assess(RuleId::Award(profile, milestone))
             }
-            (_, Field::Xp) => _ = self.read(path.with(Field::Tnl)),
+            (_, Some(profile)) if let Some(challenge) = path.id() => {
+                _ = self.assess(RuleId::Attempt(profile, challenge))
+            }
+            (_, Some(profile)) if field == Some(Stored::SkillRaw) => {
+                for related in [
+                    path.with(Derived::SkillValue),
+                    path.with(Derived::SkillChance),
+                    profile.at(Derived::Cap),
+                ] {
+                    _ = self.read(related);
+                }
+            }
+            _ if field == Some(Stored::Xp) => _ = self.read(path.with(Derived::Tnl)),
             _ => _ = self.read(path),
         }
-        if field.access() == Access::Set {
+        if let Some(path) = path.stored().filter(|_| path.field.is_settable()) {
             if !self.in_bounds(path) {
                 self.observer
                     .note(|| Note::check(false, format!("it should be {}", self.display_bounds(path))));
@@ -84,7 +94,7 @@ impl<O: Observer> View<'_, O> {
         const LISTED: usize = 8;
         let mut writers = self.content.writers(path).peekable();
         if writers.peek().is_none()
-            && matches!(path.field, Field::Unlocked | Field::Claimed | Field::Downtime)
+            && matches!(path.field, Stored::Unlocked | Stored::Claimed | Stored::Downtime)
             && !self.flag(path)
         {
             self.observer.note(|| Note::new(Mark::Aside, "no hook sets it; only the game itself can"));
@@ -126,7 +136,7 @@ impl<O: Observer> View<'_, O> {
                 let baseline = match work {
                     Work::Job(_) => String::new(),
                     Work::Post(slot) => {
-                        format!(", less a baseline of {}", self.get(slot.at(Field::PostBaseline)))
+                        format!(", less a baseline of {}", self.get(slot.at(Stored::PostBaseline)))
                     }
                 };
 
@@ -142,7 +152,7 @@ impl<O: Observer> View<'_, O> {
                 )
             });
         }
-        let kept = work.scope(self.content).at(Field::Kept);
+        let kept = work.scope(self.content).at(Stored::Kept);
         if !self.flag(kept) {
             self.observer.note(|| {
                 Note::check(
@@ -170,9 +180,9 @@ impl<O: Observer> View<'_, O> {
         paths.dedup_by_key(|(path, _)| *path);
         self.observer.note(|| {
             let reason = reason.filter(|_| !passes).map_or_else(String::new, |reason| format!(" ({reason})"));
-            let value_of = |(path, span): &(Path, std::ops::Range<usize>)| {
+            let value_of = |(path, span): &(AnyPath, std::ops::Range<usize>)| {
                 let name = if matches!(node.term, Term::Path(_)) { "it" } else { &expr.text[span.clone()] };
-                format!("{name} is {}", self.quiet().value(*path).short())
+                format!("{name} is {}", self.describe(*path))
             };
             let text = match (&node.term, &result) {
                 (Term::All(_), _) => "all of".into(),
@@ -194,7 +204,7 @@ impl<O: Observer> View<'_, O> {
             if !passes && clauses.is_empty() {
                 paths
                     .iter()
-                    .filter(|(path, _)| path.field.access() == Access::Derived)
+                    .filter(|(path, _)| path.stored().is_none())
                     .for_each(|(path, _)| _ = self.read(*path));
             }
         });
@@ -205,7 +215,9 @@ impl<O: Observer> View<'_, O> {
         let (mut text, mut copied) = (String::new(), node.span.start);
         for (operand, span) in node.paths() {
             text += &expr.text[copied..span.start];
-            text += &operand.path(bindings.me).map_or(Value::Null, |path| self.quiet().value(path)).short();
+            text += &operand
+                .path(bindings.me)
+                .map_or_else(|| expr.text[span.clone()].into(), |path| self.describe(path));
             copied = span.end;
         }
         text + &expr.text[copied..node.span.end]

@@ -1,12 +1,20 @@
 //! Game commands with typed arguments. Each displays as the line that a log holds.
 
 use std::fmt;
+use std::sync::Arc;
 
-use super::{ActionId, BoardId, ChallengeId, DeedId, JobId, MilestoneId, OfferId, ProfileId, Query};
-use crate::language::{BoonClass, Scope, Value};
+use smallvec::SmallVec;
+
+use super::query::Query;
+use crate::content::{
+    ActionId, Argument, BoardId, ChallengeId, CompiledCommand, Content, DeedId, JobId, MilestoneId, OfferId,
+    Op, ProfileId, PublicId, Publish, RuleId, check_nesting,
+};
+use crate::diagnostic::{Result, SpanError};
+use crate::language::{BoonClass, Call, GameVerb, Line, Scope, Value, Verb, Word};
 
 /// A game command. The variants are the verbs of the reference page, with their arguments in order.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum Command<'a> {
     /// `award P MILESTONE`
@@ -85,68 +93,133 @@ pub enum Command<'a> {
     Line(&'a str),
 }
 
-/// A text that stays one argument, whatever it holds.
-struct Quoted<'a>(&'a str);
+type Arguments<'a> = SmallVec<[Argument<'a>; 6]>;
 
-impl fmt::Display for Quoted<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            text if crate::language::check_id(crate::language::Kind::Skill, text).is_ok() => {
-                f.write_str(text)
-            }
-            text if !text.contains('"') => write!(f, "\"{text}\""),
-            text if !text.contains('\'') => write!(f, "'{text}'"),
-            text => write!(f, "\"{}\"", text.replace('"', "”")),
+/// What a command is made of. Both its line and its compiled form come from this.
+enum Parts<'a> {
+    Call(GameVerb, Arguments<'a>),
+    /// The verb, the path and the value of a `set`, an `add` or an `observe`.
+    Write(GameVerb, &'a Query, Value),
+    Publish(&'a Command<'a>),
+    Repeat(u64, &'a Command<'a>),
+    Line(&'a str),
+}
+
+impl<'a> Command<'a> {
+    fn parts(self) -> Parts<'a> {
+        use crate::language::GameVerb as Verb;
+        fn id(id: impl PublicId) -> Argument<'static> {
+            Argument::id(id.name())
         }
+        let (word, int) = (Argument::id, |n: i64| Argument::Value(n.into()));
+        let float = |x: f64| Argument::Value(Value::Float(x));
+        let slot = |slot: usize| int(slot.try_into().unwrap_or(i64::MAX));
+        let deed = |kind: DeedId, param| Argument::Deed(kind.as_str(), param);
+        let call = |verb, arguments: &[Argument<'a>]| Parts::Call(verb, arguments.into());
+        let practise = |verb, who, skill, bound: Option<f64>| {
+            Parts::Call(verb, [id(who), word(skill)].into_iter().chain(bound.map(float)).collect())
+        };
+        match self {
+            Self::Award(who, milestone) => call(Verb::Award, &[id(who), id(milestone)]),
+            Self::Buy(offer) => call(Verb::Buy, &[id(offer)]),
+            Self::Publish(command) => Parts::Publish(command),
+            Self::Unlock(offer) => call(Verb::Unlock, &[id(offer)]),
+            Self::Attempt(who, challenge) => call(Verb::Attempt, &[id(who), id(challenge)]),
+            Self::Reopen(challenge) => call(Verb::Reopen, &[id(challenge)]),
+            Self::Use(who, skill, bound) => practise(Verb::Use, who, skill, bound),
+            Self::Improve(who, skill, bound) => practise(Verb::Improve, who, skill, bound),
+            Self::AddSkill(who, skill, value) => practise(Verb::AddSkill, who, skill, Some(value)),
+            Self::RemoveSkill(who, skill) => call(Verb::RemoveSkill, &[id(who), word(skill)]),
+            Self::WipeSkills(who) => call(Verb::WipeSkills, &[id(who)]),
+            Self::Xp(who, amount) => call(Verb::Xp, &[id(who), int(amount)]),
+            Self::Advance(who) => call(Verb::Advance, &[id(who)]),
+            Self::Kill(who, victim) => call(Verb::Kill, &[id(who), id(victim)]),
+            Self::SetLevel(who, level) => call(Verb::SetLevel, &[id(who), int(level)]),
+            Self::Boon(who, class, target, amount, seconds, name) => call(
+                Verb::Boon,
+                &[id(who), word(class.into()), word(target), int(amount), int(seconds), Argument::Text(name)],
+            ),
+            Self::Dispel(who, name) => call(Verb::Dispel, &[id(who), Argument::Text(name)]),
+            Self::Take(job) => call(Verb::Take, &[id(job)]),
+            Self::Ready(job) => call(Verb::Ready, &[id(job)]),
+            Self::HandIn(job) => call(Verb::HandIn, &[id(job)]),
+            Self::Complete(job) => call(Verb::Complete, &[id(job)]),
+            Self::SetHave(job, n) => call(Verb::SetHave, &[id(job), int(n)]),
+            Self::AddHave(job, n) => call(Verb::AddHave, &[id(job), int(n)]),
+            Self::Mark(job, bit) => call(Verb::Mark, &[id(job), int(bit.into())]),
+            Self::Count(kind, param, n) => call(Verb::Count, &[deed(kind, param), int(n)]),
+            Self::CountIn(scope, kind, param, n) => {
+                call(Verb::CountIn, &[word(scope.into()), deed(kind, param), int(n)])
+            }
+            Self::HandInPost(board, at) => call(Verb::HandInPost, &[id(board), slot(at)]),
+            Self::Post(board, at, kind, param, need, money, rep) => {
+                call(Verb::Post, &[id(board), slot(at), deed(kind, param), int(need), int(money), int(rep)])
+            }
+            Self::RollBoards => call(Verb::RollBoards, &[]),
+            Self::Morning => call(Verb::Morning, &[]),
+            Self::Wait(seconds) => call(Verb::Wait, &[int(seconds)]),
+            Self::Do(action) => call(Verb::Do, &[id(action)]),
+            Self::Set(path, value) => Parts::Write(Verb::Set, path, value),
+            Self::Add(path, amount) => Parts::Write(Verb::Add, path, amount),
+            Self::Observe(path, value) => Parts::Write(Verb::Observe, path, value),
+            Self::Repeat(times, command) => Parts::Repeat(times, command),
+            Self::Line(text) => Parts::Line(text),
+        }
+    }
+
+    pub(crate) fn op(self, content: &Arc<Content>) -> Result<Op> {
+        Ok(self.op_within(content, 0)?)
+    }
+
+    pub(crate) fn compiled(self, content: &Arc<Content>) -> Result<CompiledCommand> {
+        Ok(CompiledCommand { op: self.op(content)?, text: self.to_string() })
+    }
+
+    fn op_within(self, content: &Arc<Content>, depth: usize) -> Result<Op, SpanError> {
+        let (resolver, nowhere) = (content.resolver(), Word::whole(""));
+        let nested = |command: &Command| {
+            check_nesting(depth, nowhere).and_then(|()| command.op_within(content, depth + 1))
+        };
+        match self.parts() {
+            Parts::Call(verb, arguments) => resolver.build(verb, nowhere, &arguments, depth),
+            Parts::Write(verb, path, value) => {
+                let path = path.compiled_for(content)?;
+                resolver.build(verb, nowhere, &[Argument::Expr(&path), Argument::Value(value)], depth)
+            }
+            Parts::Publish(command) => published(nested(command)?),
+            Parts::Repeat(times, command) => {
+                let times =
+                    i64::try_from(times).map_err(|_| nowhere.error(format!("`{times}` is too large")))?;
+                Ok(Op::Repeat(times.into(), nested(command)?.into()))
+            }
+            Parts::Line(text) => resolver.op_within(&Call::parse(Line::new(text).command)?, depth),
+        }
+    }
+}
+
+fn published(op: Op) -> Result<Op, SpanError> {
+    match op {
+        Op::Rule(rule @ (RuleId::Award(..) | RuleId::Buy(_)), Publish::No) => {
+            Ok(Op::Rule(rule, Publish::Yes))
+        }
+        Op::Repeat(times, inner) => Ok(Op::Repeat(times, published(*inner)?.into())),
+        _ => Err(SpanError::new(0..0, "only an award or a purchase can be published, and only once")),
     }
 }
 
 impl fmt::Display for Command<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let bound = |bound: Option<f64>| bound.map(|x| format!(" {x:?}")).unwrap_or_default();
-        let param = |param: Option<&str>| param.map(|name| format!(":{}", Quoted(name))).unwrap_or_default();
-        match *self {
-            Self::Award(who, milestone) => write!(f, "award {who} {milestone}"),
-            Self::Buy(offer) => write!(f, "buy {offer}"),
-            Self::Publish(command) => write!(f, "{command} publish"),
-            Self::Unlock(offer) => write!(f, "unlock {offer}"),
-            Self::Attempt(who, challenge) => write!(f, "attempt {who} {challenge}"),
-            Self::Reopen(challenge) => write!(f, "reopen {challenge}"),
-            Self::Use(who, skill, most) => write!(f, "use {who} {}{}", Quoted(skill), bound(most)),
-            Self::Improve(who, skill, most) => write!(f, "improve {who} {}{}", Quoted(skill), bound(most)),
-            Self::AddSkill(who, skill, value) => write!(f, "add-skill {who} {} {value:?}", Quoted(skill)),
-            Self::RemoveSkill(who, skill) => write!(f, "remove-skill {who} {}", Quoted(skill)),
-            Self::WipeSkills(who) => write!(f, "wipe-skills {who}"),
-            Self::Xp(who, amount) => write!(f, "xp {who} {amount}"),
-            Self::Advance(who) => write!(f, "advance {who}"),
-            Self::Kill(who, victim) => write!(f, "kill {who} {victim}"),
-            Self::SetLevel(who, level) => write!(f, "set-level {who} {level}"),
-            Self::Boon(who, class, target, amount, seconds, name) => {
-                write!(f, "boon {who} {class} {} {amount} {seconds} {}", Quoted(target), Quoted(name))
+        match self.parts() {
+            Parts::Call(verb, arguments) => {
+                f.write_str(Verb::Game(verb).name())?;
+                arguments.iter().try_for_each(|argument| write!(f, " {argument}"))
             }
-            Self::Dispel(who, name) => write!(f, "dispel {who} {}", Quoted(name)),
-            Self::Take(job) => write!(f, "take {job}"),
-            Self::Ready(job) => write!(f, "ready {job}"),
-            Self::HandIn(job) => write!(f, "hand-in {job}"),
-            Self::Complete(job) => write!(f, "complete {job}"),
-            Self::SetHave(job, n) => write!(f, "set-have {job} {n}"),
-            Self::AddHave(job, n) => write!(f, "add-have {job} {n}"),
-            Self::Mark(job, bit) => write!(f, "mark {job} {bit}"),
-            Self::Count(deed, of, n) => write!(f, "count {deed}{} {n}", param(of)),
-            Self::CountIn(scope, deed, of, n) => write!(f, "count-in {scope} {deed}{} {n}", param(of)),
-            Self::HandInPost(board, slot) => write!(f, "hand-in-post {board} {slot}"),
-            Self::Post(board, slot, deed, of, need, money, rep) => {
-                write!(f, "post {board} {slot} {deed}{} {need} {money} {rep}", param(of))
+            Parts::Write(verb, path, value) => {
+                write!(f, "{} {path} {}", Verb::Game(verb).name(), value.literal())
             }
-            Self::RollBoards => f.write_str("roll-boards"),
-            Self::Morning => f.write_str("morning"),
-            Self::Wait(seconds) => write!(f, "wait {seconds}"),
-            Self::Do(action) => write!(f, "do {action}"),
-            Self::Set(path, value) => write!(f, "set {} {}", path.expr.text, value.literal()),
-            Self::Add(path, amount) => write!(f, "add {} {}", path.expr.text, amount.literal()),
-            Self::Observe(path, value) => write!(f, "observe {} {}", path.expr.text, value.literal()),
-            Self::Repeat(times, command) => write!(f, "repeat {times} {command}"),
-            Self::Line(text) => f.write_str(text),
+            Parts::Publish(command) => write!(f, "{command} publish"),
+            Parts::Repeat(times, command) => write!(f, "repeat {times} {command}"),
+            Parts::Line(text) => f.write_str(text),
         }
     }
 }

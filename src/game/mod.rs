@@ -1,98 +1,48 @@
-//! The library's face: one world that a Rust game plays directly.
+//! The library: one world that a Rust game plays directly.
 
+mod answers;
 mod command;
-mod id;
+mod log;
+mod query;
+mod rules;
 
+pub use answers::{Explanation, ExplanationLine, Preview, Report};
 pub use command::Command;
-pub use id::{ActionId, BoardId, ChallengeId, DeedId, GroupId, Id, JobId, MilestoneId, OfferId, ProfileId};
+pub use query::Query;
+pub use rules::{JobInfo, MilestoneInfo, ProfileInfo, Rules};
 
-use std::fmt::Write as _;
+use std::fmt;
 use std::io::Write;
-use std::panic::Location;
 use std::path::Path;
-use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use crate::content::{Content, Expr, Op};
+use self::log::Log;
+use crate::content::{BoardId, GroupId, JobId, OfferId, RuleId, Work};
 use crate::diagnostic::{Error, Result, Source};
-use crate::engine::{Change, Detail, Engine, Event, JobList, Outcome};
-use crate::language::{Line, Value, Word};
+use crate::engine::{Detail, Engine, Fault, JobList, Outcome, UndoLog, WorkFacts};
+use crate::language::{Line, Value};
 use crate::storage::save::{self, Unknown};
-use crate::storage::{Origin, Output, Overwrite, OverwriteGuard};
-use crate::text::{escape_controls, quote};
+use crate::storage::{Output, Overwrite, OverwriteGuard};
 
-/// Checked content. It is cheap to clone, and any number of games can share it.
+/// One world in play. It is `Send` and `Sync`, so it can be a Bevy resource.
+///
+/// A clone is a separate world from then on, and writes no log until it is given one.
 #[derive(Clone)]
-pub struct Rules(Arc<Content>);
-
-impl Rules {
-    /// Reads a content folder. The error lists every problem in it.
-    pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
-        Origin::Folder(folder.as_ref().into()).load().map(Self)
-    }
-
-    /// Content from the text of one file, such as one built in with `include_str!`.
-    pub fn parse(text: &str) -> Result<Self> {
-        Content::load([Source::new("content", text)]).map(Self)
-    }
-
-    /// Checks an id once, so that commands can be typed.
-    ///
-    /// ```
-    /// # use milepost::{JobId, Rules};
-    /// let rules = Rules::parse(r#"{ "jobs": [{ "id": "supper" }] }"#)?;
-    /// assert_eq!(rules.id::<JobId>("supper")?.as_str(), "supper");
-    /// assert!(rules.id::<JobId>("super").unwrap_err().to_string().contains("did you mean `supper`?"));
-    /// # Ok::<(), milepost::Error>(())
-    /// ```
-    pub fn id<T: Id>(&self, name: &str) -> Result<T> {
-        let number = self.0.resolver().key(T::KIND, Word::whole(name))?;
-        Ok(T::new(self.0.display(T::KIND, number)))
-    }
-
-    /// Compiles a path or an expression, to be read many times with [`Game::get`].
-    pub fn query(&self, expression: &str) -> Result<Query> {
-        let resolver = crate::content::Resolver::new(&self.0, crate::content::Context::Game);
-        Ok(Query { expr: resolver.expression(Word::whole(expression))?, content: self.0.clone() })
-    }
-}
-
-/// A checked path or expression.
-#[derive(Clone)]
-pub struct Query {
-    expr: Expr,
-    content: Arc<Content>,
-}
-
-/// What one command did.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Report {
-    /// Its status, reason and points.
-    pub outcome: Outcome,
-    /// What happened, in order. A game pays its own rewards from these.
-    pub events: Vec<Event>,
-    /// How many events a very long step left out. None of them is a reward or a level.
-    pub unlisted_events: u64,
-    /// The stored values that changed.
-    pub changes: Vec<Change>,
-    /// The cause, when the status is [`Status::Error`](crate::Status::Error).
-    pub error: Option<String>,
-}
-
-/// One world in play.
 pub struct Game {
+    rules: Rules,
     engine: Engine,
+    undo_log: UndoLog,
     unknown: Unknown,
-    log: Option<Box<dyn Write + Send>>,
-    /// Commands that have been run, by their text.
-    compiled: FxHashMap<Box<str>, Op>,
-    text: String,
+    log: Log,
 }
 
-/// The most distinct commands that are kept compiled.
-const COMPILED: usize = 1 << 16;
+impl fmt::Debug for Game {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Game")
+            .field("rules", &self.rules)
+            .field("seed", &self.engine.state().seed())
+            .finish_non_exhaustive()
+    }
+}
 
 impl Game {
     /// A new world, on the content's seed.
@@ -119,7 +69,13 @@ impl Game {
     }
 
     fn with(engine: Engine, unknown: Unknown) -> Self {
-        Self { engine, unknown, log: None, compiled: FxHashMap::default(), text: String::new() }
+        Self {
+            rules: Rules(engine.content().clone()),
+            engine,
+            undo_log: UndoLog::default(),
+            unknown,
+            log: Log::default(),
+        }
     }
 
     /// The state as the text of a save.
@@ -156,77 +112,107 @@ impl Game {
     /// From now on, writes each command as a line that `milepost --follow` and `milepost check` read,
     /// with the place in your code that ran it.
     pub fn log_to(&mut self, log: impl Write + Send + 'static) {
-        self.log = Some(Box::new(log));
+        self.log = Log::new(log);
     }
 
     /// Runs one command as one step. A blocked or failed step is a [`Report`] too; the error is for a
     /// command that does not fit the content or cannot be logged, and then nothing has changed.
     #[track_caller]
     pub fn run(&mut self, command: Command) -> Result<Report> {
-        self.text.clear();
-        write!(self.text, "{command}").map_err(Error::new)?;
-        let line = Line::new(&self.text);
-        if !self.compiled.contains_key(line.command.text) {
-            if self.compiled.len() == COMPILED {
-                self.compiled.clear();
-            }
-            self.compiled
-                .insert(line.command.text.into(), self.engine.content().resolver().command(line.command)?);
-        }
-        let (ending, trace) = self.engine.trace(&self.compiled[line.command.text], Detail::Events);
+        let (ending, trace) = self.engine.trace(&command.op(&self.rules.0)?, Detail::Events);
         trace.check_rewards().inspect_err(|_| self.engine.take_back())?;
-        if let Some(log) = &mut self.log {
-            let caller = Location::caller();
-            let note = line.note.map_or_else(|| format!("{}:{}", caller.file(), caller.line()), String::from);
-            let entry = format!("{}  # {note}", ending.script_line(line.command.text));
-            if let Err(cause) =
-                log.write_all(format!("{}\n", escape_controls(&entry)).as_bytes()).and_then(|()| log.flush())
-            {
-                self.engine.take_back();
-                return Err(Error::new(format!("cannot write the log: {cause}")));
-            }
-        }
-        let error = ending.fault.map(|fault| fault.describe(self.engine.content()));
+        let logged = self.log.write(|| {
+            let text = command.to_string();
+            let line = Line::new(&text);
+            (ending.script_line(line.command.text), line.note.map(String::from))
+        });
+        logged.inspect_err(|_| self.engine.take_back())?;
+        self.engine.remember(&mut self.undo_log);
         Ok(Report {
             outcome: ending.outcome,
             events: trace.events,
             unlisted_events: trace.unlisted,
             changes: self.engine.changes(),
-            error,
+            error: ending.fault.map(|fault| fault.describe(&self.rules.0)),
         })
+    }
+
+    /// Takes back the latest step, dice and all, and says whether there was one. It reaches back 4,096
+    /// steps, fewer if they are very large, and not past a reload. Rewards that your game paid are yours to take back.
+    ///
+    /// ```
+    /// # use milepost::{Command, Game, Rules};
+    /// let rules = Rules::parse("{}")?;
+    /// let mut game = Game::new(&rules)?;
+    /// game.run(Command::Morning)?;
+    /// assert!(game.undo()? && !game.undo()?);
+    /// assert_eq!(game.get(&rules.query("day")?)?, 1.into());
+    /// # Ok::<(), milepost::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn undo(&mut self) -> Result<bool> {
+        if self.undo_log.len() == 0 {
+            return Ok(false);
+        }
+        self.log.write(|| ("undo".into(), None))?;
+        self.engine.rewind(&mut self.undo_log);
+        Ok(true)
+    }
+
+    /// Carries the state over to other rules, as saving and opening would: renames are followed, and what
+    /// the new rules have no place for is kept in the save. Ids and queries keep working.
+    pub fn reload(&mut self, rules: &Rules) -> Result<()> {
+        let reloaded = Self::from_save(rules, &self.to_save()?)?;
+        *self = Self { log: std::mem::take(&mut self.log), ..reloaded };
+        Ok(())
+    }
+
+    /// The rules that it runs on.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
     }
 
     /// The value of a query now.
     pub fn get(&self, query: &Query) -> Result<Value> {
-        if !Arc::ptr_eq(&query.content, self.engine.content()) {
-            return Err(Error::new(format!(
-                "the query {} was compiled for other rules",
-                quote(&query.expr.text)
-            )));
-        }
-        self.engine.view().evaluate(&query.expr).map_err(|fault| fault.diagnostic(&query.content).into())
+        self.engine.view().evaluate(&*query.compiled_for(&self.rules.0)?).map_err(|fault| self.error(&fault))
+    }
+
+    /// Why a query has the value that it has. For `job[ID].state` or `offer[ID].purchased`, that includes each gate.
+    pub fn why(&self, query: &Query) -> Result<Explanation> {
+        Ok(Explanation::new(&self.rules.0, &self.engine.view().why(&*query.compiled_for(&self.rules.0)?)))
+    }
+
+    /// What a command would do now. It fails on one that does too much to preview, such as a long `repeat`.
+    pub fn preview(&self, command: Command) -> Result<Preview> {
+        let preview = self.engine.clone().preview(&command.op(&self.rules.0)?);
+        let preview = preview.ok_or_else(|| Error::new(format!("`{command}` is too long to preview")))?;
+        Ok(Preview {
+            explanation: Explanation::new(&self.rules.0, &preview.notes(&self.rules.0)),
+            outcome: preview.ending.map(|ending| ending.outcome),
+            changes: preview.certain,
+            rolls_dice: preview.rolls,
+        })
     }
 
     /// How buying the offer would end, and its price.
     pub fn assess(&self, offer: OfferId) -> Result<Outcome> {
-        let content = self.engine.content();
-        self.engine
-            .view()
-            .assess(content.resolver().id(Word::whole(offer.as_str()))?)
-            .map_err(|fault| fault.diagnostic(content).into())
+        self.engine.view().assess(RuleId::Buy(self.rules.find(offer)?)).map_err(|fault| self.error(&fault))
     }
 
     /// One of a group's lists, in content order. With no group, it lists the jobs that are in none.
     pub fn jobs(&self, group: Option<GroupId>, list: JobList) -> Result<Vec<JobId>> {
-        let content = self.engine.content();
-        let group = group.map(|group| content.resolver().id(Word::whole(group.as_str()))).transpose()?;
-        Ok(self
-            .engine
-            .view()
-            .jobs(group, list)
-            .map_err(|fault| fault.diagnostic(content))?
-            .into_iter()
-            .map(|job| id::Sealed::new(content.name(job)))
-            .collect())
+        let group = group.map(|group| self.rules.find(group)).transpose()?;
+        let jobs = self.engine.view().jobs(group, list).map_err(|fault| self.error(&fault))?;
+        Ok(jobs.into_iter().map(|job| self.rules.0.public_id(job)).collect())
+    }
+
+    /// The posts that are up on a board, in slot order, with what each asks for and pays.
+    pub fn posts(&self, board: BoardId) -> Result<Vec<WorkFacts>> {
+        let (view, slots) = (self.engine.view(), self.rules.0.slots(self.rules.find(board)?));
+        Ok(slots.map(|slot| view.facts(Work::Post(slot))).filter(|post| post.kind.is_some()).collect())
+    }
+
+    fn error(&self, fault: &Fault) -> Error {
+        fault.diagnostic(&self.rules.0).into()
     }
 }

@@ -86,38 +86,26 @@ impl Holder {
     }
 }
 
-/// Where a field's value comes from, and who may touch it.
+/// Who may see and write a stored field.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Access {
-    /// Stored, and open to `set`.
+    /// Open to `set`.
     Set,
-    /// Stored by a rule; read-only.
+    /// Written by a rule; read-only.
     Record,
-    /// Worked out at each look.
-    Derived,
-    /// Known to the session only.
-    Session,
-    /// Stored and saved, but with no path.
+    /// Saved, but with no path.
     Ledger,
-    /// Stored to save work; rebuilt when a state is read from a file.
+    /// Kept to save work; rebuilt when a state is read from a file.
     Cache,
 }
 
 impl Access {
-    pub const fn is_stored(self) -> bool {
-        !matches!(self, Self::Derived | Self::Session)
-    }
-
     pub const fn is_saved(self) -> bool {
-        matches!(self, Self::Set | Self::Record | Self::Ledger)
+        !matches!(self, Self::Cache)
     }
 
+    /// A write shows among a step's changes only if it has.
     pub const fn has_path(self) -> bool {
-        !matches!(self, Self::Ledger | Self::Cache)
-    }
-
-    /// Whether a write shows among a step's changes.
-    pub const fn is_shown(self) -> bool {
         matches!(self, Self::Set | Self::Record)
     }
 }
@@ -150,46 +138,80 @@ const POST_STATE: Type = Type::Word(&["empty", "active", "ready", "done"]);
 const OFFER_STATUS: Type = Type::Word(&["ready", "reused", "blocked"]);
 
 macro_rules! fields {
-    ($($holder:ident { $($field:ident $name:literal $access:ident $type:expr, $help:literal;)* })*) => {
-        /// One kind of value in a world.
+    ($($holder:ident { $(
+        $(stored $stored:ident $access:ident)? $(derived $derived:ident)?: $name:literal $type:expr, $help:literal;
+    )* })*) => {
+        /// A field that a state holds.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum Field { $($($field,)*)* }
+        pub enum Stored { $($($($stored,)?)*)* }
+
+        /// A field that is worked out each time that it is read.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Derived { $($($($derived,)?)*)* }
+
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Field { Stored(Stored), Derived(Derived) }
 
         impl Holder {
             pub fn fields(self) -> impl Iterator<Item = Field> + Clone {
-                let fields: &[Field] = match self { $(Self::$holder => &[$(Field::$field),*],)* };
+                let fields: &[Field] = match self {
+                    $(Self::$holder => &[$($(Field::Stored(Stored::$stored))? $(Field::Derived(Derived::$derived))?),*],)*
+                };
+                fields.iter().copied()
+            }
+
+            pub fn stored_fields(self) -> impl Iterator<Item = Stored> + Clone {
+                let fields: &[Stored] = match self { $(Self::$holder => &[$($(Stored::$stored,)?)*],)* };
                 fields.iter().copied()
             }
         }
 
-        impl Field {
-            pub const ALL: &[Self] = &[$($(Self::$field,)*)*];
+        impl Stored {
+            pub const ALL: &[Self] = &[$($($(Self::$stored,)?)*)*];
+
+            pub const fn access(self) -> Access {
+                match self { $($($(Self::$stored => Access::$access,)?)*)* }
+            }
 
             pub const fn holder(self) -> Holder {
-                match self { $($(Self::$field => Holder::$holder,)*)* }
+                Field::Stored(self).holder()
             }
 
             pub const fn name(self) -> &'static str {
-                match self { $($(Self::$field => $name,)*)* }
-            }
-
-            pub const fn access(self) -> Access {
-                match self { $($(Self::$field => Access::$access,)*)* }
+                Field::Stored(self).name()
             }
 
             #[inline]
             pub const fn ty(self) -> Type {
                 use Type::*;
-                (const { &[$($($type,)*)*] })[self as usize]
+                (const { &[$($($({ let _ = Self::$stored; $type },)?)*)*] })[self as usize]
+            }
+        }
+
+        impl Field {
+            pub const ALL: &[Self] = &[$($($(Self::Stored(Stored::$stored))? $(Self::Derived(Derived::$derived))?,)*)*];
+
+            #[inline]
+            pub const fn holder(self) -> Holder {
+                match self { $($($(Self::Stored(Stored::$stored))? $(Self::Derived(Derived::$derived))? => Holder::$holder,)*)* }
+            }
+
+            pub const fn name(self) -> &'static str {
+                match self { $($($(Self::Stored(Stored::$stored))? $(Self::Derived(Derived::$derived))? => $name,)*)* }
+            }
+
+            pub const fn ty(self) -> Type {
+                use Type::*;
+                match self { $($($(Self::Stored(Stored::$stored))? $(Self::Derived(Derived::$derived))? => $type,)*)* }
             }
 
             pub const fn help(self) -> &'static str {
-                match self { $($(Self::$field => $help,)*)* }
+                match self { $($($(Self::Stored(Stored::$stored))? $(Self::Derived(Derived::$derived))? => $help,)*)* }
             }
 
             pub fn find(holder: Holder, name: &str) -> Option<Self> {
                 match (holder, name) {
-                    $($((Holder::$holder, $name) => Some(Self::$field),)*)*
+                    $($((Holder::$holder, $name) => Some($(Self::Stored(Stored::$stored))? $(Self::Derived(Derived::$derived))?),)*)*
                     _ => None,
                 }
             }
@@ -199,119 +221,120 @@ macro_rules! fields {
 
 fields! {
     World {
-        Day "day" Set POSITIVE, "the day, from 1";
-        Time "time" Set NATURAL, "seconds since the start";
-        Stage "stage" Set NATURAL, "how far the story has come";
-        Step "step" Session NATURAL, "the number of the current step; 0 at the start";
-        Seed "seed" Ledger Bits, "what all dice are made from";
-        Unsettled "unsettled" Cache Bool, "whether the next settling must look at everything";
-        StrayPosts "stray_posts" Cache Bool, "whether a post may have a kind that its board never rolls";
+        stored Day Set: "day" POSITIVE, "the day, from 1";
+        stored Time Set: "time" NATURAL, "seconds since the start";
+        stored Stage Set: "stage" NATURAL, "how far the story has come";
+        derived Step: "step" NATURAL, "the number of the current step; 0 at the start";
+        stored Seed Ledger: "seed" Bits, "what all dice are made from";
+        stored Unsettled Cache: "unsettled" Bool, "whether the next settling must look at everything";
+        stored StrayPosts Cache: "stray_posts" Bool, "whether a post may have a kind that its board never rolls";
     }
-    Var { Var "var" Set Declared, "a variable of the game's"; }
+    Var { stored Var Set: "var" Declared, "a variable of the game's"; }
     Scope {
-        Money "money" Set ANY, "money";
-        Rep "rep" Set ANY, "standing, which opens jobs";
-        Kept "kept" Set Bool, "whether this machine counts, checks and rolls for the scope";
+        stored Money Set: "money" ANY, "money";
+        stored Rep Set: "rep" ANY, "standing, which opens jobs";
+        stored Kept Set: "kept" Bool, "whether this machine counts, checks and rolls for the scope";
     }
     Profile {
-        Earned "earned" Set Int(0, 1_000_000), "points earned in all";
-        Unspent "unspent" Set Int(0, 1_000_000), "points left to spend, at most `earned`";
-        Downtime "downtime" Set Bool, "whether the profile is free to learn";
-        Revision "revision" Set NATURAL, "rises by one with each purchase";
-        Injury "injury" Set NATURAL, "hp lost";
-        Fatigue "fatigue" Set NATURAL, "energy lost";
-        Dead "dead" Set Bool, "set by the game; no rule clears it";
-        Unconscious "unconscious" Set Bool, "set by the game; no rule clears it";
-        Hp "hp" Derived ANY, "`max_hp` less `injury`";
-        MaxHp "max_hp" Derived ANY, "capacity for hp, with boons";
-        Energy "energy" Derived ANY, "`max_energy` less `fatigue`";
-        MaxEnergy "max_energy" Derived ANY, "capacity for energy, with boons";
-        Level "level" Set POSITIVE, "the level";
-        LevelMod "level_mod" Set ANY, "added to the level for kills and an NPC's skills";
-        Xp "xp" Set NATURAL, "XP towards the next level";
-        Tnl "tnl" Derived ANY, "XP that the next level costs";
-        Cap "cap" Derived Float, "how far use can raise a skill";
-        SpentOtherwise "spent_otherwise" Ledger ANY, "points spent before the start or taken by hooks";
-        Boons "boons" Cache ANY, "a fingerprint of the profile's boons";
+        stored Earned Set: "earned" Int(0, 1_000_000), "points earned in all";
+        stored Unspent Set: "unspent" Int(0, 1_000_000), "points left to spend, at most `earned`";
+        stored Downtime Set: "downtime" Bool, "whether the profile is free to learn";
+        stored Revision Set: "revision" NATURAL, "rises by one with each purchase";
+        stored Injury Set: "injury" NATURAL, "hp lost";
+        stored Fatigue Set: "fatigue" NATURAL, "energy lost";
+        stored Dead Set: "dead" Bool, "set by the game; no rule clears it";
+        stored Unconscious Set: "unconscious" Bool, "set by the game; no rule clears it";
+        derived Hp: "hp" ANY, "`max_hp` less `injury`";
+        derived MaxHp: "max_hp" ANY, "capacity for hp, with boons";
+        derived Energy: "energy" ANY, "`max_energy` less `fatigue`";
+        derived MaxEnergy: "max_energy" ANY, "capacity for energy, with boons";
+        stored Level Set: "level" POSITIVE, "the level";
+        stored LevelMod Set: "level_mod" ANY, "added to the level for kills and an NPC's skills";
+        stored Xp Set: "xp" NATURAL, "XP towards the next level";
+        derived Tnl: "tnl" ANY, "XP that the next level costs";
+        derived Cap: "cap" Float, "how far use can raise a skill";
+        stored SpentOtherwise Ledger: "spent_otherwise" ANY, "points spent before the start or taken by hooks";
+        stored Boons Cache: "boons" ANY, "a fingerprint of the profile's boons";
     }
-    Trait { HasTrait "trait" Set Bool, "whether the profile has the trait"; }
+    Trait { stored HasTrait Set: "trait" Bool, "whether the profile has the trait"; }
     Claim {
-        Claimed "claimed" Set Bool, "whether the milestone was awarded to the profile";
-        Gained "gained" Ledger Tally, "the points that the award gave then";
+        stored Claimed Set: "claimed" Bool, "whether the milestone was awarded to the profile";
+        stored Gained Ledger: "gained" Tally, "the points that the award gave then";
     }
     Attribute {
-        AttrRaw "raw" Set Int(1, 100), "the stored score";
-        AttrValue "value" Derived ANY, "the score with boons";
+        stored AttrRaw Set: "raw" Int(1, 100), "the stored score";
+        derived AttrValue: "value" ANY, "the score with boons";
     }
     Training {
-        Points "points" Set Int(0, 10_000), "points invested";
-        Score "score" Derived ANY, "what an attempt rolls against, before modifiers; null if untrained";
+        stored Points Set: "points" Int(0, 10_000), "points invested";
+        derived Score: "score" ANY, "what an attempt rolls against, before modifiers; null if untrained";
     }
     Skill {
-        SkillRaw "raw" Set Float, "the stored value; null for an unknown skill, as are the next five";
-        SkillRawLevel "raw_level" Derived ANY, "`raw`, rounded down";
-        SkillValue "value" Derived Float, "`raw` with boons";
-        SkillLevel "level" Derived ANY, "`raw_level` with boons";
-        SkillProgress "progress" Derived ANY, "the fraction of `raw`, as 0 to 99";
-        SkillChance "chance" Derived Float, "percent chance that a use improves something";
-        SkillKnown "known" Derived Bool, "whether the profile has the skill";
+        stored SkillRaw Set: "raw" Float, "the stored value; null for an unknown skill, as are the next five";
+        derived SkillRawLevel: "raw_level" ANY, "`raw`, rounded down";
+        derived SkillValue: "value" Float, "`raw` with boons";
+        derived SkillLevel: "level" ANY, "`raw_level` with boons";
+        derived SkillProgress: "progress" ANY, "the fraction of `raw`, as 0 to 99";
+        derived SkillChance: "chance" Float, "percent chance that a use improves something";
+        derived SkillKnown: "known" Bool, "whether the profile has the skill";
     }
     Attempt {
-        AttemptScore "score" Record ANY, "the score rolled against, with modifiers; null before the first attempt";
-        AttemptModifier "modifier" Record ANY, "the challenge's and the traits' modifiers then";
-        AttemptFaces "faces" Record Name, "the three dice";
-        AttemptRoll "roll" Record ANY, "their total";
-        AttemptSuccess "success" Record Bool, "whether it succeeded";
-        AttemptRevision "revision" Record ANY, "the challenge's revision then";
+        stored AttemptScore Record: "score" ANY, "the score rolled against, with modifiers; null before the first attempt";
+        stored AttemptModifier Record: "modifier" ANY, "the challenge's and the traits' modifiers then";
+        stored AttemptFaces Record: "faces" Name, "the three dice";
+        stored AttemptRoll Record: "roll" ANY, "their total";
+        stored AttemptSuccess Record: "success" Bool, "whether it succeeded";
+        stored AttemptRevision Record: "revision" ANY, "the challenge's revision then";
+        derived AttemptTarget: "target" ANY, "what an attempt would roll against now; null if untrained";
     }
-    Dice { Dice "dice" Ledger Bits, "how many words of this stream have been drawn"; }
+    Dice { stored Dice Ledger: "dice" Bits, "how many words of this stream have been drawn"; }
     Offer {
-        Unlocked "unlocked" Set Bool, "whether the story has opened the offer";
-        Purchased "purchased" Set Bool, "whether it was bought";
-        Paid "paid" Record Tally, "the price paid then; null until bought";
-        OfferStatus "status" Derived OFFER_STATUS, "as `assess` would say";
-        OfferReason "reason" Derived Name, "as `assess` would say";
-        Price "price" Derived ANY, "as `assess` would say";
+        stored Unlocked Set: "unlocked" Bool, "whether the story has opened the offer";
+        stored Purchased Set: "purchased" Bool, "whether it was bought";
+        stored Paid Record: "paid" Tally, "the price paid then; null until bought";
+        derived OfferStatus: "status" OFFER_STATUS, "as `assess` would say";
+        derived OfferReason: "reason" Name, "as `assess` would say";
+        derived Price: "price" ANY, "as `assess` would say";
     }
     Challenge {
-        ChallengeRevision "revision" Set NATURAL, "rises when the challenge is reopened";
-        Completed "completed" Set Bool, "whether anyone has succeeded";
+        stored ChallengeRevision Set: "revision" NATURAL, "rises when the challenge is reopened";
+        stored Completed Set: "completed" Bool, "whether anyone has succeeded";
     }
     Job {
-        JobState "state" Set JOB_STATE, "where the job stands";
-        JobHave "have" Set ANY, "progress towards its need";
-        JobAhead "ahead" Set NATURAL, "how far evidence has run ahead of counted deeds";
-        OnOffer "on_offer" Derived Bool, "whether it can be taken now";
-        Announced "announced" Cache Bool, "whether it was on offer when the world last settled";
+        stored JobState Set: "state" JOB_STATE, "where the job stands";
+        stored JobHave Set: "have" ANY, "progress towards its need";
+        stored JobAhead Set: "ahead" NATURAL, "how far evidence has run ahead of counted deeds";
+        derived OnOffer: "on_offer" Bool, "whether it can be taken now";
+        stored Announced Cache: "announced" Bool, "whether it was on offer when the world last settled";
     }
-    Group { GroupDone "done" Set NATURAL, "jobs of the group handed in"; }
+    Group { stored GroupDone Set: "done" NATURAL, "jobs of the group handed in"; }
     Board {
-        Total "total" Set NATURAL, "posts handed in, in all";
-        Serial "serial" Set NATURAL, "posts rolled, in all";
-        Posted "posted" Derived ANY, "slots that hold a post";
-        BoardDone "done" Derived ANY, "slots that hold a paid post";
+        stored Total Set: "total" NATURAL, "posts handed in, in all";
+        stored Serial Set: "serial" NATURAL, "posts rolled, in all";
+        derived Posted: "posted" ANY, "slots that hold a post";
+        derived BoardDone: "done" ANY, "slots that hold a paid post";
     }
     Post {
-        PostState "state" Set POST_STATE, "where the post stands; in an empty slot the other fields are null";
-        PostKind "kind" Set Name, "the deed that it counts";
-        PostParam "param" Set Name, "the one param that it takes, or null for any";
-        PostNeed "need" Set NATURAL, "how many deeds it asks for";
-        PostHave "have" Set NATURAL, "progress towards its need";
-        PostAhead "ahead" Set NATURAL, "how far evidence has run ahead of counted deeds";
-        PostMoney "money" Set ANY, "the money that it pays";
-        PostRep "rep" Set ANY, "the rep that it pays";
-        PostDay "day" Set ANY, "the day on which it went up";
-        PostBaseline "baseline" Set NATURAL, "the evidence when it went up";
+        stored PostState Set: "state" POST_STATE, "where the post stands; in an empty slot the other fields are null";
+        stored PostKind Set: "kind" Name, "the deed that it counts";
+        stored PostParam Set: "param" Name, "the one param that it takes, or null for any";
+        stored PostNeed Set: "need" NATURAL, "how many deeds it asks for";
+        stored PostHave Set: "have" NATURAL, "progress towards its need";
+        stored PostAhead Set: "ahead" NATURAL, "how far evidence has run ahead of counted deeds";
+        stored PostMoney Set: "money" ANY, "the money that it pays";
+        stored PostRep Set: "rep" ANY, "the rep that it pays";
+        stored PostDay Set: "day" ANY, "the day on which it went up";
+        stored PostBaseline Set: "baseline" NATURAL, "the evidence when it went up";
     }
-    Invariant { Broken "broken" Cache Bool, "whether it was broken when the world last settled"; }
+    Invariant { stored Broken Cache: "broken" Bool, "whether it was broken when the world last settled"; }
     Last {
-        LastStatus "status" Session Word(Status::VARIANTS), "how the latest game command or `assess` ended";
-        LastReason "reason" Session Name, "its reason, or null";
-        LastPoints "points" Session ANY, "the points that it gained, spent or asked for";
+        derived LastStatus: "status" Word(Status::VARIANTS), "how the latest game command or `assess` ended";
+        derived LastReason: "reason" Name, "its reason, or null";
+        derived LastPoints: "points" ANY, "the points that it gained, spent or asked for";
     }
 }
 
-impl Field {
+impl Stored {
     /// Whether two states that differ here are different states. A cache can be rebuilt.
     pub fn is_state(self) -> bool {
         self.access().is_saved() || self == Self::Boons
@@ -320,6 +343,28 @@ impl Field {
     /// Whether a value of the right type can still be out of bounds.
     pub fn is_bounded(self) -> bool {
         self.access() == Access::Set && matches!(self.ty(), Type::Int(0.., _) | Type::Float)
+    }
+}
+
+impl Field {
+    pub fn stored(self) -> Option<Stored> {
+        match self {
+            Self::Stored(field) => Some(field),
+            Self::Derived(_) => None,
+        }
+    }
+
+    pub fn has_path(self) -> bool {
+        self.stored().is_none_or(|field| field.access().has_path())
+    }
+
+    pub fn is_settable(self) -> bool {
+        self.stored().is_some_and(|field| field.access() == Access::Set)
+    }
+
+    /// Whether only a session knows it, so that no content or game command may read it.
+    pub fn is_session(self) -> bool {
+        self == Self::Derived(Derived::Step) || self.holder() == Holder::Last
     }
 
     /// The path with placeholders for its keys, as the reference page shows it.
@@ -332,5 +377,17 @@ impl Field {
             _ => ("ID", "N"),
         };
         holder.display(self.name(), owner, item)
+    }
+}
+
+impl From<Stored> for Field {
+    fn from(field: Stored) -> Self {
+        Self::Stored(field)
+    }
+}
+
+impl From<Derived> for Field {
+    fn from(field: Derived) -> Self {
+        Self::Derived(field)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Param, Verb};
+use super::{Param, SessionVerb, Verb};
 use crate::diagnostic::SpanError;
 use crate::limits;
 use crate::text::{quote, suggest};
@@ -30,6 +30,12 @@ impl<'a> Word<'a> {
     pub fn split_at(self, at: usize) -> (Self, Self) {
         let (head, tail) = self.text.split_at(at);
         (Self { text: head, ..self }, Self { text: tail, start: self.start + at })
+    }
+
+    /// What stands before `mark`, and after it if it is there.
+    pub fn split_once(self, mark: char) -> (Self, Option<Self>) {
+        let Some(at) = self.text.find(mark) else { return (self, None) };
+        (self.split_at(at).0, Some(self.split_at(at + mark.len_utf8()).1))
     }
 
     pub fn trimmed(self) -> Self {
@@ -140,8 +146,13 @@ impl<'a> Call<'a> {
 
     /// The command with its verb in lower case and single spaces between its arguments.
     pub fn tidy(&self) -> String {
-        let arguments = self.arguments.iter().map(|word| word.text).filter(|text| !text.is_empty());
+        let arguments = self.arguments().map(|word| word.text);
         [self.verb.name()].into_iter().chain(arguments).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The arguments that were given.
+    pub fn arguments(&self) -> impl Iterator<Item = Word<'a>> {
+        self.arguments.into_iter().filter(|word| !word.text.is_empty())
     }
 
     /// A required argument, by its position in the verb's table entry.
@@ -158,10 +169,12 @@ impl<'a> Call<'a> {
 fn take<'a>(verb: Verb, param: Param, rest: Word<'a>) -> (Word<'a>, Word<'a>) {
     let end = match param {
         // A file's name may hold spaces, so only a closing scope is cut off.
-        Param::File if verb == Verb::Load => match rest.text.rsplit_once(char::is_whitespace) {
-            Some((file, "self" | "party")) => file.len(),
-            _ => rest.text.len(),
-        },
+        Param::File if verb == Verb::Session(SessionVerb::Load) => {
+            match rest.text.rsplit_once(char::is_whitespace) {
+                Some((file, "self" | "party")) => file.len(),
+                _ => rest.text.len(),
+            }
+        }
         Param::File | Param::Expression(_) | Param::Command | Param::Rest(_) => rest.text.len(),
         _ => return rest.first(),
     };

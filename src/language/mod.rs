@@ -9,10 +9,10 @@ mod value;
 mod verb;
 mod words;
 
-pub use field::{Access, Field, Holder, Type};
+pub use field::{Derived, Field, Holder, Stored, Type};
 pub use line::{Call, Line, Word};
 pub use name::{Kind, RESERVED, check_id, check_skill, normal_form};
 pub use symbol::Symbol;
 pub use value::{Value, round_down};
-pub use verb::{Family, Param, Verb};
+pub use verb::{Family, GameVerb, Param, ScreenVerb, SessionVerb, Verb};
 pub use words::{BoonClass, Reason, Scope, Status, Vital, WorkState};

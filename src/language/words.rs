@@ -37,8 +37,26 @@ pub enum WorkState {
     Done,
 }
 
+impl From<WorkState> for i64 {
+    fn from(state: WorkState) -> Self {
+        state as Self
+    }
+}
+
 /// Whose money, rep and work it is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Display, EnumString, VariantNames, VariantArray)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    Display,
+    EnumString,
+    VariantNames,
+    VariantArray,
+    strum::IntoStaticStr,
+)]
 pub enum Scope {
     /// The player's own: `self`.
     #[serde(rename = "self")]
@@ -52,7 +70,18 @@ pub enum Scope {
 
 /// What kind of value a boon adds to.
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString, VariantNames,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    VariantNames,
+    strum::IntoStaticStr,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]

@@ -2,22 +2,15 @@
 
 use std::path::Path;
 
-use super::{Compiled, Refusal, Reply, Session, StepId};
-use crate::content::{Expr, Publish};
+use super::{Answer, Compiled, Reply, Session, StepId};
+use crate::content::{CompiledCommand, Expr, Id, Offer, Publish, RuleId};
 use crate::diagnostic::SpanError;
 use crate::engine::Note;
-use crate::language::{Call, Line, Scope, Verb, Word};
+use crate::language::{Call, Line, Scope, SessionVerb, Verb, Word};
 use crate::storage::Overwrite;
 use crate::text::{quote, suggest};
 
-pub type Answer = Result<Reply, Refusal>;
-
 impl Session {
-    /// Runs a line of text. File names are relative to the working folder.
-    pub fn run(&mut self, text: &str) -> Answer {
-        self.execute(Line::new(text), Path::new(""))
-    }
-
     /// File names are relative to `folder`.
     pub fn execute(&mut self, line: Line, folder: &Path) -> Answer {
         if line.is_blank() {
@@ -30,63 +23,76 @@ impl Session {
             return self.step(known, line.note, None);
         }
         let call = Call::parse(line.command)?;
-        if !call.verb.family().is_game() {
-            return self.session_command(&call, line.note, folder);
+        match call.verb {
+            Verb::Game(_) => {}
+            Verb::Session(verb) => return self.session_command(verb, &call, line.note, folder),
+            Verb::Screen(_) => {
+                return Err(call.text.error(format!("`{}` works only in a script", call.verb.name())).into());
+            }
         }
         let op = self.content().resolver().op(&call)?;
-        let text = self.timeline.intern(&call.tidy());
-        self.replay.provide(text, op);
-        self.step(text, line.note, None)
+        self.run_compiled(CompiledCommand { op, text: call.tidy() }, line.note)
     }
 
-    fn session_command(&mut self, call: &Call, note: Option<&str>, folder: &Path) -> Answer {
+    pub fn run_compiled(&mut self, command: CompiledCommand, note: Option<&str>) -> Answer {
+        let line = self.timeline.intern(&command.text);
+        self.replay.provide(line, command.op);
+        self.step(line, note, None)
+    }
+
+    fn session_command(
+        &mut self,
+        verb: SessionVerb,
+        call: &Call,
+        note: Option<&str>,
+        folder: &Path,
+    ) -> Answer {
         let content = self.content().clone();
         let resolver = content.resolver();
         let first = call.arg(0);
         let file = || crate::storage::disk::resolve(folder, first.unquoted());
-        Ok(match call.verb {
-            Verb::Assess => self.assess(resolver.id(first)?, Publish::parse(call.optional(1))?),
-            Verb::Print => self.print(&resolver.expression(first)?),
-            Verb::Expect => self.expect(&resolver.condition(first)?),
-            Verb::Why => Reply::Notes(self.why(&resolver.expression(first)?)?),
-            Verb::History => self.history(resolver.expression(first)?)?,
-            Verb::Preview => Reply::Notes(self.preview(&resolver.command(first)?)),
-            Verb::Diff => {
+        Ok(match verb {
+            SessionVerb::Assess => self.assess(resolver.id(first)?, Publish::parse(call.optional(1))?),
+            SessionVerb::Print => self.print(&resolver.expression(first)?),
+            SessionVerb::Expect => self.expect(&resolver.condition(first)?),
+            SessionVerb::Why => Reply::Notes(self.why(&resolver.expression(first)?)?),
+            SessionVerb::History => self.history(resolver.expression(first)?)?,
+            SessionVerb::Preview => Reply::Notes(self.preview(&resolver.command(first)?)),
+            SessionVerb::Diff => {
                 let second = call.optional(1).map_or(Ok(self.cursor()), |word| self.find_step(word))?;
                 Reply::Changes(self.diff(self.find_step(first)?, second)?)
             }
-            Verb::Play => self.play(self.times(call)?)?,
-            Verb::Undo => self.undo(self.times(call)?)?,
-            Verb::Redo => self.redo(self.times(call)?)?,
-            Verb::Goto => self.go(self.find_step(first)?)?,
-            Verb::Continue => self.run_forward()?,
-            Verb::Reverse => self.run_backward()?,
-            Verb::Label => self.label_step(self.cursor(), first)?,
-            Verb::Skip => match self.find_step(first)? {
+            SessionVerb::Play => self.play(self.times(call)?)?,
+            SessionVerb::Undo => self.undo(self.times(call)?)?,
+            SessionVerb::Redo => self.redo(self.times(call)?)?,
+            SessionVerb::Goto => self.go(self.find_step(first)?)?,
+            SessionVerb::Continue => self.run_forward()?,
+            SessionVerb::Reverse => self.run_backward()?,
+            SessionVerb::Label => self.label_step(self.cursor(), first)?,
+            SessionVerb::Skip => match self.find_step(first)? {
                 StepId::START => {
                     return Err(first.error("the start is no step, so it cannot be skipped").into());
                 }
                 step => self.skip(step)?,
             },
-            Verb::Watch => self.keep(|it| &mut it.watches, resolver.expression(first)?, "watching"),
-            Verb::Break => self.keep(|it| &mut it.breaks, resolver.condition(first)?, "breaking at"),
-            Verb::Unwatch => self.forget(|it| &mut it.watches, call.optional(0), "watch")?,
-            Verb::Unbreak => self.forget(|it| &mut it.breaks, call.optional(0), "breakpoint")?,
-            Verb::Save => self.save(call.optional(0).map(|_| file()), Overwrite::IfReplaceable)?,
-            Verb::SaveAnyway => self.save(call.optional(0).map(|_| file()), Overwrite::Forced)?,
-            Verb::SaveState => self.save_state(&file(), Overwrite::IfReplaceable)?,
-            Verb::SaveStateAnyway => self.save_state(&file(), Overwrite::Forced)?,
-            Verb::Load => {
+            SessionVerb::Watch => self.watch(resolver.expression(first)?),
+            SessionVerb::Break => self.keep(|it| &mut it.breaks, resolver.condition(first)?, "breaking at"),
+            SessionVerb::Unwatch => self.unwatch(call.optional(0))?,
+            SessionVerb::Unbreak => self.unbreak(call.optional(0))?,
+            SessionVerb::Save => self.save(call.optional(0).map(|_| file()), Overwrite::IfReplaceable)?,
+            SessionVerb::SaveAnyway => self.save(call.optional(0).map(|_| file()), Overwrite::Forced)?,
+            SessionVerb::SaveState => self.save_state(&file(), Overwrite::IfReplaceable)?,
+            SessionVerb::SaveStateAnyway => self.save_state(&file(), Overwrite::Forced)?,
+            SessionVerb::Load => {
                 let scope = call.optional(1).map(Scope::parse).transpose()?;
                 self.load(&file(), &crate::storage::save::read_file(&file())?, scope, note)?
             }
-            Verb::Pin => self.pin()?,
-            Verb::Unpin => self.unpin()?,
-            Verb::Repin => self.repin()?,
-            Verb::Reload => self.reload(self.origin.read())?,
-            Verb::Export => self.export(&file(), Overwrite::IfReplaceable)?,
-            Verb::ExportAnyway => self.export(&file(), Overwrite::Forced)?,
-            verb => return Err(call.text.error(format!("`{}` works only in a script", verb.name())).into()),
+            SessionVerb::Pin => self.pin()?,
+            SessionVerb::Unpin => self.unpin()?,
+            SessionVerb::Repin => self.repin()?,
+            SessionVerb::Reload => self.reload(self.origin.read())?,
+            SessionVerb::Export => self.export(&file(), Overwrite::IfReplaceable)?,
+            SessionVerb::ExportAnyway => self.export(&file(), Overwrite::Forced)?,
         })
     }
 
@@ -136,6 +142,20 @@ impl Session {
         Ok(Reply::Done(format!("step {step} is labelled {}", quote(name.unquoted()))))
     }
 
+    pub fn watch(&mut self, expr: Expr) -> Reply {
+        self.keep(|it| &mut it.watches, expr, "watching")
+    }
+
+    /// Drops one watch, or all.
+    pub fn unwatch(&mut self, which: Option<Word>) -> Answer {
+        self.forget(|it| &mut it.watches, which, "watch")
+    }
+
+    /// Drops one breakpoint, or all.
+    pub fn unbreak(&mut self, which: Option<Word>) -> Answer {
+        self.forget(|it| &mut it.breaks, which, "breakpoint")
+    }
+
     fn keep(&mut self, list: fn(&mut Self) -> &mut Vec<String>, expr: Expr, doing: &str) -> Reply {
         if !list(self).iter().any(|kept| **kept == *expr.text) {
             list(self).push(expr.text.to_string());
@@ -156,15 +176,15 @@ impl Session {
         Ok(Reply::Done(format!("dropped {}", crate::text::count(dropped, noun))))
     }
 
-    fn assess(&mut self, offer: crate::content::Id<crate::content::Offer>, publish: Publish) -> Reply {
-        let outcome = match self.view().assess(offer) {
+    fn assess(&mut self, offer: Id<Offer>, publish: Publish) -> Reply {
+        let outcome = match self.view().assess(RuleId::Buy(offer)) {
             Ok(outcome) => outcome,
             Err(fault) => return Reply::Failed(fault.describe(self.content()), Vec::new()),
         };
         self.session_values.last = Some(outcome);
         Reply::Assessed(
             outcome,
-            (publish == Publish::Yes).then(|| self.view().purchase_publication(offer, outcome)),
+            self.view().publication(RuleId::Buy(offer), outcome).filter(|_| publish == Publish::Yes),
         )
     }
 

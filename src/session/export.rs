@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use super::commands::Answer;
 use super::files::{file_name, quoted_file};
-use super::{Compiled, Reply, Session, StepId, StepKind};
+use super::{Answer, Compiled, Reply, Session, StepId, StepKind};
 use crate::diagnostic::Result;
-use crate::language::{Access, Word};
+use crate::language::Word;
 use crate::storage::{Output, Overwrite, checksum, save};
 use crate::text::{count, escape_controls};
 
@@ -109,7 +108,7 @@ impl Session {
     /// A watch as an `expect` of its present value. Step numbers differ in a replay, so it may not read them.
     fn expectation(&self, watch: &str) -> Option<String> {
         let expr = self.content().resolver().expression(Word::whole(watch)).ok()?;
-        if expr.paths(None).iter().any(|path| path.field.access() == Access::Session) {
+        if expr.paths(None).iter().any(|path| path.field.is_session()) {
             return None;
         }
         let value = self.view().evaluate(&expr).ok()?.literal();

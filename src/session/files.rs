@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::commands::Answer;
+use super::Answer;
 use super::replay::Pin;
 use super::{ReplayInputs, Reply, Session, StepId, StepKind, Timeline};
 use crate::content::Content;
@@ -125,7 +125,7 @@ impl Session {
         history
     }
 
-    pub(super) fn save(&mut self, path: Option<PathBuf>, overwrite: Overwrite) -> Answer {
+    pub fn save(&mut self, path: Option<PathBuf>, overwrite: Overwrite) -> Answer {
         let path = path
             .or(self.file.clone())
             .ok_or_else(|| Error::hinted("there is no file to save to yet", "name one: `save FILE`"))?;

@@ -3,14 +3,14 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use super::commands::Answer;
+use super::Answer;
 use super::replay::Head;
 use super::{Compiled, Replay, Reply, Session, StepId, StepKind, Timeline, Visit};
 use crate::content::{Content, Expr, Op, Path};
 use crate::engine::{
     Cause, Change, Detail, Ending, Engine, Event, Mark, Note, Outcome, Silent, Stopped, Trace, View,
 };
-use crate::language::{Field, Holder};
+use crate::language::{Derived, Holder};
 use crate::text::{count, quote};
 
 /// All that there is to say of one step.
@@ -100,10 +100,9 @@ impl Report {
 
     /// The invariants that the step broke.
     pub fn broken_invariants(&self) -> impl Iterator<Item = &'static str> {
-        self.trace
-            .events
-            .iter()
-            .filter_map(|event| if let Event::Broken { invariant } = event { Some(*invariant) } else { None })
+        self.trace.events.iter().filter_map(|event| {
+            if let Event::Broken { invariant } = event { Some(invariant.as_str()) } else { None }
+        })
     }
 
     /// The verdict, the changes and the events.
@@ -190,7 +189,7 @@ impl Session {
     /// `step` and `last` stand for the current step, and are explained by it.
     pub fn why(&mut self, expr: &Expr) -> Result<Vec<Note>, Stopped> {
         match expr.as_path() {
-            Some(path) if path.field == Field::Step || path.field.holder() == Holder::Last => {
+            Some(path) if path.field == Derived::Step.into() || path.field.holder() == Holder::Last => {
                 self.explain_step(self.cursor())
             }
             _ => Ok(self.view().why(expr)),
@@ -223,16 +222,14 @@ impl Session {
     }
 
     pub fn preview(&mut self, op: &Op) -> Vec<Note> {
-        self.head.engine.preview(op)
+        self.head.engine.preview_notes(op)
     }
 
     /// The steps of the whole branch, ahead of the cursor too, at which the value changed.
-    pub(super) fn history(&mut self, expr: Expr) -> Answer {
+    pub fn history(&mut self, expr: Expr) -> Answer {
         let (mut visits, mut previous) = (Vec::new(), None);
         self.scan(0..self.timeline.branch().len(), |view, step, _| {
-            let to = view
-                .evaluate(&expr)
-                .unwrap_or_else(|fault| format!("error ({})", fault.reason).as_str().into());
+            let to = view.evaluate(&expr).unwrap_or_else(|fault| fault.placeholder());
             visits.extend(previous.replace(to).filter(|&from| from != to).map(|from| Visit {
                 step,
                 from,
@@ -249,7 +246,8 @@ impl Session {
     pub fn cause(&mut self, step: StepId, inputs: &[Path]) -> Result<Cause, Stopped> {
         // With no hook and no evidence there is no chain, and the step need not be run again to learn that.
         let content = self.content();
-        if content.hooks().next().is_none() && content.deeds.iter().all(|deed| deed.evidence.is_empty()) {
+        if content.hook_lines().next().is_none() && content.deeds.iter().all(|deed| deed.evidence.is_empty())
+        {
             return Ok(Cause::new());
         }
         Ok(self.report(step)?.cause(inputs))

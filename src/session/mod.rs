@@ -19,7 +19,7 @@ pub use files::file_name;
 pub use inspect::Report;
 pub use recovery::Recorder;
 pub use replay::{Compiled, Replay, ReplayInputs};
-pub use reply::{Refusal, Reply, Visit};
+pub use reply::{Answer, Refusal, Reply, Visit};
 pub use summary::{StepKind, StepSummary};
 pub use timeline::{StepId, Timeline};
 pub use travel::StopConditions;

@@ -8,7 +8,10 @@ use crate::storage::journal::{AbandonedJournal, Header, Journal};
 
 /// Has a journal exactly while its session has unsaved work.
 #[derive(Default)]
-pub struct Recorder(Option<Recording>);
+pub struct Recorder {
+    recording: Option<Recording>,
+    has_failed: bool,
+}
 
 struct Recording {
     journal: Journal,
@@ -21,7 +24,7 @@ impl Recorder {
     pub fn record(&mut self, session: &Session) -> io::Result<()> {
         let versions = session.versions;
         if self
-            .0
+            .recording
             .as_ref()
             .and_then(|it| it.versions)
             .is_some_and(|it| (it.session, it.saved) != (versions.session, versions.saved))
@@ -32,12 +35,12 @@ impl Recorder {
         if !session.is_unsaved() {
             return Ok(());
         }
-        let recording = match &mut self.0 {
+        let recording = match &mut self.recording {
             Some(recording) => recording,
             None => {
                 let file = session.file.as_deref().map(std::path::absolute).transpose()?;
                 let header = Header { file, guard: session.guard.clone(), unknown: session.unknown.clone() };
-                self.0.insert(Recording {
+                self.recording.insert(Recording {
                     journal: Journal::create(&session.origin, &header)?,
                     newest: StepId::START,
                     versions: None,
@@ -49,7 +52,7 @@ impl Recorder {
             history.pins.take_if(|_| recording.versions.is_some_and(|it| it.inputs == versions.inputs));
             // After half a line nothing could be read, so the next call starts another journal.
             if let Err(error) = recording.journal.append(&history) {
-                self.0 = None;
+                self.recording = None;
                 return Err(error);
             }
             (recording.newest, recording.versions) = (session.timeline.newest(), Some(versions));
@@ -57,8 +60,13 @@ impl Recorder {
         Ok(())
     }
 
+    /// True once, so that the user is warned once.
+    pub fn is_first_failure(&mut self) -> bool {
+        !std::mem::replace(&mut self.has_failed, true)
+    }
+
     pub fn discard(&mut self) {
-        if let Some(recording) = self.0.take() {
+        if let Some(recording) = self.recording.take() {
             recording.journal.delete();
         }
     }

@@ -16,7 +16,7 @@ use crate::diagnostic::{Result, SpanError};
 use crate::engine::{
     Ending, Engine, Fault, Observer, Outcome, ProgressHandle, Silent, State, Stopped, UndoLog,
 };
-use crate::language::{Call, Reason, Scope, Status, Verb, Word};
+use crate::language::{Call, Reason, Scope, SessionVerb, Status, Verb, Word};
 use crate::storage::save::Snapshot;
 
 /// Everything besides the commands that decides a timeline's states.
@@ -59,7 +59,9 @@ pub enum Compiled {
 pub fn compile(resolver: Resolver, text: &str) -> Result<Compiled, SpanError> {
     let call = Call::parse(Word::whole(text))?;
     match call.verb {
-        Verb::Load => call.optional(1).map(Scope::parse).transpose().map(Compiled::Load),
+        Verb::Session(SessionVerb::Load) => {
+            call.optional(1).map(Scope::parse).transpose().map(Compiled::Load)
+        }
         _ => resolver.op(&call).map(Compiled::Game),
     }
 }

@@ -8,6 +8,8 @@ use crate::diagnostic::{Error, SpanError};
 use crate::engine::{Change, Event, Note, Outcome, Stopped};
 use crate::language::Value;
 
+pub type Answer = Result<Reply, Refusal>;
+
 #[derive(Debug)]
 pub enum Reply {
     /// A blank line or a comment.
@@ -27,7 +29,7 @@ pub enum Reply {
     /// The steps that changed an expression, and the stored paths that it reads.
     History(Expr, Vec<Visit>, Vec<Path>),
     Changes(Vec<Change>),
-    /// The branch was replayed under other premises.
+    /// The branch was replayed under other content, skips or pins.
     Replayed {
         message: String,
         changed: usize,

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::commands::Answer;
 use super::inspect::report;
 use super::timeline::LineId;
-use super::{Reply, Report, Session, StepId};
+use super::{Answer, Reply, Report, Session, StepId};
+use crate::content::CompiledCommand;
 use crate::diagnostic::Error;
 use crate::engine::{Detail, Ending, Moves, Silent, Stopped};
 use crate::limits;
@@ -71,7 +71,7 @@ impl Session {
     }
 
     /// Makes up to `times` moves, ending early when none is open or one fails or breaks an invariant.
-    pub(super) fn play(&mut self, times: usize) -> Answer {
+    pub fn play(&mut self, times: usize) -> Answer {
         self.make_room(times)?;
         let (before, content) = (self.bookmark(), self.content().clone());
         let moves = Moves::new(&content);
@@ -96,11 +96,11 @@ impl Session {
     }
 
     /// Runs game commands as one piece of work: if it is stopped, none of them stays.
-    pub fn run_all(&mut self, commands: &[String]) -> Result<(), Error> {
-        let (before, detail) = (self.bookmark(), self.detail.take());
-        let result = commands.iter().enumerate().try_for_each(|(done, command)| {
-            self.progress.report(done as u64, commands.len() as u64)?;
-            self.run(command).map(drop)
+    pub fn run_all(&mut self, commands: Vec<CompiledCommand>) -> Result<(), Error> {
+        let (before, detail, total) = (self.bookmark(), self.detail.take(), commands.len() as u64);
+        let result = (0..).zip(commands).try_for_each(|(done, command)| {
+            self.progress.report(done, total)?;
+            self.run_compiled(command, None).map(drop)
         });
         self.detail = detail;
         result.map_err(Error::from).inspect_err(|_| self.go_back_to(before))

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::commands::Answer;
+use super::Answer;
 use super::{Reply, Session, StepId, StepSummary};
 use crate::content::{Content, Expr};
 use crate::engine::{Outcome, SessionValues, Stopped, View};
@@ -81,12 +81,12 @@ impl Session {
         self.moved();
     }
 
-    pub(super) fn go(&mut self, step: StepId) -> Answer {
+    pub fn go(&mut self, step: StepId) -> Answer {
         self.goto(step)?;
         Ok(Reply::Done(format!("at {}", self.describe(step))))
     }
 
-    pub(super) fn undo(&mut self, times: usize) -> Answer {
+    pub fn undo(&mut self, times: usize) -> Answer {
         let (from, depth) = (self.cursor(), self.timeline.depth(self.cursor()));
         self.goto(self.timeline.branch()[depth.saturating_sub(times)])?;
         Ok(Reply::Done(match depth.min(times) {
@@ -96,7 +96,7 @@ impl Session {
         }))
     }
 
-    pub(super) fn redo(&mut self, times: usize) -> Answer {
+    pub fn redo(&mut self, times: usize) -> Answer {
         let (branch, depth) = (self.timeline.branch(), self.timeline.depth(self.cursor()));
         let steps = times.min(branch.len() - 1 - depth);
         self.goto(branch[depth + steps])?;
@@ -116,7 +116,7 @@ impl Session {
         }
     }
 
-    pub(super) fn run_forward(&mut self) -> Answer {
+    pub fn run_forward(&mut self) -> Answer {
         let depths = self.timeline.depth(self.cursor())..self.timeline.branch().len();
         let mut stop = None;
         self.scan_for_stops(depths, |step, reason| {
@@ -127,7 +127,7 @@ impl Session {
     }
 
     /// Looks back in ever larger stretches, so that a near stop is found without replaying from the start.
-    pub(super) fn run_backward(&mut self) -> Answer {
+    pub fn run_backward(&mut self) -> Answer {
         let (mut end, mut stretch, mut stop) = (self.timeline.depth(self.cursor()), 1024, None);
         while stop.is_none() && end > 1 {
             let start = end.saturating_sub(stretch);

@@ -1,6 +1,6 @@
 //! What if: replaying the branch under new content, without a step, or without a pin.
 
-use super::commands::Answer;
+use super::Answer;
 use super::inspect::revisit;
 use super::replay::{Head, Pin};
 use super::{Replay, ReplayInputs, Reply, Session, StepId};
@@ -37,7 +37,7 @@ impl Session {
         Ok(self.replayed("content reloaded"))
     }
 
-    pub(super) fn skip(&mut self, step: StepId) -> Answer {
+    pub fn skip(&mut self, step: StepId) -> Answer {
         let mut inputs = self.replay.inputs.clone();
         let skipping = !inputs.skips.remove(&step) && inputs.skips.insert(step);
         self.rebuild(inputs, step)?;
@@ -56,7 +56,7 @@ impl Session {
         Ok(Reply::Done(format!("the state is pinned at step {step}: reloads will not change it")))
     }
 
-    pub(super) fn unpin(&mut self) -> Answer {
+    pub fn unpin(&mut self) -> Answer {
         let Some(step) = self.holding_pin() else { return Ok(Reply::Done("no pin holds this state".into())) };
         let (mut inputs, held) = (self.replay.inputs.clone(), self.view().state.clone());
         let dropped = inputs.pins.remove(&step);
@@ -113,7 +113,7 @@ impl Session {
         Ok(())
     }
 
-    /// Makes sure that every step of the branch has its verdict.
+    /// Makes sure that every step of the branch has its summary.
     pub fn replay_branch(&mut self) -> Result<(), Stopped> {
         if self.summary(self.timeline.tip()).status.is_some() {
             return Ok(());
@@ -122,7 +122,7 @@ impl Session {
     }
 
     fn replayed(&self, what: &str) -> Reply {
-        let changed = self.what_if.as_ref().map_or(&[][..], |it| &it.changed);
+        let changed = self.changed_steps();
         let effect = match changed {
             [] => "no step ends differently".into(),
             [only] => format!("1 step ends differently: step {only}"),
@@ -138,8 +138,13 @@ impl Session {
         }
     }
 
+    /// The steps that end differently since the latest reload, skip or unpin, in order.
+    pub fn changed_steps(&self) -> &[StepId] {
+        self.what_if.as_ref().map_or(&[], |it| &it.changed)
+    }
+
     pub fn ends_differently(&self, step: StepId) -> bool {
-        self.what_if.as_ref().is_some_and(|it| it.changed.binary_search(&step).is_ok())
+        self.changed_steps().binary_search(&step).is_ok()
     }
 
     /// What a step that now ends differently did before.

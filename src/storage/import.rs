@@ -8,7 +8,8 @@ use super::{json, save};
 
 use crate::content::{Board, Content, Context, Id, Mapping, Path, Piece, Profile, Resolver};
 use crate::engine::{Engine, State};
-use crate::language::{Field, Holder, Kind, Type, Value, Word, check_id};
+use crate::language::check_id;
+use crate::language::{Kind, Stored, Type, Value, Word};
 use crate::text::{clip, quote};
 
 /// What an import could not use.
@@ -38,7 +39,7 @@ pub enum ImportFault {
 pub fn import(file: &RawValue, engine: &mut Engine) -> serde_json::Result<Imported> {
     let content = engine.content().clone();
     let mut state = State::new(&content);
-    state.cells.put(Field::Seed.into(), content.seed as i64);
+    state.cells.put(Stored::Seed.into(), content.seed as i64);
     engine.open(state, &[]);
     let mut import = Import {
         content: &content,
@@ -64,8 +65,8 @@ pub fn import(file: &RawValue, engine: &mut Engine) -> serde_json::Result<Import
     // A game's save does not say what was paid, so its points add up by definition.
     for profile in content.ids::<Profile>() {
         let [earned, unspent] =
-            [Field::Earned, Field::Unspent].map(|field| engine.view().get(profile.at(field)));
-        engine.import(profile.at(Field::SpentOtherwise), earned.wrapping_sub(unspent));
+            [Stored::Earned, Stored::Unspent].map(|field| engine.view().get(profile.at(field)));
+        engine.import(profile.at(Stored::SpentOtherwise), earned.wrapping_sub(unspent));
     }
     let unrolled: Vec<_> = content.ids().filter(|board| !boards.contains(board)).collect();
     let mut state = engine.state().clone();
@@ -148,8 +149,7 @@ impl Import<'_> {
         let translated = mapping.values.iter().find(|(key, _)| is_key(key)).map(|(_, ours)| *ours);
         if let Some(cell) = translated.or(plain).and_then(|value| self.content.to_cell(path, value)) {
             self.engine.import(path, cell);
-            self.boards
-                .extend((path.field.holder() == Holder::Post).then(|| self.content.board_of(path.owner()).0));
+            self.boards.extend(path.id().map(|slot| self.content.board_of(slot).0));
             return Ok(());
         }
         let kept =
@@ -171,7 +171,7 @@ impl Import<'_> {
             if self.report.problems.len() < 100 { resolver } else { resolver.without_suggestions() };
         let operand = resolver.settable(Word::whole(&mapping.target(|hole| &holes[hole])));
         let operand = operand.map_err(|error| (error.message, error.hint))?;
-        operand.path(None).ok_or_else(|| ("this is not a stored path".into(), None))
+        operand.of(None).ok_or_else(|| ("this is not a stored path".into(), None))
     }
 
     fn problem(&mut self, fault: ImportFault, pointer: String, message: String, hint: Option<String>) {

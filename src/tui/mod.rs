@@ -1,30 +1,23 @@
 //! The screen. An [`App`] takes input and makes a scene, plain data that is painted into a buffer.
 //!
 //! The live terminal, `render` and `test` all go through those same two steps, so they cannot differ.
+//! Screens and layers own their state, and answer input with a [`request::Request`] that the app carries out.
 
-mod actions;
 mod app;
 mod background;
-mod bars;
-mod complete;
-mod input;
-mod inspector;
-mod item;
-pub mod keymap;
+mod draw;
+mod filter;
 pub mod keys;
-mod layout;
+mod layers;
+mod listing;
 pub mod live;
-mod overlay;
-mod paint;
-pub mod picture;
-mod prompt;
-mod question;
-mod replies;
-mod scene;
+mod pane;
+mod recent;
+mod request;
+mod screen;
 mod screens;
-mod style;
 
 pub use app::App;
-pub use layout::Size;
-pub use screens::Screen;
-pub use style::columns;
+pub use draw::layout::Size;
+pub use draw::picture::Format as PictureFormat;
+pub use draw::style::columns;

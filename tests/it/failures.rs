@@ -180,3 +180,19 @@ fn the_reason_for_progress_claims_no_deeds_that_were_not_counted() {
         assert!(!why.contains("counted as deeds"), "{why}");
     }
 }
+
+#[test]
+fn a_step_that_needs_an_unreadable_value_fails_and_others_go_on() {
+    let workspace = with_gold("1275.5");
+    let answers = workspace
+        .pipe(
+            "run - --json --from game.json",
+            "add self.money 1\nmorning\nset self.money 5\nadd self.money 1\n",
+        )
+        .out;
+    let statuses: Vec<_> = answers
+        .lines()
+        .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["status"].clone())
+        .collect();
+    assert_eq!(statuses, ["error", "resolved", "resolved", "resolved"]);
+}

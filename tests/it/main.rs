@@ -2,6 +2,7 @@
 #![cfg(feature = "terminal")]
 
 mod audit;
+mod certainty;
 mod content_errors;
 mod dice;
 mod docs;
@@ -16,6 +17,7 @@ mod logs;
 mod mistakes;
 mod ordinary_files;
 mod properties;
+mod random_world;
 mod safety;
 mod saves;
 mod scripts;

@@ -1,10 +1,10 @@
-//! What holds for any play, tried on seeded random scripts in the demo world.
+//! What holds for any play, tried on seeded random scripts in random worlds and the demo.
 
-use milepost::Sandbox;
+use milepost::{Game, Rules, Sandbox};
 use proptest::prelude::*;
-use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
+use crate::random_world::RandomWorld;
 use crate::support::*;
 
 /// Everything that the rules themselves can do.
@@ -78,28 +78,66 @@ const MEDDLING: &[&str] = &[
 
 fn config() -> ProptestConfig {
     ProptestConfig {
-        cases: 24,
+        cases: 32 * std::env::var("MILEPOST_WORLDS").map_or(1, |factor| factor.parse().unwrap()),
         rng_seed: RngSeed::Fixed(2),
         failure_persistence: None,
         ..ProptestConfig::default()
     }
 }
 
-fn command() -> impl Strategy<Value = &'static str> {
-    select([LEGAL, MEDDLING].concat())
+/// A world in a folder, and a source of commands for it. One in four is the demo.
+struct Case {
+    workspace: Workspace,
+    random: RandomWorld,
+    /// The demo's commands, if it is the demo.
+    demo: Option<Vec<&'static str>>,
 }
 
-fn script() -> impl Strategy<Value = Vec<&'static str>> {
-    prop::collection::vec(command(), 1..70)
+impl Case {
+    fn new(seed: u64) -> Self {
+        Self::with(RandomWorld::new(seed), [LEGAL, MEDDLING].concat())
+    }
+
+    /// One in which only the rules change anything.
+    fn lawful(seed: u64) -> Self {
+        Self::with(RandomWorld::lawful(seed), LEGAL.into())
+    }
+
+    fn with(mut random: RandomWorld, demo_commands: Vec<&'static str>) -> Self {
+        if random.below(4) == 0 {
+            return Self { workspace: Workspace::demo(), random, demo: Some(demo_commands) };
+        }
+        let (content, _) = random.start(|text| Game::new(&Rules::parse(text)?));
+        Self { workspace: Workspace::with(&content), random, demo: None }
+    }
+
+    fn script(&mut self, length: usize) -> Vec<String> {
+        match &self.demo {
+            Some(commands) => {
+                (0..length).map(|_| commands[self.random.below(commands.len())].into()).collect()
+            }
+            None => self.random.script(length),
+        }
+    }
+
+    fn state(&self, sandbox: &mut Sandbox) -> String {
+        self.workspace.state(sandbox)
+    }
+
+    fn played(&self, commands: &[String]) -> Sandbox {
+        let mut sandbox = self.workspace.sandbox();
+        play(&mut sandbox, commands);
+        sandbox
+    }
 }
 
-fn play(sandbox: &mut Sandbox, commands: &[&str]) {
+fn play(sandbox: &mut Sandbox, commands: &[String]) {
     sandbox.play(&commands.iter().map(|it| format!("try {it}\n")).collect::<String>()).unwrap();
 }
 
 #[derive(Debug, Clone)]
 enum Wander {
-    Step(&'static str),
+    Step,
     Goto(prop::sample::Index),
     Skip(prop::sample::Index),
     Retune(u8),
@@ -107,7 +145,7 @@ enum Wander {
 
 fn wander() -> impl Strategy<Value = Wander> {
     prop_oneof![
-        12 => command().prop_map(Wander::Step),
+        12 => Just(Wander::Step),
         2 => any::<prop::sample::Index>().prop_map(Wander::Goto),
         1 => any::<prop::sample::Index>().prop_map(Wander::Skip),
         1 => (1..9_u8).prop_map(Wander::Retune),
@@ -118,76 +156,78 @@ proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn undo_and_redo_pass_through_the_same_states(commands in script()) {
-        let workspace = Workspace::demo();
-        let mut world = workspace.sandbox();
-        let half = commands.len() / 2;
-        play(&mut world, &commands[..half]);
-        let middle = workspace.state(&mut world);
-        play(&mut world, &commands[half..]);
-        let end = workspace.state(&mut world);
-        world.play(&format!("undo {}", commands.len() - half)).unwrap();
-        prop_assert_eq!(workspace.state(&mut world), middle);
+    fn undo_and_redo_pass_through_the_same_states(seed: u64, before in 0..35_usize, after in 1..35_usize) {
+        let mut case = Case::new(seed);
+        let (first, second) = (case.script(before), case.script(after));
+        let mut world = case.played(&first);
+        let middle = case.state(&mut world);
+        play(&mut world, &second);
+        let end = case.state(&mut world);
+        world.play(&format!("undo {after}")).unwrap();
+        prop_assert_eq!(case.state(&mut world), middle);
         world.play("undo 999\nredo 999").unwrap();
-        prop_assert_eq!(workspace.state(&mut world), end);
+        prop_assert_eq!(case.state(&mut world), end);
     }
 
     #[test]
-    fn saving_loading_reloading_and_exporting_change_no_future(before in script(), after in script()) {
-        let workspace = Workspace::demo();
-        let mut straight = workspace.sandbox();
-        play(&mut straight, &before);
+    fn saving_loading_reloading_and_exporting_change_no_future(seed: u64, length in 1..70_usize) {
+        let mut case = Case::new(seed);
+        let (before, after) = (case.script(length), case.script(length));
+        let mut straight = case.played(&before);
         straight.play("save half.json").unwrap();
         play(&mut straight, &after);
-        let end = workspace.state(&mut straight);
-        for way in ["open half.json", "load half.json"] {
-            let mut resumed = workspace.played(way);
+        let end = case.state(&mut straight);
+        for way in ["open half.json", "try load half.json"] {
+            let mut resumed = case.workspace.played(way);
             play(&mut resumed, &after);
-            prop_assert_eq!(&workspace.state(&mut resumed), &end);
+            prop_assert_eq!(&case.state(&mut resumed), &end);
         }
         prop_assert_eq!(&straight.ask("reload")["changed"], 0);
         straight.play("export all.play").unwrap();
-        prop_assert_eq!(&workspace.state(&mut straight), &end);
-        prop_assert_eq!(workspace.state(&mut workspace.played(&workspace.read("all.play"))), end);
+        prop_assert_eq!(&case.state(&mut straight), &end);
+        prop_assert_eq!(case.state(&mut case.workspace.played(&case.workspace.read("all.play"))), end);
     }
 
     #[test]
-    fn watching_a_step_or_previewing_it_does_not_change_it(commands in script()) {
-        let workspace = Workspace::demo();
-        let (mut silent, mut watched) = (workspace.sandbox(), workspace.sandbox());
-        play(&mut silent, &commands);
+    fn watching_a_step_or_previewing_it_does_not_change_it(seed: u64, length in 1..70_usize) {
+        let mut case = Case::new(seed);
+        let commands = case.script(length);
+        let (mut silent, mut watched) = (case.played(&commands), case.workspace.sandbox());
         for command in commands {
-            watched.play(&format!("preview {command}\nwhy offer[sea-legs].status\nkeys :{command}<Enter>")).unwrap();
+            let typed = command.replace('<', "<lt>");
+            watched.play(&format!("preview {command}\nkeys :{typed}<Enter>\nwhy step")).unwrap();
         }
-        prop_assert_eq!(workspace.state(&mut watched), workspace.state(&mut silent));
+        prop_assert_eq!(case.state(&mut watched), case.state(&mut silent));
     }
 
     #[test]
-    fn a_step_that_fails_changes_nothing(commands in script(), doomed in prop::collection::vec(command(), 1..9)) {
-        let workspace = Workspace::demo();
-        workspace.write("content/doomed.json", serde_json::json!({ "actions": [{ "id": "doomed", "apply": ([&doomed[..], &["fail planned"]].concat()) }] }).to_string());
-        let mut world = workspace.sandbox();
-        play(&mut world, &commands);
-        let before = workspace.state(&mut world);
+    fn a_step_that_fails_changes_nothing(seed: u64, length in 1..70_usize, lines in 1..9_usize) {
+        let mut case = Case::new(seed);
+        let (commands, doomed) = (case.script(length), [case.script(lines), vec!["fail planned".into()]].concat());
+        case.workspace.write("content/doomed.json", serde_json::json!({ "actions": [{ "id": "doomed", "apply": doomed }] }).to_string());
+        let mut world = case.played(&commands);
+        let before = case.state(&mut world);
         prop_assert_eq!(&world.ask("do doomed")["status"], "error");
-        prop_assert_eq!(workspace.state(&mut world), before);
+        prop_assert_eq!(case.state(&mut world), before);
     }
 
     #[test]
-    fn a_repeat_gives_the_state_that_single_steps_give(commands in script(), repeated in select(LEGAL), times in 0..60_usize) {
-        let workspace = Workspace::demo();
-        let (mut once, mut singly) = (workspace.sandbox(), workspace.sandbox());
-        play(&mut once, &[&commands[..], &["take swim-test", &format!("repeat {times} {repeated}")]].concat());
-        play(&mut singly, &[&commands[..], &["take swim-test"], &vec![repeated; times]].concat());
-        prop_assert_eq!(workspace.state(&mut once), workspace.state(&mut singly));
+    fn a_repeat_gives_the_state_that_single_steps_give(seed: u64, length in 1..70_usize, times in 0..60_usize) {
+        let mut case = Case::new(seed);
+        let (commands, repeated) = (case.script(length), case.script(1).remove(0));
+        let (mut once, mut singly) = (case.played(&commands), case.played(&commands));
+        // One round that fails takes back the others.
+        prop_assume!(once.ask(&format!("repeat {times} {repeated}"))["status"] != "error");
+        play(&mut singly, &vec![repeated; times]);
+        prop_assert_eq!(case.state(&mut once), case.state(&mut singly));
     }
 
     #[test]
-    fn nothing_is_paid_twice(commands in prop::collection::vec(select(LEGAL), 200..300)) {
-        let workspace = Workspace::demo();
-        let (mut world, mut paid) = (workspace.sandbox(), std::collections::HashSet::new());
+    fn nothing_is_paid_twice(seed: u64) {
+        let mut case = Case::lawful(seed);
+        let (mut world, mut paid) = (case.workspace.sandbox(), std::collections::HashSet::new());
         let (mut posts, mut party_money) = (std::collections::HashMap::new(), 0);
-        for event in commands.iter().flat_map(|command| world.ask(command)["events"].as_array().unwrap().clone()).collect::<Vec<_>>() {
+        for event in case.script(300).iter().flat_map(|command| world.ask(command)["events"].as_array().unwrap().clone()).collect::<Vec<_>>() {
             let work = format!("{} {} {}", event["job"], event["board"], event["slot"]);
             if event["event"] == "jobs.posted" {
                 *posts.entry(work).or_insert(0) += 1;
@@ -196,33 +236,43 @@ proptest! {
                 party_money += if event["scope"] == "party" { event["money"].as_i64().unwrap() } else { 0 };
             }
         }
-        prop_assert!(!paid.is_empty());
+        prop_assume!(!paid.is_empty());
         prop_assert_eq!(value(&mut world, "party.money"), party_money);
-        let mut claimed = |(milestone, points)| if value(&mut world, &format!("ines.claimed[{milestone}]")) == true { points } else { 0 };
-        let earned = 4 + [("first-catch", 6), ("good-name", 10), ("past-the-bar", 15)].map(&mut claimed).iter().sum::<i64>();
-        prop_assert_eq!(value(&mut world, "ines.earned"), earned);
+        if case.demo.is_some() {
+            let mut claimed = |(milestone, points)| if value(&mut world, &format!("ines.claimed[{milestone}]")) == true { points } else { 0 };
+            let earned = 4 + [("first-catch", 6), ("good-name", 10), ("past-the-bar", 15)].map(&mut claimed).iter().sum::<i64>();
+            prop_assert_eq!(value(&mut world, "ines.earned"), earned);
+        }
     }
 
     #[test]
-    fn a_save_made_by_legal_play_is_clean(commands in prop::collection::vec(select(LEGAL), 1..150), moves in 0..400) {
-        let workspace = Workspace::demo();
-        let mut world = workspace.played(&format!("play {moves}"));
-        play(&mut world, &commands);
-        world.play("save saves-full.json\nsave-state saves-bare.json").unwrap();
-        workspace.milepost("check saves-full.json saves-bare.json").exits(0);
+    fn a_save_made_by_legal_play_is_clean(seed: u64, length in 1..150_usize, moves in 0..400) {
+        let mut case = Case::lawful(seed);
+        let commands = [vec![format!("play {moves}")], case.script(length)].concat();
+        case.played(&commands).play("save saves-full.json\nsave-state saves-bare.json").unwrap();
+        let checked = case.workspace.milepost("check saves-full.json saves-bare.json");
+        // A random invariant need not hold.
+        let is_sound = |line: &str| !line.starts_with("error") || case.demo.is_none() && line.starts_with("error[invariant]");
+        prop_assert!(checked.code < 2 && checked.out.lines().all(is_sound), "{}{}", checked.out, checked.err);
     }
 
     /// The long repeats make checkpoints every few steps.
     #[test]
-    fn checkpointed_replay_equals_replay_from_the_start(wanderings in prop::collection::vec(wander(), 40..160)) {
-        let workspace = Workspace::demo();
-        let mut world = workspace.sandbox();
-        let (mut tree, mut cursor, mut gain) = (vec![(0, "", false)], 0, 6);
+    fn checkpointed_replay_equals_replay_from_the_start(seed: u64, wanderings in prop::collection::vec(wander(), 40..160)) {
+        let mut case = Case::new(seed);
+        let mut world = case.workspace.sandbox();
+        let (file, mut gain, long) = match case.demo {
+            Some(_) => ("content/rules.jsonc", 6, "repeat 200 use ines general.spot"),
+            None => ("content/world.jsonc", 9, "repeat 200 use ann craft.rope"),
+        };
+        let (mut tree, mut cursor) = (vec![(0, String::new(), false)], 0);
         for wandering in wanderings {
             match wandering {
-                Wander::Step(command) => {
-                    play(&mut world, &[command, "repeat 200 use ines general.spot"]);
-                    tree.extend([(cursor, command, false), (tree.len(), "repeat 200 use ines general.spot", false)]);
+                Wander::Step => {
+                    let commands = [case.script(1).remove(0), long.into()];
+                    play(&mut world, &commands);
+                    let [command, long] = commands;
+                    tree.extend([(cursor, command, false), (tree.len(), long, false)]);
                     cursor = tree.len() - 1;
                 }
                 Wander::Goto(step) => {
@@ -236,7 +286,7 @@ proptest! {
                     }
                 }
                 Wander::Retune(next) => {
-                    workspace.replace("content/rules.jsonc", &format!("\"default_gain\": 0.{gain}"), &format!("\"default_gain\": 0.{next}"));
+                    case.workspace.replace(file, &format!("\"default_gain\": 0.{gain}"), &format!("\"default_gain\": 0.{next}"));
                     gain = next;
                     world.play("reload").unwrap();
                 }
@@ -244,12 +294,10 @@ proptest! {
         }
         for step in [cursor, tree.len() - 1, tree.len() / 2] {
             let ancestry = std::iter::successors(Some(step), |&it| Some(tree[it].0)).take_while(|&it| it > 0);
-            let mut commands: Vec<_> = ancestry.filter(|&it| !tree[it].2).map(|it| tree[it].1).collect();
+            let mut commands: Vec<_> = ancestry.filter(|&it| !tree[it].2).map(|it| tree[it].1.clone()).collect();
             commands.reverse();
-            let mut fresh = workspace.sandbox();
-            play(&mut fresh, &commands);
             world.play(&format!("goto {step}")).unwrap();
-            prop_assert_eq!(workspace.state(&mut world), workspace.state(&mut fresh));
+            prop_assert_eq!(case.state(&mut world), case.state(&mut case.played(&commands)));
         }
     }
 }

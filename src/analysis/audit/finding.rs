@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::content::Path;
+use crate::content::AnyPath;
 use crate::diagnostic::Severity;
 use crate::engine::View;
 use crate::language::Value;
@@ -70,7 +70,7 @@ pub struct Finding {
     pub hint: String,
     /// The value to go to on the screen.
     #[serde(skip)]
-    pub at: Option<Path>,
+    pub at: Option<AnyPath>,
 }
 
 impl Finding {
@@ -93,10 +93,10 @@ impl Finding {
         Self { hint: hint.unwrap_or(self.hint), ..self }
     }
 
-    pub fn showing(mut self, view: View, paths: impl IntoIterator<Item = Path>) -> Self {
-        self.values.extend(
-            paths.into_iter().take(16).map(|path| (view.content.display_path(path), view.value(path))),
-        );
+    pub fn showing(mut self, view: View, paths: impl IntoIterator<Item = AnyPath>) -> Self {
+        self.values.extend(paths.into_iter().take(16).map(|path| {
+            (view.content.display_path(path), view.read(path).unwrap_or_else(|fault| fault.placeholder()))
+        }));
         self
     }
 

@@ -49,7 +49,8 @@ pub fn drift(changes: &[Change]) -> Option<Finding> {
         String::new()
     };
     let message = format!("is {} in the save, but the history leads to {}{others}", example.to, example.from);
-    let mut finding = Finding { at: example.at, ..Finding::new(Code::Drift, &example.path, message) };
+    let mut finding =
+        Finding { at: example.at.map(Into::into), ..Finding::new(Code::Drift, &example.path, message) };
     finding.values.extend([("stored".into(), example.to), ("replayed".into(), example.from)]);
     Some(finding)
 }

@@ -2,6 +2,7 @@
 
 mod finding;
 mod history;
+pub mod live;
 mod points;
 mod unknown;
 mod work;
@@ -11,9 +12,9 @@ pub use history::drift;
 pub use unknown::{imported, unknown_parts};
 
 use super::batch::Opened;
-use crate::content::{Entity, Id, Invariant, Path};
-use crate::engine::{View, Work};
-use crate::language::{Field, Holder, Kind};
+use crate::content::{AnyPath, Entity, Id, Invariant, Offer, Path, Work};
+use crate::engine::View;
+use crate::language::{Holder, Kind, Stored};
 use crate::storage::save::{Format, Unopened};
 
 /// Everything about one file, errors first.
@@ -95,10 +96,10 @@ impl<'a> Auditor<'a> {
 
     /// The subject whose findings a write to `path` may change. An offer is audited with its profile.
     pub fn subject_of(&self, path: Path) -> Subject {
-        match path.field.holder().keys().0? {
-            Kind::Offer => Some(self.view.content[path.owner::<crate::content::Offer>()].profile.into()),
-            kind => Some(Entity { kind, number: path.owner }),
+        if let Some(offer) = path.id::<Offer>() {
+            return Some(self.view.content[offer].profile.into());
         }
+        Some(Entity { kind: path.holder().keys().0?, number: path.owner })
     }
 
     pub fn subject(&mut self, subject: Subject) {
@@ -122,10 +123,10 @@ impl<'a> Auditor<'a> {
 
     fn bounds(&mut self, holder: Holder, owner: u32) {
         let view = self.view;
-        for field in holder.fields().filter(|field| field.is_bounded()) {
+        for field in holder.stored_fields().filter(|field| field.is_bounded()) {
             for path in view.state.cells.items(field, owner).filter(|&path| !view.in_bounds(path)) {
-                let message = format!("is {}, but must be {}", view.value(path), view.display_bounds(path));
-                let related = (field == Field::Unspent).then(|| path.with(Field::Earned));
+                let message = format!("is {}, but must be {}", view.stored(path), view.display_bounds(path));
+                let related = (field == Stored::Unspent).then(|| path.with(Stored::Earned).into());
                 self.report(Code::Bound, path, message, related.as_slice());
             }
         }
@@ -133,7 +134,7 @@ impl<'a> Auditor<'a> {
 
     fn invariant(&mut self, id: Id<Invariant>) {
         let (view, holds) = (self.view, &self.view.content[id].holds);
-        if !view.holds(holds) {
+        if view.is_broken(id) {
             let mut finding = Finding::new(
                 Code::Invariant,
                 view.content.name(id),
@@ -145,10 +146,13 @@ impl<'a> Auditor<'a> {
     }
 
     /// `message` goes on from the path, as in "is 7, but …".
-    fn report(&mut self, code: Code, path: Path, message: String, related: &[Path]) {
-        let finding =
-            Finding { at: Some(path), ..Finding::new(code, self.view.content.display_path(path), message) };
-        self.findings.push(finding.showing(self.view, [path].into_iter().chain(related.iter().copied())));
+    fn report(&mut self, code: Code, path: Path, message: String, related: &[AnyPath]) {
+        let finding = Finding {
+            at: Some(path.into()),
+            ..Finding::new(code, self.view.content.display_path(path), message)
+        };
+        self.findings
+            .push(finding.showing(self.view, [path.into()].into_iter().chain(related.iter().copied())));
     }
 
     /// What a hook may `set` can be anything after legal play.

@@ -1,9 +1,9 @@
 //! Audits a profile: its bank against its ledger, its purchases and claims, and its skills.
 
 use super::{Auditor, Code};
-use crate::content::{Cells, Goods, Id, Milestone, Offer, Profile};
+use crate::content::{Cells, Id, Milestone, Offer, Profile};
 use crate::engine::UnknownData;
-use crate::language::{Field, Kind};
+use crate::language::{Derived, Kind, Stored};
 use crate::text::{quote, rounded};
 
 impl Auditor<'_> {
@@ -24,9 +24,9 @@ impl Auditor<'_> {
         let view = self.view;
         let wide = |path| i128::from(view.get(path));
         let offers = &view.content[profile].offers;
-        let paid = offers.iter().map(|offer| wide(offer.at(Field::Paid))).sum::<i128>()
-            + wide(profile.at(Field::SpentOtherwise));
-        let (earned, unspent) = (profile.at(Field::Earned), profile.at(Field::Unspent));
+        let paid = offers.iter().map(|offer| wide(offer.at(Stored::Paid))).sum::<i128>()
+            + wide(profile.at(Stored::SpentOtherwise));
+        let (earned, unspent) = (profile.at(Stored::Earned), profile.at(Stored::Unspent));
         let spent = wide(earned) - wide(unspent);
         if spent != paid && !(0..=self.paid_for_unknown_offers()).contains(&(spent - paid)) {
             let message = format!(
@@ -35,7 +35,7 @@ impl Auditor<'_> {
                 wide(earned),
                 wide(earned) - paid
             );
-            self.report(Code::Points, unspent, message, &[earned]);
+            self.report(Code::Points, unspent, message, &[earned.into()]);
         }
     }
 
@@ -55,22 +55,23 @@ impl Auditor<'_> {
     fn purchase(&mut self, id: Id<Offer>) {
         let (view, offer) = (self.view, &self.view.content[id]);
         let [purchased, paid, unlocked] =
-            [Field::Purchased, Field::Paid, Field::Unlocked].map(|field| id.at(field));
+            [Stored::Purchased, Stored::Paid, Stored::Unlocked].map(|field| id.at(field));
         if !view.flag(purchased) && !view.flag(paid) || self.hooks_write(&[purchased]) {
             return;
         }
         let holding = offer.holding();
-        let is_in_effect = match offer.goods {
-            Goods::Skill { target, .. } | Goods::Attribute { target, .. } => view.get(holding) >= target,
-            Goods::Trait { .. } => view.flag(holding),
-            Goods::BuyOff { .. } => !view.flag(holding),
-        };
+        // A purchase leaves nothing to buy, by any of the guards that ask that.
+        let is_in_effect = offer
+            .buy
+            .reuse_guards()
+            .chunks(1)
+            .all(|guard| !matches!(view.refusal(guard, Some(offer.profile)), Ok(None)));
         // A trait may be bought and then bought off, or the other way round.
         let is_reversed = || {
             let others = view.content[offer.profile]
                 .offers
                 .iter()
-                .filter(|&&other| view.flag(other.at(Field::Purchased)));
+                .filter(|&&other| view.flag(other.at(Stored::Purchased)));
             let kinds = std::mem::discriminant;
             others
                 .map(|&other| &view.content[other])
@@ -80,7 +81,7 @@ impl Auditor<'_> {
             (format!("is false, but {} points were paid for it", view.get(paid)), paid)
         } else if !is_in_effect && !is_reversed() && !self.hooks_write(&[holding]) {
             (
-                format!("is true, but {} is {}", view.content.display_path(holding), view.value(holding)),
+                format!("is true, but {} is {}", view.content.display_path(holding), view.stored(holding)),
                 holding,
             )
         } else if self.is_import {
@@ -92,15 +93,16 @@ impl Auditor<'_> {
         } else {
             return;
         };
-        self.report(Code::Purchase, purchased, message, &[related]);
+        self.report(Code::Purchase, purchased, message, &[related.into()]);
     }
 
     fn claims(&mut self, profile: Id<Profile>) {
-        let (view, earned) = (self.view, profile.at(Field::Earned));
+        let (view, earned) = (self.view, profile.at(Stored::Earned));
         let mut is_exact = !self.hooks_write(&[earned]);
         let mut gained = 0;
-        for claim in view.state.cells.items(Field::Claimed, profile.number()) {
-            let (milestone, then) = (claim.item::<Milestone>(), view.get(claim.with(Field::Gained)));
+        let claims = view.state.cells.items(Stored::Claimed, profile.number());
+        for (claim, milestone) in claims.filter_map(|claim| Some((claim, claim.id::<Milestone>()?))) {
+            let then = view.get(claim.with(Stored::Gained));
             gained += i128::from(if then > 0 { then } else { view.content[milestone].points });
             if self.hooks_write(&[claim]) {
                 is_exact = false;
@@ -109,7 +111,7 @@ impl Auditor<'_> {
             }
         }
         for claim in
-            view.state.cells.items(Field::Gained, profile.number()).map(|path| path.with(Field::Claimed))
+            view.state.cells.items(Stored::Gained, profile.number()).map(|path| path.with(Stored::Claimed))
         {
             if !view.flag(claim) && !self.hooks_write(&[claim]) {
                 self.report(
@@ -142,7 +144,7 @@ impl Auditor<'_> {
         let (view, content) = (self.view, self.view.content);
         let cap = view.cap(profile);
         let mut notes = Vec::new();
-        for path in view.state.cells.items(Field::SkillRaw, profile.number()) {
+        for path in view.state.cells.items(Stored::SkillRaw, profile.number()) {
             let (Some(raw), authored) =
                 (Cells::to_float(view.get(path)), Cells::to_float(content.start.get(path)))
             else {
@@ -168,7 +170,7 @@ impl Auditor<'_> {
         }
         notes.sort_by_key(|(_, path, _)| content.display(Kind::Skill, path.item));
         for (code, path, message) in notes {
-            self.report(code, path, message, &[profile.at(Field::Cap)]);
+            self.report(code, path, message, &[profile.at(Derived::Cap).into()]);
         }
     }
 }

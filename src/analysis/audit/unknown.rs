@@ -42,7 +42,7 @@ pub fn unknown_parts(view: View, fields: impl Iterator<Item = String>) -> Vec<Fi
             }
             UnknownData::Misfit(path) => {
                 let message = format!("does not fit: {}", content.misfit(*path, extra.json.get()));
-                Finding { at: Some(*path), ..Finding::new(Code::Misfit, place, message) }
+                Finding { at: Some((*path).into()), ..Finding::new(Code::Misfit, place, message) }
             }
         }
     };

@@ -1,9 +1,8 @@
 //! Audits a job or a post: its state against its count.
 
 use super::{Auditor, Code};
-use crate::content::{Cells, Id, Slot};
-use crate::engine::Work;
-use crate::language::{Field, Holder, Kind, WorkState};
+use crate::content::{Cells, Id, Slot, Work};
+use crate::language::{Holder, Kind, Stored, WorkState};
 use crate::text::quote;
 
 impl Auditor<'_> {
@@ -31,20 +30,20 @@ impl Auditor<'_> {
             WorkState::Ready | WorkState::Done if have < need => (when_short, "it counts as finished"),
             _ => return,
         };
-        let need_path = if let Work::Post(slot) = work { slot.at(Field::PostNeed) } else { work.have() };
+        let need_path = if let Work::Post(slot) = work { slot.at(Stored::PostNeed) } else { work.have() };
         if !self.hooks_write(&[work.state(), work.have(), need_path]) {
             self.report(
                 code,
                 work.have(),
                 format!("is {have} of {need} in state {state}, but {but}"),
-                &[work.state()],
+                &[work.state().into()],
             );
         }
     }
 
     fn post_names(&mut self, slot: Id<Slot>) {
         let (view, content) = (self.view, self.view.content);
-        let [kind, param] = [Field::PostKind, Field::PostParam].map(|field| slot.at(field));
+        let [kind, param] = [Stored::PostKind, Stored::PostParam].map(|field| slot.at(field));
         let Some(name) = Cells::to_symbol(view.get(kind)) else { return };
         let (path, message, hint) = match (content.deed(name), Cells::to_symbol(view.get(param))) {
             (None, _) => (

@@ -1,18 +1,17 @@
-//! The part of a world that can matter to one question: some values, and the moves that can change them.
+//! The cone of influence of one question: the values that can matter to it, and the moves that change them.
 //!
 //! Two states that agree on the cone have the same future as far as the question goes, so a search needs
 //! to visit only one of them.
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
-use super::model::Model;
-use super::rule::{Effect, Guard, Key, Me, Quantity, Way, any_skill};
+use super::model::{Model, RuleNumber, Starter};
 use super::target::TargetContext;
-use crate::content::{ExprNode, Operand, Path};
-use crate::engine::{Move, State, Work};
+use crate::content::{AnyPath, ExprNode, Guard, Operand, Path, Test, WriteKind};
+use crate::engine::{Chance, Footprint, Me, Move, Read, State};
 use crate::language::expression::{Arithmetic, Term};
-use crate::language::{Field, Holder, Value};
+use crate::language::{Holder, Stored, Type, Value};
 
 /// Which moves a cone takes in.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,56 +59,32 @@ pub struct Cone {
     pub moves: Vec<Move>,
     /// No dice other than a player's attempts have a say, so a search can try every outcome.
     pub is_exact: bool,
+    /// The cone holds all that decides whether an `expect` or a `fail` ends one of its moves.
+    pub explains_failures: bool,
+    /// None of its moves can end in any other error, which values outside the cone might decide.
+    pub is_error_free: bool,
 }
 
 impl Cone {
-    pub fn key(&self, state: &State) -> Box<[i64]> {
-        self.values.iter().map(|&(path, resolution)| resolution.class(state.cells.get(path))).collect()
-    }
-}
-
-/// Who writes and calls what, for all the cones of one model.
-pub struct Wiring<'a, 'c> {
-    model: &'a Model<'c>,
-    writers: FxHashMap<Path, Vec<(usize, &'a Effect<'c>)>>,
-    callers: Vec<Vec<usize>>,
-}
-
-impl<'a, 'c> Wiring<'a, 'c> {
-    pub fn new(model: &'a Model<'c>) -> Self {
-        let mut wiring =
-            Self { model, writers: FxHashMap::default(), callers: vec![Vec::new(); model.rules.len()] };
-        for (number, rule) in model.rules.iter().enumerate() {
-            rule.effects
-                .iter()
-                .for_each(|effect| wiring.writers.entry(effect.path).or_default().push((number, effect)));
-            rule.calls
-                .iter()
-                .filter_map(|&key| model.find(key))
-                .for_each(|callee| wiring.callers[callee].push(number));
-        }
-        wiring
-    }
-
-    pub fn cone(&self, context: TargetContext, breadth: Breadth) -> Cone {
-        let (rules, expr, paths) = context.subject();
-        let count = self.model.rules.len();
+    pub fn new(context: TargetContext, breadth: Breadth) -> Self {
+        let (model, (rules, expr, paths)) = (context.model, context.subject());
+        let (matters, runs) = (vec![false; model.rules.len()], vec![false; model.rules.len()]);
         let mut builder = ConeBuilder {
-            wiring: self,
+            model,
             values: IndexMap::default(),
-            matters: vec![false; count],
-            runs: vec![false; count],
-            rules,
+            matters,
+            runs,
+            pending: rules,
             breadth,
             is_exact: true,
         };
-        if let Some(expr) = expr {
-            builder.read_node(&expr.root, None);
-        }
-        paths.into_iter().for_each(|path| builder.read_fully(path));
+        // A state from a file has not settled, and so has another future than its equal that has.
+        builder.read(Stored::Unsettled.into(), Resolution::FINE);
+        expr.into_iter().for_each(|expr| builder.read_node(&expr.root, None));
+        paths.into_iter().for_each(|path| builder.read(path, Resolution::FINE));
         let mut followed = 0;
         loop {
-            if let Some(rule) = builder.rules.pop() {
+            if let Some(rule) = builder.pending.pop() {
                 builder.rule_matters(rule);
             } else if let Some((&path, _)) = builder.values.get_index(followed) {
                 builder.follow(path);
@@ -118,162 +93,172 @@ impl<'a, 'c> Wiring<'a, 'c> {
                 break;
             }
         }
-        let is_move = |(rule, matters): (&super::rule::Rule, &bool)| match rule.key {
-            Key::Move(it) if *matters && rule.spontaneous => Some(it),
-            _ => None,
+        let mattering = || {
+            model.rules.iter().zip(&builder.matters).filter(|(_, matters)| **matters).map(|(rule, _)| rule)
         };
-        Cone {
+        let settling = || model.rules.iter().filter(|rule| rule.starter == Starter::Settling);
+        Self {
             values: builder
                 .values
                 .iter()
-                .map(|(&path, &resolution)| (path, self.resolution(path, resolution)))
+                .map(|(&path, &as_read)| (path, resolution(model, path, as_read)))
                 .collect(),
-            moves: self.model.rules.iter().zip(&builder.matters).filter_map(is_move).collect(),
+            moves: mattering()
+                .filter_map(
+                    |rule| if let Starter::Player(chosen) = rule.starter { Some(chosen) } else { None },
+                )
+                .collect(),
             is_exact: builder.is_exact,
+            explains_failures: !settling().any(|rule| rule.fails_on_purpose),
+            is_error_free: !mattering().chain(settling()).any(|rule| rule.may_fail),
         }
     }
 
-    fn resolution(&self, path: Path, as_read: Resolution) -> Resolution {
-        match path.field {
-            // All that counts of the dice is that they were rolled.
-            Field::AttemptFaces => Resolution::from(1),
-            _ if self.only_climbs(path) => as_read,
-            _ => Resolution::FINE,
-        }
-    }
-
-    /// Whether a counter that is past a level can come back only by being set outright.
-    fn only_climbs(&self, path: Path) -> bool {
-        use Field::*;
-        let climbs = |(_, effect): &(usize, &Effect)| {
-            effect.quantity.constant().is_some_and(|n| effect.way == Way::Set || n >= 0.0)
-        };
-        matches!(
-            path.field,
-            Var | Day | Time | Stage | Money | Rep | GroupDone | Total | Revision | Injury | Fatigue
-        ) && self.writers.get(&path).is_none_or(|writers| writers.iter().all(climbs))
+    pub fn key(&self, state: &State) -> Box<[i64]> {
+        self.values.iter().map(|&(path, resolution)| resolution.class(state.cells.get(path))).collect()
     }
 }
 
-struct ConeBuilder<'w, 'a, 'c> {
-    wiring: &'w Wiring<'a, 'c>,
+/// A counter that is past a level can be lumped with the rest only if it can never come back by degrees.
+fn resolution(model: &Model, path: Path, as_read: Resolution) -> Resolution {
+    let climbs = |kind, number| kind == WriteKind::Set || number >= 0.0;
+    match path.field {
+        // All that counts of an attempt's dice is that they were rolled.
+        Stored::AttemptFaces => Resolution::from(1),
+        _ if model
+            .writers(path)
+            .all(|(_, _, write)| write.source.constant().is_some_and(|it| climbs(write.kind, it))) =>
+        {
+            as_read
+        }
+        _ => Resolution::FINE,
+    }
+}
+
+struct ConeBuilder<'a, 'c> {
+    model: &'a Model<'c>,
     values: IndexMap<Path, Resolution, FxBuildHasher>,
-    /// Its firing can change the answer.
+    /// The rule's firing can change the answer.
     matters: Vec<bool>,
-    /// It can run within a step that matters, and make that step fail.
+    /// The rule can run within a step that matters, and make that step fail on purpose.
     runs: Vec<bool>,
-    rules: Vec<usize>,
+    pending: Vec<RuleNumber>,
     breadth: Breadth,
     is_exact: bool,
 }
 
-impl ConeBuilder<'_, '_, '_> {
+impl ConeBuilder<'_, '_> {
     fn read(&mut self, path: Path, resolution: Resolution) {
         self.values.entry(path).and_modify(|known| *known = known.and(resolution)).or_insert(resolution);
     }
 
-    fn read_fully(&mut self, path: Path) {
+    fn read_fully(&mut self, path: AnyPath) {
         let mut inputs = Vec::new();
-        self.wiring.model.content.inputs(path, &mut inputs);
+        self.model.content.inputs(path, &mut inputs);
         inputs.into_iter().for_each(|input| self.read(input, Resolution::FINE));
-        self.is_exact &= !matches!(path.field, Field::AttemptFaces | Field::Boons);
+        self.is_exact &= path.field != Stored::AttemptFaces.into();
+    }
+
+    /// The path, if the operand is a whole number that its cell holds as it is.
+    fn counter(&self, operand: Operand, me: Me) -> Option<Path> {
+        let is_plain = |path: &Path| {
+            !matches!(path.holder(), Holder::Post | Holder::Attempt)
+                && matches!(self.model.content.type_of(*path), Type::Int(..))
+        };
+        operand.path(me)?.stored().filter(is_plain)
     }
 
     fn read_node(&mut self, node: &ExprNode, me: Me) {
-        let stored = |it: &Operand| {
-            it.path(me).filter(|path| {
-                path.field.access().is_stored()
-                    && !matches!(path.field.holder(), Holder::Post | Holder::Attempt)
-            })
-        };
         match &node.term {
             Term::Compare(_, sides)
                 if let (Term::Path(it), Term::Literal(level)) | (Term::Literal(level), Term::Path(it)) =
                     (&sides[0].term, &sides[1].term)
-                    && let (Some(path), Some(level)) = (stored(it), level.floor()) =>
+                    && let (Some(path), Some(level)) = (self.counter(*it, me), level.floor()) =>
             {
                 self.read(path, Resolution::from(level.saturating_add(1)));
             }
             Term::Chain(first, rest)
                 if let (Term::Path(it), [(Arithmetic::Remainder, by)]) = (&first.term, &rest[..])
-                    && let (Some(path), Term::Literal(Value::Int(period @ 1..))) = (stored(it), &by.term) =>
+                    && let (Some(path), Term::Literal(Value::Int(period @ 1..))) =
+                        (self.counter(*it, me), &by.term) =>
             {
                 self.read(path, Resolution { level: 0, period: *period });
             }
-            Term::Path(it) => {
-                if let Some(path) = it.path(me) {
-                    self.read_fully(path);
-                }
-            }
+            Term::Path(it) => it.path(me).into_iter().for_each(|path| self.read_fully(path)),
             _ => node.children().into_iter().for_each(|child| self.read_node(child, me)),
         }
     }
 
-    fn follow(&mut self, path: Path) {
-        let (wiring, content) = (self.wiring, self.wiring.model.content);
-        let all_skills = (path.field == Field::SkillRaw).then(|| any_skill(path.owner()));
-        for &(number, effect) in
-            [Some(path), all_skills].iter().flatten().filter_map(|it| wiring.writers.get(it)).flatten()
-        {
-            if self.breadth == Breadth::Gains && effect.is_a_loss() {
-                continue;
-            }
-            let rule = &wiring.model.rules[number];
-            self.rules.push(number);
-            self.is_exact &= !effect.lucky;
-            effect.reads.iter().for_each(|&path| self.read(path, Resolution::FINE));
-            match (effect.quantity, rule.key) {
-                // Evidence past a job's need proves no more.
-                (Quantity::Floored(proof, _), Key::Prove(Work::Job(job), _))
-                    if let Some(counter) =
-                        proof.as_path().filter(|it| it.field == Field::Var && content[job].need > 0) =>
+    fn read_guard(&mut self, guard: &Guard, me: Me) {
+        match guard.test {
+            Test::Cell(path, _, cell) => path
+                .of(me)
+                .into_iter()
+                .for_each(|path| self.read(path, Resolution::from(cell.saturating_add(1)))),
+            Test::Holds(ref expr) => self.read_node(&expr.root, me),
+            Test::HasReceipt(_) => {}
+        }
+    }
+
+    /// Takes in all that decides what one part of a rule does.
+    fn read_part(&mut self, rule: RuleNumber, part: &Footprint) {
+        let rule = &self.model.rules[rule];
+        let me = rule.declared.me;
+        self.is_exact &= match part.chance {
+            Chance::None => true,
+            Chance::Attempt => rule.callers.is_empty(),
+            Chance::Dice => false,
+        };
+        for read in &part.reads {
+            match *read {
+                Read::Cell(path) => self.read(path, Resolution::FINE),
+                Read::ExprUpTo(expr, most)
+                    if let Term::Path(it) = expr.root.term
+                        && let Some(path) = self.counter(it, me) =>
                 {
-                    self.read(counter, Resolution::from(content[job].need));
+                    self.read(path, Resolution::from(most))
                 }
-                (Quantity::Computed(expr, _) | Quantity::Floored(expr, _), _) => {
-                    self.read_node(&expr.root, rule.me)
-                }
-                (Quantity::Stored(path), _) => self.read(path, Resolution::FINE),
-                (Quantity::Within(_) | Quantity::Cap(_), _) => {}
+                Read::Expr(expr) | Read::ExprUpTo(expr, _) => self.read_node(&expr.root, me),
+                Read::Guard(guard) => self.read_guard(guard, me),
             }
         }
     }
 
-    fn rule_matters(&mut self, number: usize) {
+    fn follow(&mut self, path: Path) {
+        for (rule, part, write) in self.model.writers(path) {
+            let only_takes = write.kind == WriteKind::Add && write.source.range().high <= 0.0;
+            if self.breadth == Breadth::All || !only_takes {
+                self.pending.push(rule);
+                self.read_part(rule, part);
+            }
+        }
+    }
+
+    fn rule_matters(&mut self, number: RuleNumber) {
         if std::mem::replace(&mut self.matters[number], true) {
             return;
         }
-        let model = self.wiring.model;
-        self.rules.extend(&self.wiring.callers[number]);
-        self.is_exact &= !matches!(model.rules[number].key, Key::Move(Move::HandIn(Work::Post(_))));
+        let (model, rule) = (self.model, &self.model.rules[number]);
+        rule.declared.guards.iter().for_each(|guard| self.read_guard(guard, rule.declared.me));
+        for &caller in &rule.callers {
+            self.pending.push(caller);
+            let calls =
+                model.rules[caller].declared.parts.iter().filter(|part| part.calls.contains(&rule.key));
+            calls.for_each(|part| self.read_part(caller, part));
+        }
         let mut running = vec![number];
         while let Some(number) = running.pop() {
-            if !std::mem::replace(&mut self.runs[number], true) {
-                let rule = &model.rules[number];
-                self.is_exact &= !rule.calls_by_luck;
-                rule.conditions.iter().for_each(|expr| self.read_node(&expr.root, rule.me));
-                rule.guards.iter().for_each(|guard| self.read_guard(guard, rule.me));
-                running.extend(rule.calls.iter().filter_map(|&key| model.find(key)));
+            let rule = &model.rules[number];
+            if !rule.fails_on_purpose || std::mem::replace(&mut self.runs[number], true) {
+                continue;
             }
-        }
-    }
-
-    fn read_guard(&mut self, guard: &Guard, me: Me) {
-        match guard {
-            Guard::Holds(expr) => self.read_node(&expr.root, me),
-            Guard::Is(path, _) => self.read(*path, Resolution::FINE),
-            Guard::AtLeast(path, least) => self.read(*path, Resolution::from(*least)),
-            Guard::MayRoll(_, _, reads) => reads.iter().for_each(|&path| self.read(path, Resolution::FINE)),
-            Guard::Affordable(id) => {
-                let (content, offer) = (self.wiring.model.content, &self.wiring.model.content[*id]);
-                [offer.holding(), offer.profile.at(Field::Unspent)]
-                    .into_iter()
-                    .for_each(|path| self.read(path, Resolution::FINE));
-                if let crate::content::Goods::Attribute { attribute, .. } = offer.goods {
-                    content[attribute]
-                        .followers
-                        .iter()
-                        .for_each(|&it| self.read(offer.profile.of(it, Field::AttrRaw), Resolution::FINE));
+            rule.declared.guards.iter().for_each(|guard| self.read_guard(guard, rule.declared.me));
+            for part in &rule.declared.parts {
+                if part.fails_on_purpose
+                    || model.callees(part).any(|callee| model.rules[callee].fails_on_purpose)
+                {
+                    self.read_part(number, part);
+                    running.extend(model.callees(part));
                 }
             }
         }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::cone::Cone;
 use super::target::TargetContext;
 use super::walker::{Walker, shrink};
+use super::{DeadEnds, LEAST_SHRINKING};
 use crate::engine::{Move, State, View};
 
 pub struct DeadEndSearch<'a, 'c> {
@@ -22,9 +23,15 @@ pub struct DeadEndSearch<'a, 'c> {
 const TRIES: usize = 3;
 const PLAYS: u64 = 48;
 
+impl<'a> AsMut<Walker<'a>> for DeadEndSearch<'a, '_> {
+    fn as_mut(&mut self) -> &mut Walker<'a> {
+        &mut self.walker
+    }
+}
+
 impl DeadEndSearch<'_, '_> {
     /// Each fatal move, with a shrunk play that ends in it and the proof.
-    pub fn run(&mut self, work: u64) -> IndexMap<Move, (Vec<Move>, String)> {
+    pub fn run(&mut self, work: u64) -> (IndexMap<Move, (Vec<Move>, String)>, DeadEnds) {
         let limit = self.walker.seen.work + work;
         let graph = self.walker.visit_all(self.start, self.context, self.cone, work / 3, |_, _| false);
         let leads = graph.leads_to_goal();
@@ -42,7 +49,7 @@ impl DeadEndSearch<'_, '_> {
             }
         }
         for seed in (0..PLAYS).take_while(|_| !graph.is_complete) {
-            if self.walker.seen.work >= limit || self.walker.engine.progress.check().is_err() {
+            if !self.walker.may_go_on(limit) {
                 break;
             }
             let script = self.walker.play_randomly(
@@ -63,13 +70,22 @@ impl DeadEndSearch<'_, '_> {
                 }
             }
         }
-        found
+        let is_proved = graph.is_complete
+            && self.cone.is_error_free
+            && self.cone.explains_failures
+            && leads.iter().all(|&leads| leads);
+        let verdict = match (found.is_empty(), is_proved) {
+            (false, _) => DeadEnds::Found,
+            (true, true) => DeadEnds::None,
+            (true, false) => DeadEnds::Undecided,
+        };
+        (found, verdict)
     }
 
     fn confirm(&mut self, script: Vec<Move>, found: &mut IndexMap<Move, (Vec<Move>, String)>) {
         if self.proof_after(&script).is_some() {
-            let script = shrink(script, self.walker.engine.progress.clone(), |script| {
-                self.proof_after(script).map(|_| script.len())
+            let script = shrink(self, script, LEAST_SHRINKING, |search, script| {
+                search.proof_after(script).map(|_| script.len())
             });
             if let Some((&fatal, reason)) = script.last().zip(self.proof_after(&script)) {
                 found.entry(fatal).or_insert((script, reason));

@@ -7,30 +7,33 @@
 mod bounds;
 mod cone;
 mod dead_ends;
-mod effects;
+
 mod model;
-mod one_off;
-mod range;
+
 mod reasons;
 mod report;
-mod rule;
+
 mod search;
 mod target;
+#[cfg(test)]
+mod tests;
 mod walker;
 
 use indexmap::IndexMap;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use self::bounds::Bounds;
-use self::cone::{Breadth, Wiring};
+use self::cone::{Breadth, Cone};
 use self::model::Model;
 use self::target::{Target, TargetContext};
 use self::walker::{Defect, Observations, Walker};
-use crate::content::{Entity, Expr, Id, Offer, Place};
-use crate::engine::{Engine, Move, Moves, ProgressHandle, Stopped, Work};
-use crate::language::{Field, Kind, WorkState};
+use crate::content::{Entity, Expr, Id, Offer, Place, Work};
+use crate::diagnostic::{Error, Result};
+use crate::engine::{Engine, Move, ProgressHandle};
+use crate::language::{Kind, Stored, WorkState};
 use crate::text::count;
+
+use rayon::prelude::*;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
@@ -50,6 +53,9 @@ pub struct Finding {
     pub reason: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub script: Option<Vec<String>>,
+    /// The same script, to be played.
+    #[serde(skip)]
+    pub moves: Vec<Move>,
     #[serde(skip)]
     pub place: Option<Place>,
 }
@@ -57,10 +63,32 @@ pub struct Finding {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Exploration {
     pub findings: Vec<Finding>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub goal: Option<GoalStatus>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dead_ends: Option<DeadEnds>,
     /// Milestones, offers, jobs, challenges and actions that play got to, and how many there are.
     pub reached: usize,
     pub subjects: usize,
     pub states: u64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum GoalStatus {
+    Reached,
+    Unreachable,
+    NotReached,
+}
+
+/// Whether some move puts a goal out of reach.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DeadEnds {
+    Found,
+    /// It is proved that none does.
+    None,
+    Undecided,
 }
 
 /// Where a search starts, and so what counts as got to already.
@@ -73,6 +101,8 @@ pub enum Start {
 
 /// Moves that `--seconds 1` stands for. A slow core makes them in well under a second.
 const WORK_A_SECOND: f64 = 3e6;
+/// The least work for shrinking one script.
+const LEAST_SHRINKING: u64 = 30_000_000;
 /// The work for each search of the first round. Later rounds get more.
 const FIRST_SHARE: u64 = 20_000;
 const FREE_PLAYS: u64 = 32;
@@ -93,18 +123,14 @@ pub fn explore(
     goal: Option<&Expr>,
     seconds: f64,
     progress: &ProgressHandle,
-) -> Result<Exploration, Stopped> {
+) -> Result<Exploration> {
     let mut engine = engine.clone();
-    // The clock is only a backstop, for content whose steps are very slow.
-    engine.progress = progress.silenced().for_at_most(seconds);
+    engine.progress = progress.silenced();
     let content = engine.content().clone();
-    let mut model = Model::new(&content, engine.view());
-    model.find_one_off_actions();
-    let wiring = Wiring::new(&model);
+    let model = Model::new(&content, engine.view());
     let mut search = Search {
         engine: &engine,
         model: &model,
-        wiring,
         goal,
         seen: Observations::default(),
         proofs: IndexMap::new(),
@@ -115,17 +141,14 @@ pub fn explore(
         let open: Vec<_> = targets.iter().copied().filter(|&target| !search.is_settled(target)).collect();
         let is_urgent = open.iter().any(|target| matches!(target, Target::Entity(_) | Target::Goal));
         progress.report(search.seen.work, budget)?;
-        if round > 0
-            && (search.seen.work >= budget
-                || engine.progress.check().is_err()
-                || round >= LEAST_ROUNDS && !is_urgent)
-        {
+        if round > 0 && (search.seen.work >= budget || round >= LEAST_ROUNDS && !is_urgent) {
             break;
         }
         search.round(round, &open, budget.saturating_sub(search.seen.work));
     }
-    let mut findings = search.dead_ends(budget / 2, progress, seconds);
-    findings.extend(search.defects(progress, seconds));
+    search.check_consistency()?;
+    let (mut findings, dead_ends) = search.dead_ends(budget / 2);
+    findings.extend(search.defects(budget.max(LEAST_SHRINKING)));
     progress.check()?;
     findings.extend(targets.iter().filter_map(|&target| search.shortfall(target)));
     findings.sort_by_key(|finding| finding.kind);
@@ -133,13 +156,25 @@ pub fn explore(
         .iter()
         .filter_map(|target| if let Target::Entity(entity) = target { Some(entity) } else { None });
     let reached = entities.clone().filter(|entity| search.seen.reached.contains(entity)).count();
-    Ok(Exploration { findings, reached, subjects: entities.count(), states: search.seen.states })
+    let goal_status = match (search.seen.goal_reached, search.proofs.contains_key(&Target::Goal)) {
+        (true, _) => GoalStatus::Reached,
+        (false, true) => GoalStatus::Unreachable,
+        (false, false) => GoalStatus::NotReached,
+    };
+    Ok(Exploration {
+        findings,
+        goal: goal.map(|_| goal_status),
+        dead_ends: goal.map(|_| dead_ends),
+        reached,
+        subjects: entities.count(),
+        states: search.seen.states,
+    })
 }
 
 struct Search<'a, 'c> {
     engine: &'a Engine,
     model: &'a Model<'c>,
-    wiring: Wiring<'a, 'c>,
+
     goal: Option<&'a Expr>,
     seen: Observations,
     /// The aims that can never be met, and why.
@@ -159,8 +194,15 @@ impl<'a, 'c> Search<'a, 'c> {
         let entities = kinds.into_iter().flat_map(|kind| {
             (0..content.count(kind)).map(move |number| Target::Entity(Entity { kind, number }))
         });
-        let risky =
-            (0..self.model.rules.len()).filter(|&rule| self.model.rules[rule].may_fail()).map(Target::Fail);
+        let risky = (0..self.model.rules.len())
+            .filter(|&rule| {
+                self.model.rules[rule]
+                    .declared
+                    .parts
+                    .iter()
+                    .any(|part| part.may_fail || part.fails_on_purpose)
+            })
+            .map(Target::Fail);
         let targets: Vec<_> = risky
             .chain(content.ids().map(Target::Break))
             .chain(entities)
@@ -171,7 +213,7 @@ impl<'a, 'c> Search<'a, 'c> {
                 Target::Entity(entity) if self.has_already(entity, start, &bounds) => {
                     _ = self.seen.reached.insert(entity)
                 }
-                Target::Break(id) if view.flag(id.at(Field::Broken)) => {
+                Target::Break(id) if view.flag(id.at(Stored::Broken)) => {
                     _ = self.seen.defects.insert(Defect::Invariant(id), Vec::new())
                 }
                 _ => {
@@ -188,18 +230,18 @@ impl<'a, 'c> Search<'a, 'c> {
         match entity.kind {
             Kind::Job => view.state_of(Work::Job(Id::new(number))) == WorkState::Done,
             Kind::Offer => start == Start::MidGame && view.price(Id::<Offer>::new(number)) == Ok(None),
-            Kind::Challenge => view.flag(Id::<crate::content::Challenge>::new(number).at(Field::Completed)),
+            Kind::Challenge => view.flag(Id::<crate::content::Challenge>::new(number).at(Stored::Completed)),
             Kind::Milestone => {
                 let milestone = Id::<crate::content::Milestone>::new(number);
                 view.content[milestone]
                     .receipts
                     .iter()
-                    .any(|profile| view.flag(profile.of(milestone, Field::Claimed)))
+                    .any(|profile| view.flag(profile.of(milestone, Stored::Claimed)))
             }
             // A one-off action whose own mark is set has been done.
             _ => {
                 let is_spent = |&rule: &usize| {
-                    self.model.rules[rule].shut_by.is_some_and(|(path, cell)| view.get(path) == cell)
+                    self.model.rules[rule].done_mark.is_some_and(|(path, cell)| view.get(path) == cell)
                 };
                 start == Start::MidGame
                     && self.model.rules_for(entity).iter().any(is_spent)
@@ -208,18 +250,38 @@ impl<'a, 'c> Search<'a, 'c> {
         }
     }
 
+    /// A goal that cannot be worked out is an error. So is play that does what was proved impossible: that
+    /// is a fault of ours, and would make the other proofs worthless.
+    fn check_consistency(&self) -> Result<()> {
+        if let Some(fault) = &self.seen.goal_fault {
+            return Err(Error::new(format!(
+                "the goal cannot be worked out: {}",
+                fault.describe(self.model.content)
+            )));
+        }
+        let is_disproved = |&(&target, _): &(&Target, &String)| {
+            !matches!(target, Target::Fail(_)) && self.context(target).is_met(&self.seen)
+        };
+        self.proofs.iter().find(is_disproved).map_or(Ok(()), |(_, proof)| {
+            Err(Error::hinted(
+                format!("play contradicts a proof ({proof})"),
+                "this is a fault in Milepost; please report it with the content",
+            ))
+        })
+    }
+
     fn is_settled(&self, target: Target) -> bool {
         self.proofs.contains_key(&target) || self.context(target).is_met(&self.seen)
     }
 
     fn round(&mut self, round: u64, open: &[Target], work_left: u64) {
-        let moves: Vec<_> = Moves::new(self.model.content).all.into_iter().chain([Move::Morning]).collect();
+        let moves = &self.model.moves;
         let share = FIRST_SHARE.max(moves.len() as u64 * 16) << round.min(16);
         let free_share = share.min(work_left / FREE_PLAYS).max(FIRST_SHARE / 8);
         let free = |seed| {
             self.walk(|walker| {
                 _ = walker
-                    .play_randomly(self.engine.state(), &moves, round << 32 | seed, free_share, |_| false)
+                    .play_randomly(self.engine.state(), moves, round << 32 | seed, free_share, |_| false)
             })
         };
         let observations: Vec<_> = (0..FREE_PLAYS).into_par_iter().map(free).collect();
@@ -251,7 +313,7 @@ impl<'a, 'c> Search<'a, 'c> {
     /// Looks within the aim's cone. Gives the proof, if the aim turns out to be impossible.
     fn pursue(&self, walker: &mut Walker, target: Target, round: u64, work: u64) -> Option<String> {
         let (context, start) = (self.context(target), self.engine.state());
-        let cone = self.wiring.cone(context, Breadth::All);
+        let cone = Cone::new(context, Breadth::All);
         walker.seen.work += self.model.rules.len() as u64 * 8;
         walker.goal = walker.goal.filter(|_| target == Target::Goal);
         if let Some(proof) =
@@ -264,7 +326,7 @@ impl<'a, 'c> Search<'a, 'c> {
         if graph.is_complete && !context.is_met(&walker.seen) {
             return Some(exhausted(graph.len()));
         }
-        let (gainful, limit) = (self.wiring.cone(context, Breadth::Gains), walker.seen.work + work / 2);
+        let (gainful, limit) = (Cone::new(context, Breadth::Gains), walker.seen.work + work / 2);
         for seed in round << 32.. {
             if context.is_met(&walker.seen) || walker.seen.work >= limit {
                 break;

@@ -1,23 +1,24 @@
 //! Turns what a search has seen and proved into findings.
 
-use super::cone::Breadth;
+use super::cone::{Breadth, Cone};
 use super::dead_ends::DeadEndSearch;
 use super::target::Target;
-use super::walker::{Defect, Walker, subject};
-use super::{FIRST_SHARE, Finding, FindingKind, Search};
-use crate::engine::{Move, ProgressHandle, Work};
+use super::walker::{Defect, Walker};
+use super::{DeadEnds, FIRST_SHARE, Finding, FindingKind, Search};
+use crate::engine::Move;
 use crate::text::count;
 use rayon::prelude::*;
 
 impl Search<'_, '_> {
-    pub(super) fn dead_ends(&mut self, work: u64, progress: &ProgressHandle, seconds: f64) -> Vec<Finding> {
+    pub(super) fn dead_ends(&mut self, work: u64) -> (Vec<Finding>, DeadEnds) {
         let Some(goal) = self.goal.filter(|goal| self.seen.goal_reached && !self.engine.view().holds(goal))
         else {
-            return Vec::new();
+            // A goal that holds already, or never can, is not one that a move could put out of reach.
+            let is_decided = self.seen.goal_reached || self.proofs.contains_key(&Target::Goal);
+            return (Vec::new(), if is_decided { DeadEnds::None } else { DeadEnds::Undecided });
         };
-        let cone = self.wiring.cone(self.context(Target::Goal), Breadth::All);
-        let mut walker = Walker::new(self.engine, Some(goal));
-        walker.engine.progress = progress.silenced().for_at_most(seconds);
+        let (cone, walker) =
+            (Cone::new(self.context(Target::Goal), Breadth::All), Walker::new(self.engine, Some(goal)));
         let (model, start, work_per_state) =
             (self.model, self.engine.state(), (work / 200).clamp(FIRST_SHARE, 400_000));
         let mut search = DeadEndSearch {
@@ -28,7 +29,7 @@ impl Search<'_, '_> {
             work_per_state,
             judged: Default::default(),
         };
-        let found = search.run(work);
+        let (found, verdict) = search.run(work);
         self.seen.states += search.walker.seen.states;
         let describe = |(fatal, (script, proof)): (Move, (Vec<Move>, String))| {
             let reason = format!(
@@ -37,17 +38,17 @@ impl Search<'_, '_> {
             );
             self.shown(FindingKind::DeadEnd, fatal, reason, &script)
         };
-        found.into_iter().map(describe).collect()
+        (found.into_iter().map(describe).collect(), verdict)
     }
 
-    pub(super) fn defects(&self, progress: &ProgressHandle, seconds: f64) -> Vec<Finding> {
+    pub(super) fn defects(&self, work: u64) -> Vec<Finding> {
         let (content, start) = (self.model.content, self.engine.state());
-        let for_shrinking = progress.silenced().for_at_most(seconds.max(10.0));
+
         let describe = |(&defect, script): (&Defect, &Vec<Move>)| {
             let mut walker = Walker::new(self.engine, None);
-            walker.engine.progress = for_shrinking.clone();
-            let script = walker.shrink_defect(start, defect, script.clone());
-            walker.engine.progress = progress.silenced();
+
+            let script = walker.shrink_defect(start, defect, script.clone(), work);
+
             let mut last = String::new();
             walker.replay(start, &script, |_, _, ending| {
                 last = ending.describe(content);
@@ -65,7 +66,7 @@ impl Search<'_, '_> {
                     place: content[id].holds.place,
                     ..self.shown(
                         FindingKind::Invariant,
-                        Move::Morning,
+                        Move::MORNING,
                         format!(
                             "`{}` is broken after {}",
                             content[id].holds.text,
@@ -92,15 +93,12 @@ impl Search<'_, '_> {
     /// A finding about the thing that `culprit` is about.
     fn shown(&self, kind: FindingKind, culprit: Move, reason: String, script: &[Move]) -> Finding {
         let content = self.model.content;
-        let entity = if let Move::HandIn(Work::Post(slot)) = culprit {
-            Some(content.board_of(slot).0.into())
-        } else {
-            subject(culprit)
-        };
+        let entity = culprit.rule().and_then(|rule| rule.owner(content));
         Finding {
             kind,
             subject: entity.map_or_else(|| culprit.display(content), |entity| content.display_entity(entity)),
             reason,
+            moves: script.into(),
             script: Some(script.iter().map(|it| it.display(content)).collect()),
             place: entity.and_then(|entity| content.place_of_entity(entity)),
         }
@@ -124,6 +122,6 @@ impl Search<'_, '_> {
             || (FindingKind::NotReached, looked()),
             |proof| (FindingKind::Unreachable, proof.clone()),
         );
-        Some(Finding { kind, subject, reason, script: None, place })
+        Some(Finding { kind, subject, reason, script: None, moves: Vec::new(), place })
     }
 }

@@ -8,8 +8,9 @@ use super::bounds::Bounds;
 use super::cone::Cone;
 use super::target::TargetContext;
 use super::walker::Walker;
+use crate::content::RuleId;
 use crate::engine::{Move, Rng, State, UnsavedRng};
-use crate::language::Reason;
+use crate::language::{Reason, Stored};
 
 /// The states of a cone that a breadth-first search came to. Node 0 is the start.
 #[derive(Default)]
@@ -83,9 +84,7 @@ impl Walker<'_> {
         let key_size = cone.key(start).len() + 8;
         let mut nodes = FxHashMap::from_iter([(cone.key(start), 0)]);
         let mut frontier = VecDeque::from([(0, start.clone())]);
-        // An auto board's hook runs within steps whose cone knows nothing of it.
-        let hidden_hooks =
-            self.engine.content().boards.iter().any(|board| board.auto && !board.apply.is_empty());
+
         while let Some((from, state)) = frontier.pop_front() {
             let is_full = frontier.len() * state.cells.weight() + graph.len() * key_size > ROOM;
             if self.seen.work > limit
@@ -97,13 +96,19 @@ impl Walker<'_> {
                 break;
             }
             self.engine.restore(&state);
-            self.seen.work += (cone.moves.len() + state.cells.weight() / 256) as u64;
-            for &chosen in &cone.moves {
+            // Any move at all makes a state from a file settle.
+            let moves = if self.engine.view().flag(Stored::Unsettled.into()) {
+                &context.model.moves
+            } else {
+                &cone.moves
+            };
+            self.seen.work += (moves.len() + state.cells.weight() / 256) as u64;
+            for &chosen in moves {
                 if !chosen.is_open(self.engine.view()) {
                     continue;
                 }
                 let other = self.other_outcome(chosen).map(|(_, reseed)| reseed);
-                graph.is_complete &= other.is_some() || !matches!(chosen, Move::Attempt(..));
+                graph.is_complete &= other.is_some() || !matches!(chosen, Move::Rule(RuleId::Attempt(..)));
                 for luck in [None].into_iter().chain(other.map(Some)) {
                     if let Some(reseed) = luck {
                         self.run(reseed);
@@ -114,8 +119,8 @@ impl Walker<'_> {
                     match ending.fault.map(|fault| fault.reason) {
                         // The cone holds what `expect` and `fail` depend on, but not what other errors do.
                         Some(reason) => {
-                            graph.is_complete &=
-                                matches!(reason, Reason::Expectation | Reason::Authored(_)) && !hidden_hooks
+                            graph.is_complete &= matches!(reason, Reason::Expectation | Reason::Authored(_))
+                                && cone.explains_failures
                         }
                         None => {
                             let to = *nodes.entry(cone.key(self.engine.state())).or_insert(graph.len());
@@ -125,7 +130,7 @@ impl Walker<'_> {
                                 graph.depths.push(depth + 1);
                                 if self.is_at_goal() {
                                     graph.goals.push(to);
-                                } else if chosen != Move::Morning || !self.is_too_late(context) {
+                                } else if chosen != Move::MORNING || !self.is_too_late(context) {
                                     frontier.push_back((to, self.engine.state().clone()));
                                 }
                             }
@@ -212,9 +217,11 @@ fn habits(moves: &[Move], seed: u64, dice: &mut UnsavedRng) -> Vec<(Move, u64)> 
     let longest_run = if is_steady { 1 } else { [1, 1, 4, 16, 256, 4096][dice.below(6) as usize] };
     let habit = |&chosen: &Move| {
         let (left_out, most) = match chosen {
-            Move::Do(_) | Move::Morning => (of_actions, 1 + dice.below(longest_run) * dice.below(2)),
-            Move::Buy(_) => (of_offers, 1),
-            _ => (of_jobs * u64::from(!matches!(chosen, Move::HandIn(_))), 1),
+            Move::Rule(RuleId::Do(_) | RuleId::Morning) => {
+                (of_actions, 1 + dice.below(longest_run) * dice.below(2))
+            }
+            Move::Rule(RuleId::Buy(_)) => (of_offers, 1),
+            _ => (of_jobs * u64::from(!matches!(chosen, Move::Rule(RuleId::HandIn(_)))), 1),
         };
         (dice.below(64) >= left_out).then_some((chosen, most))
     };

@@ -1,19 +1,20 @@
 //! What a search can be aimed at, and the proofs by analysis that it can never be met.
 
 use super::bounds::Bounds;
-use super::model::Model;
-use super::rule::{Key, Way};
+use super::model::{Model, RuleNumber, Starter};
+
 use super::walker::{Defect, Observations};
-use crate::content::{Entity, Expr, Id, Invariant, Path, Profile};
-use crate::engine::{Move, View};
-use crate::language::Field;
+use crate::content::{Entity, Expr, Id, Invariant, Path, Profile, RuleId, WriteKind};
+use crate::engine::may_fault;
+use crate::engine::{Move, Ranges, View};
+use crate::language::Stored;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Target {
     Entity(Entity),
     Break(Id<Invariant>),
-    /// An error in the hook of this rule.
-    Fail(usize),
+    /// An error in this rule.
+    Fail(RuleNumber),
     Goal,
 }
 
@@ -30,11 +31,20 @@ pub struct TargetContext<'a, 'c> {
 
 impl<'a> TargetContext<'a, '_> {
     /// The rules, the expression and the further values that decide it.
-    pub fn subject(self) -> (Vec<usize>, Option<&'a Expr>, Vec<Path>) {
+    pub fn subject(self) -> (Vec<RuleNumber>, Option<&'a Expr>, Vec<Path>) {
         match self.target {
             Target::Entity(entity) => (self.model.rules_for(entity), None, Vec::new()),
             Target::Break(id) => (Vec::new(), Some(&self.model.content[id].holds), Vec::new()),
-            Target::Fail(rule) => (vec![rule], None, self.model.rules[rule].risks.clone()),
+            Target::Fail(rule) => {
+                let declared = &self.model.rules[rule].declared;
+                let risky = declared.parts.iter().filter(|part| part.may_fail);
+                let decisive = risky.flat_map(|part| {
+                    part.inputs(self.model.content, declared.me)
+                        .into_iter()
+                        .chain(part.writes.iter().map(|it| it.path))
+                });
+                (vec![rule], None, decisive.filter(|path| path.item != u32::MAX).collect())
+            }
             Target::Goal => (Vec::new(), self.goal, Vec::new()),
         }
     }
@@ -44,7 +54,7 @@ impl<'a> TargetContext<'a, '_> {
             Target::Entity(entity) => seen.reached.contains(&entity),
             Target::Break(id) => seen.defects.contains_key(&Defect::Invariant(id)),
             Target::Fail(rule) => seen.defects.keys().any(
-                |defect| matches!(defect, Defect::Error(it, _) if Key::Move(*it) == self.model.rules[rule].key),
+                |defect| matches!(defect, Defect::Error(it, _) if Starter::Player(*it) == self.model.rules[rule].starter),
             ),
             Target::Goal => seen.goal_reached,
         }
@@ -55,12 +65,14 @@ impl<'a> TargetContext<'a, '_> {
         match self.target {
             Target::Entity(entity) => bounds.rules_out(entity),
             Target::Break(id) => {
-                (!bounds.expression(&self.model.content[id].holds).may_fail()).then(String::new)
+                let holds = &self.model.content[id].holds;
+                (!bounds.expression(holds, None).may_fail() && !may_fault(self.model.content, &holds.root))
+                    .then(String::new)
             }
             Target::Fail(rule) => (!bounds.can_fire(self.model.rules[rule].key)).then(String::new),
             Target::Goal => self
                 .goal
-                .filter(|goal| !bounds.expression(goal).may_hold())
+                .filter(|goal| !bounds.expression(goal, None).may_hold())
                 .map(|goal| bounds.why_never(goal, None)),
         }
     }
@@ -72,25 +84,21 @@ impl<'a> TargetContext<'a, '_> {
             return Some(proof);
         }
         let mut bills = indexmap::IndexMap::<Id<Profile>, (f64, Vec<&str>)>::new();
-        let offers =
-            moves.iter().filter_map(|it| if let Move::Buy(offer) = it { Some(*offer) } else { None });
-        for offer in offers.filter(|&it| bounds.can_fire(Key::Move(Move::Buy(it)))).take(OFFERS) {
-            let without = Bounds::from(self.model, view, Some(Key::Move(Move::Buy(offer))));
-            if let Some(price) = self.refuted_by(&without).and(without.lowest_price(offer)) {
+        let offers = moves
+            .iter()
+            .filter_map(|it| if let Move::Rule(RuleId::Buy(offer)) = it { Some(*offer) } else { None });
+        for offer in offers.filter(|&it| bounds.can_fire(RuleId::Buy(it))).take(OFFERS) {
+            let without = Bounds::from(self.model, view, Some(RuleId::Buy(offer).into()));
+            if self.refuted_by(&without).is_some() {
                 let (sum, names) = bills.entry(content[offer].profile).or_default();
-                *sum += price;
+                *sum += without.lowest_price(offer);
                 names.push(content.name(offer));
             }
         }
         bills.into_iter().find_map(|(profile, (sum, names))| {
-            let unspent = profile.at(Field::Unspent);
-            let is_refilled = self
-                .model
-                .rules
-                .iter()
-                .flat_map(|rule| &rule.effects)
-                .any(|it| it.path == unspent && it.way == Way::Set);
-            let most = bounds.range(unspent).high;
+            let unspent = profile.at(Stored::Unspent);
+            let is_refilled = self.model.writers(unspent).any(|(_, _, write)| write.kind == WriteKind::Set);
+            let most = bounds.stored(unspent).high;
             (sum > most && !is_refilled).then(|| {
                 format!(
                     "it takes {}, which cost at least {sum}, but {} has at most {most} points to spend",

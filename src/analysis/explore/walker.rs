@@ -5,11 +5,9 @@ use std::cell::RefCell;
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use crate::content::{Entity, Expr, Id, Invariant};
-use crate::engine::{
-    Detail, Ending, Engine, Event, Move, ProgressHandle, Silent, State, Trace, UndoLog, Work,
-};
-use crate::language::{Field, Reason};
+use crate::content::{Entity, Expr, Id, Invariant, RuleId};
+use crate::engine::{Detail, Ending, Engine, Event, Fault, Move, Silent, State, Trace, UndoLog};
+use crate::language::{Reason, Stored};
 
 /// Something that play can show to be wrong.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -25,6 +23,7 @@ pub struct Observations {
     /// Each with the shortest play that was seen to show it.
     pub defects: IndexMap<Defect, Vec<Move>>,
     pub goal_reached: bool,
+    pub goal_fault: Option<Box<Fault>>,
     /// Moves tried, open or not.
     pub work: u64,
     pub states: u64,
@@ -35,6 +34,7 @@ impl Observations {
         self.reached.extend(other.reached);
         other.defects.into_iter().for_each(|(defect, script)| self.note(defect, script.len(), || script));
         self.goal_reached |= other.goal_reached;
+        self.goal_fault = self.goal_fault.take().or(other.goal_fault);
         self.work += other.work;
         self.states += other.states;
     }
@@ -57,6 +57,12 @@ pub struct Walker<'a> {
 /// Seeds to try for an attempt's other outcome. Even the rarest comes up once in 54.
 const SEEDS: u64 = 2_000;
 
+impl AsMut<Self> for Walker<'_> {
+    fn as_mut(&mut self) -> &mut Self {
+        self
+    }
+}
+
 impl<'a> Walker<'a> {
     pub fn new(engine: &Engine, goal: Option<&'a Expr>) -> Self {
         Self {
@@ -68,26 +74,31 @@ impl<'a> Walker<'a> {
         }
     }
 
+    pub fn may_go_on(&self, work_limit: u64) -> bool {
+        self.seen.work < work_limit && self.engine.progress.check().is_ok()
+    }
+
     pub fn is_at_goal(&self) -> bool {
         self.goal.is_some_and(|goal| self.engine.view().holds(goal))
     }
 
     /// Makes a move with nothing noted.
     pub fn run(&mut self, chosen: Move) -> Ending {
-        self.seen.work += 1;
-        self.engine.run(&chosen.op(self.engine.content()), Silent)
+        let ending = self.engine.run(&chosen.op(), Silent);
+        self.seen.work += 1 + ending.work / 4;
+        ending
     }
 
     /// Makes a move that comes after `depth` others, which `before` can list.
     pub fn make(&mut self, chosen: Move, depth: usize, before: impl Fn() -> Vec<Move>) -> Ending {
-        let ending = self.engine.run(&chosen.op(self.engine.content()), &self.tally);
+        let ending = self.engine.run(&chosen.op(), &self.tally);
         self.seen.work += 1 + ending.work / 4;
         self.seen.states += 1;
         let (tally, script) = (self.tally.get_mut(), || [before(), vec![chosen]].concat());
         self.seen.reached.extend(tally.achieved.drain(..));
         for event in tally.events.drain(..) {
             if let Event::Broken { invariant } = event
-                && let Some(id) = self.engine.content().id(invariant)
+                && let Some(id) = self.engine.content().id(&invariant)
             {
                 self.seen.note(Defect::Invariant(id), depth + 1, script);
             }
@@ -95,17 +106,21 @@ impl<'a> Walker<'a> {
         if let Some(fault) = ending.fault.as_ref().filter(|_| !ending.was_stopped()) {
             self.seen.note(Defect::Error(chosen, fault.reason), depth + 1, script);
         }
-        self.seen.goal_reached |= self.is_at_goal();
+        match self.goal.map(|goal| self.engine.view().evaluate(goal)) {
+            Some(Ok(value)) => self.seen.goal_reached |= value.is_true(),
+            Some(Err(fault)) => _ = self.seen.goal_fault.get_or_insert(fault),
+            None => {}
+        }
         ending
     }
 
     /// For an open attempt: whether it would succeed now, and a `reseed` after which it would not end so.
     pub fn other_outcome(&mut self, attempt: Move) -> Option<(bool, Move)> {
-        let Move::Attempt(profile, challenge) = attempt else { return None };
+        let Move::Rule(RuleId::Attempt(profile, challenge)) = attempt else { return None };
         let succeeds = |walker: &mut Self| {
             // It is the hook of a success that can fail.
             let failed = walker.run(attempt).fault.is_some();
-            let success = failed || walker.engine.view().flag(profile.of(challenge, Field::AttemptSuccess));
+            let success = failed || walker.engine.view().flag(profile.of(challenge, Stored::AttemptSuccess));
             walker.engine.take_back();
             success
         };
@@ -136,10 +151,16 @@ impl<'a> Walker<'a> {
     }
 
     /// Drops moves from a script that shows the flaw, until none can be dropped.
-    pub fn shrink_defect(&mut self, start: &State, defect: Defect, script: Vec<Move>) -> Vec<Move> {
-        shrink(script, self.engine.progress.clone(), |script| {
-            self.replay(start, script, |walker, chosen, ending| match defect {
-                Defect::Invariant(id) => walker.engine.view().flag(id.at(Field::Broken)),
+    pub fn shrink_defect(
+        &mut self,
+        start: &State,
+        defect: Defect,
+        script: Vec<Move>,
+        work: u64,
+    ) -> Vec<Move> {
+        shrink(self, script, work, |walker, script| {
+            walker.replay(start, script, |walker, chosen, ending| match defect {
+                Defect::Invariant(id) => walker.engine.view().flag(id.at(Stored::Broken)),
                 Defect::Error(culprit, reason) => {
                     chosen == culprit && ending.outcome.reason == Some(reason) && ending.fault.is_some()
                 }
@@ -148,32 +169,24 @@ impl<'a> Walker<'a> {
     }
 }
 
-/// The thing that a move is about.
-pub fn subject(chosen: Move) -> Option<Entity> {
-    match chosen {
-        Move::Do(action) => Some(action.into()),
-        Move::Take(job) | Move::HandIn(Work::Job(job)) => Some(job.into()),
-        Move::Buy(offer) => Some(offer.into()),
-        Move::Attempt(_, challenge) => Some(challenge.into()),
-        Move::HandIn(Work::Post(_)) | Move::Morning | Move::Reseed(_) => None,
-    }
-}
-
 /// Drops ever smaller stretches of moves. `shows` gives the length at which a script shows the thing.
-pub fn shrink(
+/// It gives up, with what it has, after `work` moves.
+pub fn shrink<'w, S: AsMut<Walker<'w>>>(
+    search: &mut S,
     mut script: Vec<Move>,
-    progress: ProgressHandle,
-    mut shows: impl FnMut(&[Move]) -> Option<usize>,
+    work: u64,
+    shows: impl Fn(&mut S, &[Move]) -> Option<usize>,
 ) -> Vec<Move> {
+    let limit = search.as_mut().seen.work + work;
     let mut stretch = script.len().div_ceil(2);
     while stretch > 0 {
         let (mut at, length) = (0, script.len());
-        while at < script.len() && progress.check().is_ok() {
+        while at < script.len() && search.as_mut().may_go_on(limit) {
             let end = (at + stretch).min(script.len());
             // Dropping a stretch that equals the one before it has just been tried.
             let repeats = at >= stretch && script[at - stretch..at] == script[at..end];
             let shorter = (!repeats).then(|| [&script[..at], &script[end..]].concat());
-            match shorter.and_then(|it| shows(&it).map(|length| it[..length].to_vec())) {
+            match shorter.and_then(|it| shows(search, &it).map(|length| it[..length].to_vec())) {
                 Some(shorter) => script = shorter,
                 None => at += stretch,
             }

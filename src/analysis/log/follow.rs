@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::LogAudit;
 use crate::diagnostic::{Diagnostic, Error};
-use crate::language::{Call, Family, Line, Verb};
+use crate::language::{Call, Family, Line, SessionVerb, Verb};
 use crate::limits;
 use crate::session::{Refusal, Reply, Session, StepId, StopConditions, file_name};
 use crate::storage::follow::FileUpdate;
@@ -130,7 +130,7 @@ impl Following {
                 let reply = match answer {
                     Err(Refusal::SpanError(_))
                         if let Ok(call) = Call::parse(line.command)
-                            && call.verb.family().is_game() =>
+                            && call.verb.is_game() =>
                     {
                         session.step_uncompiled(&call.tidy(), line.note)
                     }
@@ -153,8 +153,15 @@ impl Following {
 
 fn only_game_state(line: Line) -> Result<(), Refusal> {
     let Some(verb) = Verb::find(line.command.first().0.text) else { return Ok(()) };
-    let harmless = matches!(verb, Verb::Undo | Verb::Redo | Verb::Goto | Verb::Label | Verb::Play);
-    if verb.family().is_game() || verb.family() == Family::Look || harmless {
+    let harmless = matches!(
+        verb,
+        Verb::Session(SessionVerb::Undo)
+            | Verb::Session(SessionVerb::Redo)
+            | Verb::Session(SessionVerb::Goto)
+            | Verb::Session(SessionVerb::Label)
+            | Verb::Session(SessionVerb::Play)
+    );
+    if verb.is_game() || verb.family() == Family::Look || harmless {
         return Ok(());
     }
     let call = Call::parse(line.command)?;

@@ -10,9 +10,9 @@ use serde::Serialize;
 
 use self::posts::LoggedPosts;
 use super::audit::{Code, Finding};
-use crate::content::Path;
+use crate::content::{AnyPath, Path};
 use crate::engine::{Event, Outcome, Stopped};
-use crate::language::{Call, Holder, Line, Status, Value, Verb, Word};
+use crate::language::{Call, Holder, Line, SessionVerb, Status, Value, Verb, Word};
 use crate::session::{Reply, Session, StepId};
 
 /// The most refused lines that one divergence cites.
@@ -100,7 +100,7 @@ struct Replayed {
     ancestors: Vec<StepId>,
     /// These three list steps oldest first.
     writers: FxHashMap<Path, Vec<StepId>>,
-    observers: FxHashMap<Path, Vec<StepId>>,
+    observers: FxHashMap<AnyPath, Vec<StepId>>,
     refused: Vec<StepId>,
 }
 
@@ -305,7 +305,8 @@ fn refused(command: &str, outcome: Outcome, words: String) -> Finding {
 }
 
 fn expects_last(session: &Session, line: Line) -> bool {
-    let condition = Call::parse(line.command).ok().filter(|call| call.verb == Verb::Expect);
+    let condition =
+        Call::parse(line.command).ok().filter(|call| call.verb == Verb::Session(SessionVerb::Expect));
     let condition = condition.and_then(|call| session.content().resolver().condition(call.arg(0)).ok());
     condition.is_some_and(|expr| expr.paths(None).iter().any(|path| path.field.holder() == Holder::Last))
 }

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::analysis::audit::{Code, Finding};
-use crate::content::{Board, Content, DeedRef, Id, Op, Template};
+use crate::content::{Board, Content, DeedRef, Id, Op, Template, Unmet};
 use crate::engine::{Fault, View};
 use crate::session::StepId;
 use crate::text::{count, rounded};
@@ -66,7 +66,7 @@ fn objection(
     reward: [i64; 2],
 ) -> Result<Option<(u8, String)>, Box<Fault>> {
     let (low, high) = (template.need.start(), template.need.end());
-    Ok(if let Some(reason) = view.unmet(&template.requires, None)? {
+    Ok(if let Some(Unmet::Blocked(reason)) = view.refusal(&template.requires, None)? {
         Some((1, format!("is closed now ({reason})")))
     } else if weight == 0 {
         Some((1, "has weight 0".into()))

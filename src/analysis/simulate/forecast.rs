@@ -3,7 +3,7 @@
 use super::Plan;
 use super::player::Run;
 use crate::content::{Board, Expr, Id};
-use crate::language::Field;
+use crate::language::Stored;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -128,7 +128,7 @@ impl Plan {
         for (&template, times) in runs.iter().flat_map(|run| &run.draws) {
             *draws.entry(template).or_default() += times;
         }
-        let first_day = self.start.as_ref().map_or(1, |state| state.cells.get(Field::Day.into()));
+        let first_day = self.start.as_ref().map_or(1, |state| state.cells.get(Stored::Day.into()));
         Forecast { first_day, curves: self.tracks.iter().enumerate().map(curve).collect(), goal, draws }
     }
 }

@@ -13,14 +13,14 @@ pub use script_line::ScriptLine;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rayon::prelude::*;
-
 use self::player::{Player, Run};
-use crate::content::{Content, Expr, ExprType};
+use crate::content::{CompiledCommand, Content, Expr, ExprType};
 use crate::diagnostic::{Error, Result, SpanError};
 use crate::engine::{Engine, Moves, ProgressHandle, Silent, State, UnsavedRng};
 use crate::language::Word;
 use crate::limits;
+
+use rayon::prelude::*;
 
 /// An expression that can be charted: a number, or true and false as 1 and 0.
 pub fn track(content: &Content, text: &str) -> Result<Expr, SpanError> {
@@ -96,8 +96,8 @@ impl Plan {
         Ok(runs.into_iter().collect::<Result<Vec<_>, _>>().map(|runs| self.sum_up(&runs)))
     }
 
-    /// One run as commands. From a state they start with its `reseed`; a new world needs [`Self::seed_of`].
-    pub fn script_of(&self, run: usize, progress: &ProgressHandle) -> Vec<String> {
+    /// One run as commands, each with its line for a script. From a state they start with its `reseed`; a new world needs [`Self::seed_of`].
+    pub fn script_of(&self, run: usize, progress: &ProgressHandle) -> Vec<(CompiledCommand, String)> {
         let (moves, engine) = (&Moves::new(&self.content), &mut self.engine(progress));
         let mut player = Player::new(self, moves, engine);
         player.script = Some(Vec::new());

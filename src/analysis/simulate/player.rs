@@ -1,14 +1,16 @@
 //! Plays one run.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
 use super::Plan;
 use super::script_line::{ScriptLine, Task};
-use crate::content::{Board, Expr, Id, Invariant, Op};
+use crate::content::{Board, CompiledCommand, Expr, Id, Invariant, Op};
 use crate::diagnostic::Result;
 use crate::engine::{Detail, Ending, Engine, Fault, Move, Moves, Observer, Trace};
-use crate::language::{Field, Value};
+use crate::language::{Stored, Value};
 use crate::limits;
-use rustc_hash::FxHashMap;
-use std::cell::RefCell;
 
 #[derive(Default)]
 pub struct Run {
@@ -26,7 +28,7 @@ pub struct Player<'a> {
     steps: u64,
     day: usize,
     pub run: Run,
-    pub script: Option<Vec<String>>,
+    pub script: Option<Vec<(CompiledCommand, String)>>,
 }
 
 impl<'a> Player<'a> {
@@ -64,7 +66,7 @@ impl<'a> Player<'a> {
             }
             self.engine.progress.check().map_err(|_| "stopped")?;
             self.day += 1;
-            self.make(Move::Morning, false, observer)?;
+            self.make(Move::MORNING, false, observer)?;
         }
     }
 
@@ -97,7 +99,7 @@ impl<'a> Player<'a> {
 
     fn make<O: Observer>(&mut self, chosen: Move, tolerant: bool, observer: O) -> Result<(), String> {
         let content = &self.plan.content;
-        self.step(&chosen.op(content), || chosen.display(content), tolerant, observer)
+        self.step(&chosen.op(), || chosen.display(content), tolerant, observer)
     }
 
     #[inline]
@@ -111,7 +113,7 @@ impl<'a> Player<'a> {
         let ending = self.engine.run(op, observer);
         self.steps += 1;
         if let Some(script) = &mut self.script {
-            script.push(ending.script_line(&text()));
+            script.push((CompiledCommand { op: op.clone(), text: text() }, ending.script_line(&text())));
         }
         if ending.is_failure() && !tolerant {
             return Err(format!("on day {} of the run, `{}` {}", self.day, text(), self.failure(&ending)));
@@ -123,8 +125,8 @@ impl<'a> Player<'a> {
     fn failure(&self, ending: &Ending) -> String {
         let content = &self.plan.content;
         let broken = content.ids::<Invariant>().find(|id| {
-            self.engine.written().any(|path| path == id.at(Field::Broken))
-                && self.engine.view().flag(id.at(Field::Broken))
+            self.engine.written().any(|path| path == id.at(Stored::Broken))
+                && self.engine.view().flag(id.at(Stored::Broken))
         });
         broken.map_or_else(
             || format!("ends in {}", ending.describe(content)),

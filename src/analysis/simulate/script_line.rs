@@ -2,7 +2,7 @@
 
 use crate::content::{Amount, Content, Expr, Op};
 use crate::diagnostic::{Result, Source, SpanError};
-use crate::language::{Call, Line, Verb};
+use crate::language::{Call, Line, SessionVerb, Verb};
 
 /// One line of the day's script.
 pub struct ScriptLine {
@@ -18,7 +18,7 @@ pub(super) enum Task {
 }
 
 impl ScriptLine {
-    /// The chores of a script. Lines that only show something are left out.
+    /// Lines that only show something are left out.
     pub fn parse_all(content: &Content, script: &Source) -> Result<Vec<Self>> {
         let parse = |(number, text)| {
             Self::parse(content, text).map_err(|error| error.in_line(&script.name, number, text)).transpose()
@@ -33,9 +33,13 @@ impl ScriptLine {
         }
         let (call, resolver) = (Call::parse(line.command)?, content.resolver());
         let task = match call.verb {
-            Verb::Play => Task::Play(resolver.amount(call.arg(0))?),
-            Verb::Expect => Task::Expect(resolver.condition(call.arg(0))?),
-            Verb::Print | Verb::Why | Verb::Assess | Verb::Label | Verb::Watch => return Ok(None),
+            Verb::Session(SessionVerb::Play) => Task::Play(resolver.amount(call.arg(0))?),
+            Verb::Session(SessionVerb::Expect) => Task::Expect(resolver.condition(call.arg(0))?),
+            Verb::Session(SessionVerb::Print)
+            | Verb::Session(SessionVerb::Why)
+            | Verb::Session(SessionVerb::Assess)
+            | Verb::Session(SessionVerb::Label)
+            | Verb::Session(SessionVerb::Watch) => return Ok(None),
             _ => Task::Game(resolver.op(&call)?),
         };
         Ok(Some(Self { task, text: call.tidy(), tolerant: line.tolerant }))

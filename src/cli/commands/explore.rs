@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::analysis::batch;
-use crate::analysis::explore::{self, Start};
+use crate::analysis::explore::{self, DeadEnds, GoalStatus, Start};
 use crate::cli::output::{Out, with_progress};
 use crate::cli::{Exit, World};
 use crate::diagnostic::{Error, Result};
@@ -19,7 +19,7 @@ pub struct Options {
     /// Also look for moves after which this can no longer become true
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     goal: Option<String>,
-    /// The most time to search; it ends sooner once everything is settled
+    /// How hard to search: about this many seconds of moves, counted and not timed
     #[arg(long, value_name = "N", default_value_t = 10.0)]
     seconds: f64,
     /// Print the findings as JSON
@@ -60,6 +60,19 @@ pub fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
             })?;
         }
         out.line("")?;
+    }
+    if let Some((goal, dead_ends)) = found.goal.zip(found.dead_ends) {
+        let goal = match goal {
+            GoalStatus::Reached => "reached",
+            GoalStatus::Unreachable => "unreachable",
+            GoalStatus::NotReached => "not reached, though nothing proves that it cannot be",
+        };
+        let dead_ends = match dead_ends {
+            DeadEnds::Found => "found",
+            DeadEnds::None => "none, which is proved",
+            DeadEnds::Undecided => "undecided: none was found, but there may be some",
+        };
+        out.line(format_args!("goal: {goal}\ndead ends: {dead_ends}"))?;
     }
     let (states, findings) = (count(found.states as usize, "state"), count(found.findings.len(), "finding"));
     out.line(format_args!(

@@ -14,7 +14,7 @@ use crate::cli::{Exit, World};
 use crate::content::Content;
 use crate::diagnostic::{Error, Result, Source};
 use crate::engine::Engine;
-use crate::language::{Call, Family, Line, Verb};
+use crate::language::{Call, Family, Line, SessionVerb, Verb};
 use crate::session::{Session, StepKind};
 use crate::storage::{Author, Output, Overwrite, OverwriteGuard, create_folders_for, disk, save};
 use crate::text::count;
@@ -71,8 +71,15 @@ fn read_script(content: &Content, path: &Path) -> Result<Source> {
     let source = script::read(path)?;
     for (number, text) in (1..).zip(source.text.lines()).filter(|(_, text)| !Line::new(text).is_blank()) {
         let checked = Call::parse(Line::new(text).command).and_then(|call| match call.verb.family() {
-            family if family.is_game() => content.resolver().op(&call).map(drop),
-            Family::Files | Family::Screen if !matches!(call.verb, Verb::Load | Verb::Pin | Verb::Unpin) => {
+            _ if call.verb.is_game() => content.resolver().op(&call).map(drop),
+            Family::Files | Family::Screen
+                if !matches!(
+                    call.verb,
+                    Verb::Session(SessionVerb::Load)
+                        | Verb::Session(SessionVerb::Pin)
+                        | Verb::Session(SessionVerb::Unpin)
+                ) =>
+            {
                 Err(call.text.error(format!(
                     "`{}` has no place in a migration, which writes only its copies",
                     call.verb.name()

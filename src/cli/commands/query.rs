@@ -10,7 +10,7 @@ use crate::cli::{Exit, World};
 use crate::content::Expr;
 use crate::diagnostic::{Error, Result};
 use crate::engine::SessionValues;
-use crate::language::{Field, Value, Word};
+use crate::language::{Derived, Value, Word};
 use crate::storage::disk;
 
 #[derive(clap::Args)]
@@ -51,8 +51,10 @@ pub fn run(world: &World, mut options: Options, out: &mut Out) -> Result<Exit> {
         resolver.condition(Word::whole(text)).map_err(|error| error.in_line("--where", 1, text))
     };
     let condition = options.condition.as_ref().map(condition).transpose()?;
-    let reads_step =
-        columns.iter().chain(&condition).any(|expr| expr.paths(None).contains(&Field::Step.into()));
+    let reads_step = columns
+        .iter()
+        .chain(&condition)
+        .any(|expr| expr.paths(None).iter().any(|path| path.field == Derived::Step.into()));
     let ask = |path: &Path, opened: batch::Opened| {
         let (engine, envelope) = opened?;
         let history = reads_step

@@ -3,9 +3,9 @@
 use strum::VariantArray;
 
 use crate::analysis::audit::Code;
-use crate::language::{Access, Field, Reason, Verb};
+use crate::language::{Field, Reason, Verb};
 use crate::limits;
-use crate::tui::{keymap, keys};
+use crate::tui::keys::{map as keymap, notation as keys};
 
 pub fn page() -> String {
     let code = |text: &str| format!("`{text}`");
@@ -17,12 +17,12 @@ pub fn page() -> String {
         page += &table(&[&family[0].family().to_string(), "What it does"], rows);
     }
     page += "\n## Paths\n\n`P` is a profile's id, or `me`. `SCOPE` is `self` or `party`.\n";
-    let access = |field: Field| match field.access() {
-        Access::Set => "`set`",
-        Access::Session => "session",
+    let access = |field: Field| match field {
+        _ if field.is_settable() => "`set`",
+        _ if field.is_session() => "session",
         _ => "read",
     };
-    let paths = Field::ALL.iter().filter(|it| it.access().has_path());
+    let paths = Field::ALL.iter().filter(|it| it.has_path());
     page += &table(
         &["Path", "Access", "Meaning"],
         paths.map(|&it| vec![code(&it.pattern()), access(it).into(), it.help().into()]),

@@ -8,8 +8,9 @@ use crate::cli::{Exit, World};
 use crate::diagnostic::Result;
 use crate::engine::ProgressHandle;
 use crate::language::Word;
-use crate::tui::picture::Format;
-use crate::tui::{Size, keys};
+use crate::tui::PictureFormat as Format;
+use crate::tui::Size;
+use crate::tui::keys::notation as keys;
 
 #[derive(clap::Args)]
 pub struct Options {

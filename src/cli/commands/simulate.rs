@@ -121,22 +121,24 @@ fn one_run(world: &World, options: &Options, plan: &Plan, which: &str, out: &mut
             number.parse().map_err(|_| Error::new("a run is a number from 0, `worst`, `median` or `best`"))?
         }
     };
-    let (commands, seed) = (plan.script_of(run, &ProgressHandle::default()), plan.seed_of(run));
+    let (commands, lines): (Vec<_>, Vec<_>) =
+        plan.script_of(run, &ProgressHandle::default()).into_iter().unzip();
+    let seed = plan.seed_of(run);
     if options.open.is_none() {
         let start =
             if plan.start.is_some() { "from the same save".into() } else { format!("with --seed {seed}") };
         out.line(format_args!("# Run {run}. Play it {start}."))?;
-        return commands.iter().try_for_each(|command| out.say(command)).map(|()| Exit::Fine);
+        return lines.iter().try_for_each(|line| out.say(line)).map(|()| Exit::Fine);
     }
     let mut session = World { seed: Some(seed), ..world.clone() }.session(
         plan.content.clone(),
         options.from.as_deref(),
         ProgressHandle::default(),
     )?;
-    session.run_all(&commands)?;
+    session.run_all(commands)?;
     session.mark_saved();
     let mut app = App::new(session);
-    app.show_timeline(&format!("This is run {run}: {}.", count(commands.len(), "step")));
+    app.show_timeline(&format!("This is run {run}: {}.", count(lines.len(), "step")));
     live::run(app).map(|()| Exit::Fine)
 }
 

@@ -12,12 +12,13 @@ use crate::cli::output::display_note;
 use crate::cli::script::snapshot::Snapshots;
 use crate::content::Invariant;
 use crate::diagnostic::{Diagnostic, Error, Result, Site, Source};
-use crate::language::{Call, Family, Line, Verb};
+use crate::language::{Call, Line, ScreenVerb, Verb};
 use crate::limits;
 use crate::session::{Refusal, Reply, Session};
 use crate::storage::disk;
 use crate::storage::save::{self, Format};
-use crate::tui::{App, keys};
+use crate::tui::App;
+use crate::tui::keys::notation as keys;
 
 pub struct ScriptRunner {
     pub app: App,
@@ -70,18 +71,20 @@ impl ScriptRunner {
     }
 
     pub fn execute(&mut self, line: Line) -> Result<Reply, Refusal> {
-        if verb_of(line).is_none_or(|verb| verb.family() != Family::Screen) {
+        let Some(Verb::Screen(verb)) = verb_of(line) else {
             return self.app.session.execute(line, &self.app.folder);
-        }
+        };
         let call = Call::parse(line.command)?;
-        match call.verb {
-            Verb::Keys => keys::parse(call.arg(0))?.into_iter().for_each(|event| self.app.handle(event)),
-            Verb::Resize => {
+        match verb {
+            ScreenVerb::Keys => {
+                keys::parse(call.arg(0))?.into_iter().for_each(|event| self.app.handle(event))
+            }
+            ScreenVerb::Resize => {
                 self.app.resize(call.arg(0).text.parse().map_err(|why: String| call.arg(0).error(why))?)
             }
-            Verb::Open => self.app.open(&disk::resolve(&self.app.folder, call.arg(0).unquoted()))?,
-            Verb::Recover => return Err(call.text.error("`recover` works only at the prompt").into()),
-            _ => return self.snapshots.compare(&call, &mut self.app),
+            ScreenVerb::Open => self.app.open(&disk::resolve(&self.app.folder, call.arg(0).unquoted()))?,
+            ScreenVerb::Recover => return Err(call.text.error("`recover` works only at the prompt").into()),
+            ScreenVerb::Snapshot => return self.snapshots.compare(&call, &mut self.app),
         }
         Ok(Reply::Nothing)
     }

@@ -5,6 +5,7 @@ use serde_json::{Value as Json, json};
 
 use crate::diagnostic::{Diagnostic, Error};
 use crate::engine::{Change, Event, Note, Outcome};
+use crate::game::Explanation;
 use crate::language::Status;
 use crate::session::{Refusal, Reply, Session, StepId};
 
@@ -93,9 +94,5 @@ pub fn answer<'a>(session: &mut Session, answer: &'a Result<Reply, Refusal>) -> 
 }
 
 fn lines(session: &Session, notes: &[Note]) -> Json {
-    let line = |note: &Note| {
-        let (file, line) = note.place.map(|place| session.content().locate(place)).unzip();
-        json!({ "depth": note.depth, "mark": note.mark, "text": note.text, "file": file, "line": line })
-    };
-    notes.iter().map(line).collect()
+    json!(Explanation::new(session.content(), notes).lines)
 }

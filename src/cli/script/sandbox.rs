@@ -9,7 +9,7 @@ use crate::engine::Detail;
 use crate::language::Line;
 use crate::session::Session;
 use crate::storage::Origin;
-use crate::tui::picture::Format;
+use crate::tui::PictureFormat as Format;
 
 /// A session with its screen, driven by lines of the script language.
 pub struct Sandbox(ScriptRunner);

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::Error;
 use crate::engine::Note;
-use crate::language::{Call, Kind, check_id};
+use crate::language::check_id;
+use crate::language::{Call, Kind};
 use crate::limits;
 use crate::session::{Refusal, Reply};
 use crate::storage::{Output, Overwrite, disk};
 use crate::text::quote;
 use crate::tui::App;
-use crate::tui::picture::Format;
+use crate::tui::PictureFormat as Format;
 
 pub struct Snapshots {
     script: PathBuf,

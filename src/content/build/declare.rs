@@ -10,7 +10,8 @@ use crate::content::format::scalars::Tree;
 use crate::content::format::shape::At;
 use crate::content::model::catalog::Entry;
 use crate::content::{Catalog, Dice, Id, Place};
-use crate::language::{Kind, Scope, Symbol, Type, Value, check_id, check_skill, normal_form};
+use crate::language::{Kind, Scope, Symbol, Type, Value};
+use crate::language::{check_id, check_skill, normal_form};
 use crate::limits;
 use crate::text::quote;
 

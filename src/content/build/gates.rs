@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::note;
 use crate::content::format::problems::Problems;
-use crate::content::{Content, Expr, Gate, Job, Offer, Op, Operand, Path, Profile};
+use crate::content::{AnyPath, Content, DerivedValue, Expr, Job, Offer, Op, Operand, Profile, Wording};
 use crate::diagnostic::Diagnostic;
-use crate::language::{Field, Holder, Kind};
+use crate::language::{Derived, Holder, Kind, Stored};
 use crate::limits;
 use crate::text::quote;
 
@@ -16,20 +16,23 @@ const REACH: usize = 10_000;
 /// A gate may read whether a job is on offer or an offer is ready, and so their gates. Refuses chains of
 /// those that would never end, or take too long.
 pub fn check_chains(content: &Content, problems: &mut Problems) {
-    let jobs = content.ids::<Job>().map(|id| id.at(Field::OnOffer));
-    let offers = content.ids::<Offer>().map(|id| id.at(Field::OfferStatus));
+    let jobs = content.ids::<Job>().map(|id| AnyPath::from(id.at(Derived::OnOffer)));
+    let offers = content.ids::<Offer>().map(|id| id.at(Derived::OfferStatus).into());
     let mut chains = Chains { content, problems, measured: FxHashMap::default(), stack: Vec::new() };
     for start in jobs.chain(offers).filter(|&path| !gates_behind(content, path).is_empty()) {
         chains.measure(start);
     }
 }
 
-fn gates_behind(content: &Content, path: Path) -> &[Gate] {
-    match path.field {
-        Field::OnOffer => &content[path.owner::<Job>()].requires,
-        Field::OfferStatus | Field::OfferReason => &content[path.owner::<Offer>()].requires,
-        _ => &[],
-    }
+/// The designer's gates that reading this path works out.
+fn gates_behind(content: &Content, path: AnyPath) -> Vec<&Expr> {
+    let guards = DerivedValue::of(path).and_then(DerivedValue::rule).map(|id| &content.rule(id).0.guards);
+    guards
+        .into_iter()
+        .flatten()
+        .filter(|guard| guard.wording == Wording::Requires)
+        .filter_map(|guard| guard.test.expression())
+        .collect()
 }
 
 #[derive(Clone, Copy, Default)]
@@ -41,12 +44,12 @@ struct Extent {
 struct Chains<'a> {
     content: &'a Content,
     problems: &'a mut Problems,
-    measured: FxHashMap<Path, Extent>,
-    stack: Vec<Path>,
+    measured: FxHashMap<AnyPath, Extent>,
+    stack: Vec<AnyPath>,
 }
 
 impl Chains<'_> {
-    fn measure(&mut self, path: Path) -> Extent {
+    fn measure(&mut self, path: AnyPath) -> Extent {
         if let Some(&extent) = self.measured.get(&path) {
             return extent;
         }
@@ -54,8 +57,7 @@ impl Chains<'_> {
         let mut extent = Extent { depth: 1, reach: 1 };
         self.stack.push(path);
         for gate in gates_behind(content, path) {
-            for next in gate.holds.paths(None).into_iter().filter(|&it| !gates_behind(content, it).is_empty())
-            {
+            for next in gate.paths(None).into_iter().filter(|&it| !gates_behind(content, it).is_empty()) {
                 let circular = self.stack.contains(&next);
                 let too_deep = self.stack.len() >= limits::CHAIN;
                 let inner = if circular || too_deep { Extent::default() } else { self.measure(next) };
@@ -69,7 +71,7 @@ impl Chains<'_> {
                     continue;
                 };
                 extent = Extent::default();
-                if let Some(place) = gate.holds.place {
+                if let Some(place) = gate.place {
                     self.problems
                         .add(place, format!("this reads {}, {fault}", quote(&content.display_path(next))));
                 }
@@ -89,13 +91,13 @@ pub fn doubtful_skills(content: &Content) -> Vec<Diagnostic> {
         meant.extend(
             content
                 .start
-                .items(Field::SkillRaw, profile.number())
+                .items(Stored::SkillRaw, profile.number())
                 .skip(content.count(Kind::Skill) as usize)
                 .map(|it| it.item),
         );
     }
     let mut mentions = Vec::new();
-    for (_, line) in content.hooks() {
+    for (_, line) in content.hook_lines() {
         match line.op.innermost() {
             Op::AddSkill(_, lineage, _) => meant.extend(lineage.iter().map(|it| it.number())),
             Op::Use(_, lineage, _) | Op::Improve(_, lineage, _) => {
@@ -106,8 +108,9 @@ pub fn doubtful_skills(content: &Content) -> Vec<Diagnostic> {
     }
     for expr in expressions(content) {
         for (operand, _) in expr.root.paths() {
-            if let (Operand::Fixed(path) | Operand::Mine(path), Some(place)) = (operand, expr.place)
-                && path.field.holder() == Holder::Skill
+            if let (Operand::Path(path), Some(place)) = (operand, expr.place)
+                && let path = path.without_me()
+                && path.holder() == Holder::Skill
             {
                 mentions.push((path.item, place));
             }
@@ -129,12 +132,14 @@ pub fn doubtful_skills(content: &Content) -> Vec<Diagnostic> {
 }
 
 fn expressions(content: &Content) -> impl Iterator<Item = &Expr> {
-    let gates = (content.milestones.iter().flat_map(|it| &it.requires))
-        .chain(content.offers.iter().flat_map(|it| &it.requires))
-        .chain(content.jobs.iter().flat_map(|it| &it.requires))
-        .chain(content.actions.iter().flat_map(|it| &it.requires))
+    let rules = (content.milestones.iter().map(|it| &it.award))
+        .chain(content.offers.iter().map(|it| &it.buy))
+        .chain(content.jobs.iter().map(|it| &it.take))
+        .chain(content.actions.iter().map(|it| &it.rule));
+    let guards = rules
+        .flat_map(|rule| &rule.guards)
         .chain(content.boards.iter().flat_map(|it| &it.templates).flat_map(|it| &it.requires));
-    (gates.map(|gate| &gate.holds))
+    (guards.filter_map(|guard| guard.test.expression()))
         .chain(content.invariants.iter().map(|it| &it.holds))
         .chain(content.deeds.iter().flat_map(|it| &it.evidence).map(|(_, proof)| proof))
 }

@@ -69,7 +69,7 @@ fn check_target(resolver: Resolver, text: Word) -> Result<(), SpanError> {
     let checked = resolver
         .field(&segments, syntax.span)
         .and_then(|(field, _)| check_settable(field, text).map_err(|error| SpanError { span: 0..0, ..error }))
-        .and_then(|()| resolver.settable(Word::whole(&filled)));
+        .and_then(|_| resolver.settable(Word::whole(&filled)));
     match checked {
         Err(error)
             if !scope_field && !text.text.get(error.span.clone()).is_some_and(|it| it.contains('{')) =>

@@ -4,24 +4,34 @@ use super::Builder;
 use crate::content::format::records;
 use crate::content::format::scalars::Formula;
 use crate::content::format::shape::{At, Given};
-use crate::content::{Amount, Board, Content, Context, Deed, DeedRef, Id, Job, Resolver, Template};
-use crate::language::{Field, Scope, WorkState};
+use crate::content::rules;
+use crate::content::{Board, Content, Context, Deed, DeedRef, Id, Job, Quantity, Resolver, Slot, Template};
+use crate::language::{Scope, Stored, WorkState};
 
 impl Builder<'_> {
     pub(super) fn jobs(&mut self, content: &mut Content) {
         content.deeds = self.each(|file| &file.deeds, Self::deed);
         content.jobs = self.each(|file| &file.jobs, Self::job);
-        content.boards = self.each(
-            |file| &file.boards,
-            |builder, _, board| Board {
-                keep: board.keep.int().unwrap_or(1),
-                auto: board.auto.cloned().unwrap_or(false),
-                refill: board.refill.cloned().unwrap_or(true),
-                scope: board.scope.chosen().unwrap_or(Scope::Own),
-                templates: board.posts.list().iter().filter_map(|it| builder.template(it)).collect(),
-                apply: builder.hook(&board.apply, Context::Game),
-            },
-        );
+        content.boards =
+            self.each(
+                |file| &file.boards,
+                |builder, id, board| {
+                    let (scope, apply) = (
+                        board.scope.chosen().unwrap_or(Scope::Own),
+                        builder.hook(id, &board.apply, Context::Game),
+                    );
+                    let (total, refill) = (id.at(Stored::Total), board.refill.cloned().unwrap_or(true));
+                    content.slots.extend(builder.catalog.slots(id).map(|slot| Slot {
+                        hand_in: rules::hand_in_post(slot, scope, total, refill, apply),
+                    }));
+                    Board {
+                        keep: board.keep.int().unwrap_or(1),
+                        auto: board.auto.cloned().unwrap_or(false),
+                        scope,
+                        templates: board.posts.list().iter().filter_map(|it| builder.template(it)).collect(),
+                    }
+                },
+            );
         for (id, job) in self.catalog.ids().zip(&content.jobs) {
             if let Some(deed) = job.deed {
                 content.deeds[deed.kind.index()].jobs.push(id);
@@ -60,21 +70,29 @@ impl Builder<'_> {
         if let Some(param) = job.param.get().filter(|_| job.kind.is_absent()) {
             self.problems.add(param.place, "a `param` needs a `kind`");
         }
-        self.start.put(id.at(Field::JobState), WorkState::Offered as i64);
+        self.start.put(id.at(Stored::JobState), WorkState::Offered as i64);
+        let (scope, group) = (job.scope.chosen().unwrap_or(Scope::Own), self.given_id(&job.group));
+        let [money, rep] = [&job.money, &job.rep].map(|reward| reward.int().unwrap_or(0));
+        let authored = self.authored(id, &job.requires, &job.apply, Context::Game);
         Job {
             deed: self.deed_ref(&job.kind, &job.param),
             need: job.need.int().unwrap_or(i64::from(!job.kind.is_absent())),
-            money: job.money.int().unwrap_or(0),
-            rep: job.rep.int().unwrap_or(0),
-            minrep: job.minrep.int(),
-            minstage: job.minstage.int().unwrap_or(0),
-            scope: job.scope.chosen().unwrap_or(Scope::Own),
-            group: self.given_id(&job.group),
+            money,
+            rep,
+            scope,
+            group,
             vendor: job.vendor.cloned(),
             how: job.how.cloned(),
             icon: job.icon.cloned(),
-            requires: self.gates(&job.requires, Context::Game),
-            apply: self.hook(&job.apply, Context::Game),
+            take: rules::take(
+                id,
+                scope,
+                job.minrep.int(),
+                job.minstage.int().unwrap_or(0),
+                authored.requires,
+            ),
+            ready: rules::ready(id),
+            hand_in: rules::hand_in_job(id, scope, [money.into(), rep.into()], group, authored.apply),
         }
     }
 
@@ -92,12 +110,12 @@ impl Builder<'_> {
         })
     }
 
-    fn reward(&mut self, formula: &Given<Formula>) -> Amount {
+    fn reward(&mut self, formula: &Given<Formula>) -> Quantity {
         match formula.get().map(|it| &it.value) {
             Some(Formula::Fixed(amount)) => (*amount).into(),
             Some(Formula::Written(text)) => self
                 .expression(text, Context::Reward, Resolver::number)
-                .map_or(0.into(), |it| Amount::Computed(it.into())),
+                .map_or(0.into(), |it| Quantity::Formula(it.into())),
             None => 0.into(),
         }
     }

@@ -18,11 +18,14 @@ use super::format::problems::Problems;
 use super::format::records::File;
 use super::format::scalars::Names;
 use super::format::shape::{At, Given, Pairs};
+use super::rules;
 use super::{
-    Catalog, Cells, Content, Context, Expr, Gate, HookLine, Id, Named, Path, Place, Resolver, Watchers,
+    Catalog, Cells, Content, Context, Entity, Expr, Guard, Hook, HookLine, Id, Named, Path, Place, Resolver,
+    Test, Unmet, Watchers, Wording,
 };
 use crate::diagnostic::{Diagnostic, Error, Result, Source, SpanError};
-use crate::language::{Field, Kind, Line, Reason, Scope, Symbol, Value, Word, check_id};
+use crate::language::check_id;
+use crate::language::{Kind, Line, Reason, Scope, Stored, Symbol, Value, Word};
 use crate::limits;
 use crate::text::quote;
 
@@ -35,14 +38,15 @@ pub fn build(sources: Arc<[Source]>) -> Result<Content> {
     let catalog = declare::catalog(&files, &mut problems);
     let start = Cells::new(&catalog)
         .ok_or_else(|| Error::new(format!("the world would hold more than {} values", limits::CELLS)))?;
-    let mut builder = Builder { files: &files, catalog: &catalog, problems, unreadable, start };
+    let mut builder =
+        Builder { files: &files, catalog: &catalog, problems, unreadable, start, hooks: Vec::new() };
     let mut content = Content { sources, ..Content::default() };
     builder.world(&mut content);
     builder.points(&mut content);
     builder.jobs(&mut content);
     content.import = builder.all(|file| &file.import).filter_map(|entry| builder.mapping(entry)).collect();
-    let Builder { mut problems, start, unreadable, .. } = builder;
-    (content.catalog, content.start) = (catalog, start);
+    let Builder { mut problems, start, unreadable, hooks, .. } = builder;
+    (content.catalog, content.start, content.hooks) = (catalog, start, hooks);
     if unreadable.is_empty() {
         gates::check_chains(&content, &mut problems);
     }
@@ -50,6 +54,8 @@ pub fn build(sources: Arc<[Source]>) -> Result<Content> {
         return Err(Error(problems.finish()));
     }
     content.notes = gates::doubtful_skills(&content);
+    let puts_up_posts = content.hook_lines().any(|(_, line)| line.op.puts_up_posts());
+    content.hooks_put_up_posts = puts_up_posts;
     content.watchers = Watchers::new(&content);
     Ok(content)
 }
@@ -61,6 +67,7 @@ struct Builder<'a> {
     /// Files that did not parse. Whatever they declare is unknown for now.
     unreadable: Vec<usize>,
     start: Cells,
+    hooks: Vec<Hook>,
 }
 
 /// The entries of one section, from all files.
@@ -106,20 +113,20 @@ impl<'a> Builder<'a> {
     fn world(&mut self, content: &mut Content) {
         content.seed =
             single(self.files, "seed", |file| &file.seed, &mut self.problems).map_or(1, |seed| seed.0);
-        self.starts(Field::Day.into(), 1);
-        self.starts(Scope::Own.at(Field::Kept), true);
-        self.starts(Scope::Party.at(Field::Kept), true);
+        self.starts(Stored::Day.into(), 1);
+        self.starts(Scope::Own.at(Stored::Kept), true);
+        self.starts(Scope::Party.at(Stored::Kept), true);
         for (id, var) in self.catalog.ids::<super::Var>().zip(self.all(|file| &file.vars)) {
-            self.starts(id.at(Field::Var), var.start.cloned().map(|start| start.0));
+            self.starts(id.at(Stored::Var), var.start.cloned().map(|start| start.0));
         }
         content.actions = self.each(
             |file| &file.actions,
-            |builder, _, action| super::Action {
+            |builder, id, action| super::Action {
                 weight: action.weight.int().unwrap_or(1) as u64,
-                requires: builder.gates(&action.requires, Context::Game),
-                apply: builder.hook(&action.apply, Context::Game),
+                rule: rules::action(builder.authored(id, &action.requires, &action.apply, Context::Game)),
             },
         );
+        content.morning = rules::morning();
         let holds = self.all(|file| &file.invariants).filter_map(|it| it.holds.get());
         let holds = holds.filter_map(|text| self.expression(text, Context::Game, Resolver::condition));
         content.invariants = holds.map(|holds| super::Invariant { holds }).collect();
@@ -196,7 +203,7 @@ impl<'a> Builder<'a> {
         self.resolve(text, context, compile).map(|expr| Expr { place: Some(text.place), ..expr })
     }
 
-    fn gates(&mut self, written: &Given<Pairs<String>>, context: Context) -> Vec<Gate> {
+    fn gates(&mut self, written: &Given<Pairs<String>>, context: Context) -> Vec<Guard> {
         let gate = |(reason, holds): &(At<String>, At<String>)| {
             if let Err(why) = check_id(Kind::Invariant, reason) {
                 self.problems.add_hinted(
@@ -206,12 +213,26 @@ impl<'a> Builder<'a> {
                 );
             }
             let holds = self.expression(holds, context, Resolver::condition)?;
-            Some(Gate { reason: Reason::Authored(Symbol::new(reason)), holds })
+            Some(Guard {
+                test: Test::Holds(holds.into()),
+                refusal: Unmet::Blocked(Reason::Authored(Symbol::new(reason))),
+                wording: Wording::Requires,
+            })
         };
         written.pairs().iter().filter_map(gate).collect()
     }
 
-    fn hook(&mut self, written: &Given<Names>, context: Context) -> Vec<HookLine> {
+    fn authored(
+        &mut self,
+        owner: impl Into<Entity>,
+        requires: &Given<Pairs<String>>,
+        apply: &Given<Names>,
+        context: Context,
+    ) -> rules::Authored {
+        rules::Authored { requires: self.gates(requires, context), apply: self.hook(owner, apply, context) }
+    }
+
+    fn hook(&mut self, owner: impl Into<Entity>, written: &Given<Names>, context: Context) -> Id<Hook> {
         let compile = |text: &At<String>| {
             let line = Some(Line::new(text)).filter(|line| !line.is_blank())?;
             if line.tolerant {
@@ -221,7 +242,9 @@ impl<'a> Builder<'a> {
             let op = self.resolve(text, context, |resolver, _| resolver.hook_line(line.command))?;
             Some(HookLine { op, text: line.command.text.into(), place: text.place })
         };
-        written.list().iter().filter_map(compile).collect()
+        let lines = written.list().iter().filter_map(compile).collect();
+        self.hooks.push(Hook { owner: owner.into(), lines });
+        Id::new(self.hooks.len() as u32 - 1)
     }
 
     /// Reports unless exactly one of two fields is given.

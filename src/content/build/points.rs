@@ -3,10 +3,11 @@
 use super::Builder;
 use crate::content::format::records::{self, OfferKind};
 use crate::content::format::shape::{At, Given};
+use crate::content::rules;
 use crate::content::{
-    Attribute, Challenge, Content, Context, Goods, Id, Milestone, Offer, Profile, Test, Training, Trait,
+    Attribute, Challenge, Content, Context, Goods, Id, Milestone, Offer, Profile, Tested, Training, Trait,
 };
-use crate::language::Field;
+use crate::language::Stored;
 use crate::limits;
 use crate::text::quote;
 
@@ -24,6 +25,7 @@ impl Builder<'_> {
                 attribute: or_any(builder.given_id(&training.attribute)),
                 difficulty: training.difficulty.int().unwrap_or(1),
                 default_penalty: training.default_penalty.int(),
+                modifiers: Vec::new(),
             },
         );
         content.traits = self.each(
@@ -38,10 +40,14 @@ impl Builder<'_> {
                     .collect(),
             },
         );
+        for (id, owned) in self.catalog.ids().zip(&content.traits) {
+            for &(training, amount) in &owned.modifiers {
+                content.trainings[training.index()].modifiers.push((id, amount));
+            }
+        }
         self.profiles(content);
         content.milestones = self.each(|file| &file.milestones, Self::milestone);
-        content.challenges =
-            self.each(|file| &file.challenges, |builder, _, written| builder.challenge(written));
+        content.challenges = self.each(|file| &file.challenges, Self::challenge);
         content.offers =
             self.each(|file| &file.offers, |builder, id, offer| builder.offer(id, offer, content));
         for (id, milestone) in self.catalog.ids().zip(&content.milestones) {
@@ -88,25 +94,30 @@ impl Builder<'_> {
         attributes
     }
 
-    fn milestone(&mut self, _: Id<Milestone>, written: &At<records::Milestone>) -> Milestone {
+    fn milestone(&mut self, id: Id<Milestone>, written: &At<records::Milestone>) -> Milestone {
         if let Some(receipts) = written.receipts.get().filter(|receipts| receipts.is_empty()) {
             self.problems.add(receipts.place, "`receipts` needs at least one profile");
         }
+        let points = written.points.int().unwrap_or(0);
         Milestone {
-            points: written.points.int().unwrap_or(0),
+            points,
             receipts: self.distinct_ids(&written.receipts),
-            requires: self.gates(&written.requires, Context::Profile),
-            apply: self.hook(&written.apply, Context::Profile),
+            award: rules::award(
+                id,
+                points,
+                self.authored(id, &written.requires, &written.apply, Context::Profile),
+            ),
         }
     }
 
-    fn challenge(&mut self, written: &At<records::Challenge>) -> Challenge {
+    fn challenge(&mut self, id: Id<Challenge>, written: &At<records::Challenge>) -> Challenge {
         self.one_of_two(written.place, ("training", &written.training), ("attribute", &written.attribute));
         let attribute = or_any(self.given_id(&written.attribute));
         Challenge {
-            test: self.given_id(&written.training).map_or(Test::Attribute(attribute), Test::Training),
+            tested: self.given_id(&written.training).map_or(Tested::Attribute(attribute), Tested::Training),
             modifier: written.modifier.int().unwrap_or(0),
-            apply: self.hook(&written.apply, Context::Profile),
+            attempt: rules::attempt(id),
+            win: rules::win(id, self.hook(id, &written.apply, Context::Profile)),
         }
     }
 
@@ -115,18 +126,28 @@ impl Builder<'_> {
         if let Some(profile) = profile {
             content.profiles[profile.index()].offers.push(id);
         }
-        self.starts(id.at(Field::Unlocked), written.unlocked.cloned());
+        self.starts(id.at(Stored::Unlocked), written.unlocked.cloned());
         let goods = written.kind.chosen().and_then(|kind| {
             self.check_offer_fields(kind, written);
             self.goods(kind, written, profile, content)
         });
-        Offer {
-            profile: or_any(profile),
-            goods: goods.unwrap_or(Goods::Trait { gained: Id::new(0), cost: 0 }),
+        let (profile, goods) =
+            (or_any(profile), goods.unwrap_or(Goods::Trait { gained: Id::new(0), cost: 0 }));
+        let sold =
+            if let Goods::Attribute { attribute, .. } = goods { Some(&content[attribute]) } else { None };
+        let sale = rules::Sale {
+            offer: id,
+            profile,
+            goods,
+            rate: sold.and_then(|it| it.price).unwrap_or(1),
+            followers: sold.map_or(&[], |it| &it.followers),
             needs_downtime: written.needs_downtime.cloned().unwrap_or(true),
-            requires: self.gates(&written.requires, Context::Profile),
             reopens: self.distinct_ids(&written.reopens),
-            apply: self.hook(&written.apply, Context::Profile),
+        };
+        Offer {
+            profile,
+            goods,
+            buy: rules::buy(sale, self.authored(id, &written.requires, &written.apply, Context::Profile)),
         }
     }
 

@@ -6,7 +6,7 @@ use crate::content::format::shape::At;
 use crate::content::{
     Attribute, Capacity, Content, Id, LevelRules, Profile, Skill, SkillRules, Training, Trait,
 };
-use crate::language::{Field, Vital};
+use crate::language::{Stored, Vital};
 use crate::limits;
 
 impl Builder<'_> {
@@ -22,11 +22,11 @@ impl Builder<'_> {
                 builder.scores(id, written, &content.attributes, &defaults);
                 builder.skill_tree(id, written, &content.skills);
                 for owned in builder.distinct_ids::<Trait>(&written.traits) {
-                    builder.starts(id.of(owned, Field::HasTrait), true);
+                    builder.starts(id.of(owned, Stored::HasTrait), true);
                 }
                 let slots = written.training.pairs().iter().filter_map(|(name, points)| {
                     let training: Id<Training> = builder.id(name)?;
-                    builder.starts(id.of(training, Field::Points), points.0);
+                    builder.starts(id.of(training, Stored::Points), points.0);
                     Some(training)
                 });
                 let authored = [written.max_hp.int(), written.max_energy.int()];
@@ -91,14 +91,14 @@ impl Builder<'_> {
             let message = format!("`unspent` is {unspent}, which is more than `earned`, {earned}");
             self.problems.add_hinted(at.place, message, "a starting bank sets both".to_owned());
         }
-        self.starts(id.at(Field::Earned), earned);
-        self.starts(id.at(Field::Unspent), unspent);
-        self.starts(id.at(Field::SpentOtherwise), earned - unspent);
-        self.starts(id.at(Field::Downtime), written.downtime.cloned());
-        self.starts(id.at(Field::Injury), written.injury.int());
-        self.starts(id.at(Field::Fatigue), written.fatigue.int());
-        self.starts(id.at(Field::Level), written.level.int().unwrap_or(1));
-        self.starts(id.at(Field::Xp), written.xp.int());
+        self.starts(id.at(Stored::Earned), earned);
+        self.starts(id.at(Stored::Unspent), unspent);
+        self.starts(id.at(Stored::SpentOtherwise), earned - unspent);
+        self.starts(id.at(Stored::Downtime), written.downtime.cloned());
+        self.starts(id.at(Stored::Injury), written.injury.int());
+        self.starts(id.at(Stored::Fatigue), written.fatigue.int());
+        self.starts(id.at(Stored::Level), written.level.int().unwrap_or(1));
+        self.starts(id.at(Stored::Xp), written.xp.int());
     }
 
     /// An attribute takes the first score found up its chain of leaders: the profile's own, or a default.
@@ -118,7 +118,7 @@ impl Builder<'_> {
         for attribute in self.catalog.ids::<Attribute>() {
             let chain = std::iter::successors(Some(attribute), |it| attributes[it.index()].follows);
             let score = chain.take(limits::CHAIN + 1).find_map(|it| scores[it.index()]);
-            self.starts(id.of(attribute, Field::AttrRaw), score);
+            self.starts(id.of(attribute, Stored::AttrRaw), score);
         }
     }
 
@@ -126,7 +126,7 @@ impl Builder<'_> {
         let level = written.level.int().unwrap_or(1);
         let base = if written.npc.cloned() == Some(true) { level as f64 * rules.npc_multiplier } else { 1.0 };
         for skill in self.catalog.ids::<Skill>() {
-            self.starts(id.of(skill, Field::SkillRaw), base);
+            self.starts(id.of(skill, Stored::SkillRaw), base);
         }
         if let Some(skills) = written
             .skills
@@ -138,12 +138,12 @@ impl Builder<'_> {
         }
         for (path, value) in written.skills.pairs() {
             let Some(skill) = self.id::<Skill>(path) else { continue };
-            for node in self.catalog.lineage(path).iter().map(|&node| id.of(node, Field::SkillRaw)) {
+            for node in self.catalog.lineage(path).iter().map(|&node| id.of(node, Stored::SkillRaw)) {
                 if self.start.get(node) == 0 {
                     self.starts(node, 1.0);
                 }
             }
-            self.starts(id.of(skill, Field::SkillRaw), value.0);
+            self.starts(id.of(skill, Stored::SkillRaw), value.0);
         }
     }
 }

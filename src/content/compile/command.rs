@@ -1,12 +1,21 @@
 //! Compiles a written command to an [`Op`].
 
-use crate::content::{Amount, BoonTarget, DeedRef, Op, Publish, Who};
-use crate::content::{Context, Deed, Id, Resolver};
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+use strum::VariantNames;
+
+use super::expression::{finite, settable};
+use crate::content::{
+    Amount, Argument, BoonTarget, CompiledCommand, Context, Deed, DeedRef, Expr, Id, Op, Path, Publish,
+    Resolver, Rule, RuleId, Who, Work, rules,
+};
 use crate::diagnostic::SpanError;
-use crate::language::{BoonClass, Call, Kind, Reason, Scope, Symbol, Value, Verb, Word, normal_form};
+use crate::language::{
+    BoonClass, Call, GameVerb, Kind, Reason, Scope, SessionVerb, Symbol, Value, Verb, Word, normal_form,
+};
 use crate::limits;
 use crate::text::{is_active, quote, suggest_or_list};
-use strum::VariantNames;
 
 impl Resolver<'_> {
     /// A game command as a step.
@@ -15,108 +24,133 @@ impl Resolver<'_> {
     }
 
     pub fn op(self, call: &Call) -> Result<Op, SpanError> {
-        let context = if self.context == Context::Session { Context::Game } else { self.context };
-        Self { context, ..self }.op_within(call, 0)
+        self.op_within(call, 0)
+    }
+
+    /// `set` of a known path, to the value that `text` spells.
+    pub fn set(self, path: Path, text: Word) -> Result<CompiledCommand, SpanError> {
+        let target = Expr::of_path(self.catalog, path.into());
+        let op = self.build(GameVerb::Set, text, &[Argument::Expr(&target), Argument::Word(text)], 0)?;
+        Ok(CompiledCommand { op, text: format!("set {} {}", target.text, text.text) })
     }
 
     /// A game command or an `expect`.
     pub fn hook_line(self, text: Word) -> Result<Op, SpanError> {
         let call = Call::parse(text)?;
-        if call.verb == Verb::Expect {
+        if call.verb == Verb::Session(SessionVerb::Expect) {
             Ok(Op::Expect(self.condition(call.arg(0))?.into()))
         } else {
             self.op(&call)
         }
     }
 
-    fn op_within(self, call: &Call, repeats: usize) -> Result<Op, SpanError> {
-        let arg = |index| call.arg(index);
+    /// A command that stands within this many `repeat`s.
+    pub fn op_within(self, call: &Call, repeats: usize) -> Result<Op, SpanError> {
+        let Verb::Game(verb) = call.verb else {
+            let message = format!(
+                "`{}` is a session command, and only a game command can stand here",
+                call.verb.name()
+            );
+            return Err(call.text.first().0.error(message));
+        };
+        let arguments: SmallVec<[_; 6]> = call.arguments().map(Argument::Word).collect();
+        self.build(verb, call.text, &arguments, repeats)
+    }
+
+    /// `whole` is what an error about the whole command points at.
+    pub fn build(
+        mut self,
+        verb: GameVerb,
+        whole: Word,
+        arguments: &[Argument],
+        repeats: usize,
+    ) -> Result<Op, SpanError> {
+        if self.context == Context::Session {
+            self.context = Context::Game;
+        }
+        let argument = |index: usize| arguments.get(index).copied().unwrap_or(Argument::id(""));
+        let (arg, optional) = (|index| argument(index).word(), |index: usize| arguments.get(index).copied());
         let who = || self.who(arg(0));
-        let amount = |index| self.amount(arg(index));
-        let maybe = |index| call.optional(index).map(|word| self.amount(word)).transpose();
+        let amount = |index| self.amount_of(argument(index));
+        let maybe = |index| optional(index).map(|it| self.amount_of(it)).transpose();
         let or_one = |index| maybe(index).map(|amount| amount.unwrap_or(1.into()));
         let lineage = || self.key(Kind::Skill, arg(1)).map(|_| self.catalog.lineage(arg(1).unquoted()));
-        self.check_section(call)?;
-        Ok(match call.verb {
-            Verb::Award => Op::Award(who()?, self.id(arg(1))?, Publish::parse(call.optional(2))?),
-            Verb::Buy => Op::Buy(self.id(arg(0))?, Publish::parse(call.optional(1))?),
-            Verb::Unlock => Op::Unlock(self.id(arg(0))?),
-            Verb::Attempt => Op::Attempt(who()?, self.id(arg(1))?),
-            Verb::Reopen => Op::Reopen(self.id(arg(0))?),
-            Verb::Use => Op::Use(who()?, lineage()?, maybe(2)?),
-            Verb::Improve => Op::Improve(who()?, lineage()?, maybe(2)?),
-            Verb::AddSkill => Op::AddSkill(who()?, lineage()?, or_one(2)?),
-            Verb::RemoveSkill => Op::RemoveSkill(who()?, self.id(arg(1))?),
-            Verb::WipeSkills => Op::WipeSkills(who()?),
-            Verb::Xp => Op::Xp(who()?, amount(1)?),
-            Verb::Advance => Op::Advance(who()?),
-            Verb::Kill => Op::Kill { killer: who()?, victim: self.who(arg(1))? },
-            Verb::SetLevel => Op::SetLevel(who()?, amount(1)?),
-            Verb::Boon => Op::Boon {
+        let publish = |index| Publish::parse(optional(index).map(Argument::word));
+        let rule = |id| Op::Rule(id, Publish::No);
+        self.check_section(verb, whole)?;
+        Ok(match verb {
+            GameVerb::Award => Op::Rule(RuleId::Award(who()?, self.id(arg(1))?), publish(2)?),
+            GameVerb::Buy => Op::Rule(RuleId::Buy(self.id(arg(0))?), publish(1)?),
+            GameVerb::Unlock => rules::unlock(self.id(arg(0))?).into(),
+            GameVerb::Attempt => rule(RuleId::Attempt(who()?, self.id(arg(1))?)),
+            GameVerb::Reopen => rules::reopen(Rule::default(), self.id(arg(0))?).into(),
+            GameVerb::Use => Op::Use(who()?, lineage()?, maybe(2)?),
+            GameVerb::Improve => Op::Improve(who()?, lineage()?, maybe(2)?),
+            GameVerb::AddSkill => Op::AddSkill(who()?, lineage()?, or_one(2)?),
+            GameVerb::RemoveSkill => Op::RemoveSkill(who()?, self.id(arg(1))?),
+            GameVerb::WipeSkills => Op::WipeSkills(who()?),
+            GameVerb::Xp => Op::Xp(who()?, amount(1)?),
+            GameVerb::Advance => Op::Advance(who()?),
+            GameVerb::Kill => Op::Kill { killer: who()?, victim: self.who(arg(1))? },
+            GameVerb::SetLevel => Op::SetLevel(who()?, amount(1)?),
+            GameVerb::Boon => Op::Boon {
                 who: who()?,
                 target: self.boon_target(choice(arg(1), "boon class")?, arg(2))?,
                 amount: amount(3)?,
                 seconds: amount(4)?,
-                name: free_name(call.optional(5).unwrap_or(arg(2)))?,
+                name: free_name(optional(5).unwrap_or(argument(2)))?,
             },
-            Verb::Dispel => Op::Dispel(who()?, free_name(arg(1))?),
-            Verb::Take => Op::Take(self.id(arg(0))?),
-            Verb::Ready => Op::Ready(self.id(arg(0))?),
-            Verb::HandIn => Op::HandIn(self.id(arg(0))?),
-            Verb::Complete => Op::Complete(self.id(arg(0))?),
-            Verb::SetHave => Op::SetHave(self.id(arg(0))?, amount(1)?),
-            Verb::AddHave => Op::AddHave(self.id(arg(0))?, amount(1)?),
-            Verb::Mark => Op::Mark(self.id(arg(0))?, amount(1)?),
-            Verb::Count => Op::Count(None, self.deed(arg(0))?, or_one(1)?),
-            Verb::CountIn => Op::Count(Some(Scope::parse(arg(0))?), self.deed(arg(1))?, or_one(2)?),
-            Verb::HandInPost => Op::HandInPost(self.id(arg(0))?, self.slot_amount(call)?),
-            Verb::Post => {
-                let amounts = [self.slot_amount(call)?, amount(3)?, amount(4)?, amount(5)?];
-                Op::Post(self.id(arg(0))?, self.deed(arg(2))?, amounts.into())
+            GameVerb::Dispel => Op::Dispel(who()?, free_name(argument(1))?),
+            GameVerb::Take => rule(RuleId::Take(self.id(arg(0))?)),
+            GameVerb::Ready => rule(RuleId::Ready(self.id(arg(0))?)),
+            GameVerb::HandIn => rule(RuleId::HandIn(Work::Job(self.id(arg(0))?))),
+            GameVerb::Complete => Op::Complete(self.id(arg(0))?),
+            GameVerb::SetHave => Op::SetHave(self.id(arg(0))?, amount(1)?),
+            GameVerb::AddHave => Op::AddHave(self.id(arg(0))?, amount(1)?),
+            GameVerb::Mark => Op::Mark(self.id(arg(0))?, amount(1)?),
+            GameVerb::Count => Op::Count(None, self.deed(argument(0))?, or_one(1)?),
+            GameVerb::CountIn => Op::Count(Some(Scope::parse(arg(0))?), self.deed(argument(1))?, or_one(2)?),
+            GameVerb::HandInPost => Op::HandInPost(self.id(arg(0))?, self.slot_amount(arg(0), argument(1))?),
+            GameVerb::Post => {
+                let amounts = [self.slot_amount(arg(0), argument(1))?, amount(3)?, amount(4)?, amount(5)?];
+                Op::Post(self.id(arg(0))?, self.deed(argument(2))?, amounts.into())
             }
-            Verb::RollBoards => Op::RollBoards,
-            Verb::Morning => Op::Morning,
-            Verb::Wait => Op::Wait(amount(0)?),
-            Verb::Do => Op::Do(self.id(arg(0))?),
-            Verb::Fail => Op::Fail(Reason::Authored(free_name(arg(0))?)),
-            Verb::Set => {
-                let target = self.settable(arg(0))?;
-                Op::Set(target, self.value_for(target, arg(1))?.into())
+            GameVerb::RollBoards => Op::RollBoards,
+            GameVerb::Morning => rule(RuleId::Morning),
+            GameVerb::Wait => rules::wait(amount(0)?).into(),
+            GameVerb::Do => rule(RuleId::Do(self.id(arg(0))?)),
+            GameVerb::Fail => Op::Fail(Reason::Authored(Symbol::new(&free_name(argument(0))?))),
+            GameVerb::Set => {
+                let target = self.lone_path_of(argument(0))?;
+                Op::Set(settable(target, arg(0))?, self.value_for(target, argument(1))?.into())
             }
-            Verb::Add => {
-                self.number(arg(0))?;
-                Op::Add(self.settable(arg(0))?, self.number(arg(1))?.into())
+            GameVerb::Add => {
+                let target = self.lone_path_of(argument(0))?;
+                let amount = self.addend_for(target, arg(0), argument(1))?;
+                Op::Add(settable(target, arg(0))?, amount.into())
             }
-            Verb::Observe => {
-                let (target, _) = self.operand(arg(0))?;
-                Op::Observe(target, self.value_for(target, arg(1))?.into())
+            GameVerb::Observe => {
+                let target = self.lone_path_of(argument(0))?;
+                Op::Observe(target, self.value_for(target, argument(1))?.into())
             }
-            Verb::Repeat if repeats == limits::NESTING => {
-                return Err(call.text.error(format!("nesting is limited to {} levels", limits::NESTING)));
-            }
-            Verb::Repeat => {
+            GameVerb::Repeat => {
+                check_nesting(repeats, whole)?;
                 Op::Repeat(amount(0)?, self.op_within(&Call::parse(arg(1))?, repeats + 1)?.into())
             }
-            Verb::Reseed => {
+            GameVerb::Reseed => {
                 Op::Reseed(arg(0).text.parse().map_err(|_| arg(0).error("a seed is a whole number from 0"))?)
-            }
-            verb => {
-                let message =
-                    format!("`{}` is a session command, and only a game command can stand here", verb.name());
-                return Err(call.text.first().0.error(message));
             }
         })
     }
 
-    fn check_section(self, call: &Call) -> Result<(), SpanError> {
-        let section = match call.verb {
-            Verb::Use | Verb::Improve | Verb::AddSkill if !self.catalog.has_skills => "skills",
-            Verb::Xp | Verb::Advance | Verb::Kill if !self.catalog.has_levels => "levels",
+    fn check_section(self, verb: GameVerb, whole: Word) -> Result<(), SpanError> {
+        let section = match verb {
+            GameVerb::Use | GameVerb::Improve | GameVerb::AddSkill if !self.catalog.has_skills => "skills",
+            GameVerb::Xp | GameVerb::Advance | GameVerb::Kill if !self.catalog.has_levels => "levels",
             _ => return Ok(()),
         };
-        Err(call
-            .text
-            .error(format!("`{}` needs the `{section}` section, which the content lacks", call.verb.name())))
+        let verb = Verb::Game(verb).name();
+        Err(whole.error(format!("`{verb}` needs the `{section}` section, which the content lacks")))
     }
 
     fn who(self, name: Word) -> Result<Who, SpanError> {
@@ -138,19 +172,28 @@ impl Resolver<'_> {
         })
     }
 
-    fn slot_amount(self, call: &Call) -> Result<Amount, SpanError> {
-        let amount = self.amount(call.arg(1))?;
-        if matches!(amount, Amount::Fixed(_)) {
-            self.slot(self.id(call.arg(0))?, call.arg(1))?;
+    fn amount_of(self, argument: Argument) -> Result<Amount, SpanError> {
+        match argument {
+            Argument::Value(value) => finite(value).map(Amount::Fixed),
+            _ => self.amount(argument.word()),
+        }
+    }
+
+    fn slot_amount(self, board: Word, position: Argument) -> Result<Amount, SpanError> {
+        let amount = self.amount_of(position)?;
+        if let Amount::Fixed(value) = amount {
+            self.slot_at(self.id(board)?, Some(value), position.word())?;
         }
         Ok(amount)
     }
 
-    fn deed(self, word: Word) -> Result<DeedRef, SpanError> {
-        let (kind, param) = word.split_at(word.text.find(':').unwrap_or(word.text.len()));
+    fn deed(self, argument: Argument) -> Result<DeedRef, SpanError> {
+        let (kind, param) = match argument {
+            Argument::Deed(kind, param) => (Word::whole(kind), param.map(Word::whole)),
+            _ => argument.word().split_once(':'),
+        };
         let kind = self.id(kind)?;
-        let param = (!param.text.is_empty()).then(|| self.param(kind, param.split_at(1).1)).transpose()?;
-        Ok(DeedRef { kind, param })
+        Ok(DeedRef { kind, param: param.map(|name| self.param(kind, name)).transpose()? })
     }
 
     pub fn param(self, deed: Id<Deed>, name: Word) -> Result<Symbol, SpanError> {
@@ -203,11 +246,20 @@ fn choice<T: std::str::FromStr + VariantNames>(word: Word, what: &str) -> Result
     })
 }
 
-fn free_name(word: Word) -> Result<Symbol, SpanError> {
+/// Refuses one more `repeat` within `repeats` others, past the limit.
+pub fn check_nesting(repeats: usize, whole: Word) -> Result<(), SpanError> {
+    if repeats >= limits::NESTING {
+        return Err(whole.error(format!("nesting is limited to {} levels", limits::NESTING)));
+    }
+    Ok(())
+}
+
+fn free_name(argument: Argument) -> Result<Arc<str>, SpanError> {
+    let word = argument.word();
     if word.text.contains(is_active) || word.text.len() > limits::ID_BYTES {
         return Err(
             word.error(format!("a name has at most {} bytes, and no control characters", limits::ID_BYTES))
         );
     }
-    Ok(Symbol::new(&normal_form(word.unquoted())))
+    Ok(normal_form(if let Argument::Text(text) = argument { text } else { word.unquoted() }).into())
 }

@@ -1,9 +1,11 @@
 //! Turns written expressions into typed trees whose paths are resolved.
 
-use crate::content::{Catalog, Id, Named, Path, Place, Profile};
+use std::borrow::Cow;
+
+use crate::content::{Argument, Catalog, Expr, ExprNode, ExprType, Id, Named, Operand, PathRef};
 use crate::diagnostic::SpanError;
 use crate::language::expression::{self, Comparison, Node, Syntax, Term};
-use crate::language::{Access, Field, Kind, Type, Value, Word, check_skill};
+use crate::language::{Field, Kind, Stored, Type, Value, Word, check_skill};
 use crate::text::{quote, suggest_or_list};
 
 /// Where a text stands, which decides what it may read.
@@ -17,60 +19,6 @@ pub enum Context {
     Profile,
     /// A post's reward: `need` is known.
     Reward,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Operand {
-    Fixed(Path),
-    /// A path of `me`; its owner is filled in when it is read.
-    Mine(Path),
-    Need,
-}
-
-impl Operand {
-    #[inline]
-    pub fn path(self, me: Option<Id<Profile>>) -> Option<Path> {
-        match self {
-            Self::Fixed(path) => Some(path),
-            Self::Mine(path) => me.map(|me| Path { owner: me.number(), ..path }),
-            Self::Need => None,
-        }
-    }
-}
-
-pub type ExprNode = Node<Operand>;
-
-/// A checked expression. Its nodes' spans are in `text`.
-#[derive(Debug, Clone)]
-pub struct Expr {
-    pub text: Box<str>,
-    pub root: ExprNode,
-    pub ty: ExprType,
-    pub place: Option<Place>,
-}
-
-impl Expr {
-    /// The path, if that is all the expression is.
-    pub fn as_path(&self) -> Option<Path> {
-        if let Term::Path(Operand::Fixed(path)) = self.root.term { Some(path) } else { None }
-    }
-
-    pub fn paths(&self, me: Option<Id<Profile>>) -> Vec<Path> {
-        self.root.paths().into_iter().filter_map(|(operand, _)| operand.path(me)).collect()
-    }
-}
-
-/// The type of an expression. Null fits wherever a value is compared or stored.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
-pub enum ExprType {
-    #[strum(to_string = "a number")]
-    Number,
-    #[strum(to_string = "true or false")]
-    Truth,
-    #[strum(to_string = "text")]
-    Text,
-    #[strum(to_string = "null")]
-    Null,
 }
 
 /// Compiles text against a world's names.
@@ -127,30 +75,55 @@ impl<'a> Resolver<'a> {
         Ok(expr)
     }
 
-    /// A lone path, and its type.
-    pub fn operand(self, text: Word) -> Result<(Operand, ExprType), SpanError> {
-        match self.expression(text)? {
-            Expr { root: Node { term: Term::Path(operand), .. }, ty, .. } => Ok((operand, ty)),
+    pub fn lone_path(self, text: Word) -> Result<PathRef<Field>, SpanError> {
+        self.lone_path_of(Argument::Word(text))
+    }
+
+    /// A path that `set` may write.
+    pub fn settable(self, text: Word) -> Result<PathRef, SpanError> {
+        settable(self.lone_path(text)?, text)
+    }
+
+    pub(super) fn lone_path_of(self, argument: Argument) -> Result<PathRef<Field>, SpanError> {
+        let text = argument.word();
+        match self.expression_of(argument)?.root.term {
+            Term::Path(Operand::Path(path)) => Ok(path),
             _ => Err(text.error(format!("{} is not a path", quote(text.text)))),
         }
     }
 
-    /// A path that `set` may write.
-    pub fn settable(self, text: Word) -> Result<Operand, SpanError> {
-        let (operand, _) = self.operand(text)?;
-        match operand {
-            Operand::Fixed(path) | Operand::Mine(path) => check_settable(path.field, text).map(|()| operand),
-            Operand::Need => Err(text.error("`need` cannot be written")),
-        }
+    fn expression_of(self, argument: Argument<'_>) -> Result<Cow<'_, Expr>, SpanError> {
+        Ok(match argument {
+            Argument::Expr(expr) => Cow::Borrowed(expr),
+            Argument::Value(value) => Cow::Owned(Expr::of_term(
+                value.literal(),
+                Term::Literal(finite(value)?),
+                type_of_value(value),
+            )),
+            _ => Cow::Owned(self.expression(argument.word())?),
+        })
     }
 
     /// An expression whose value can be compared with, or stored in, `target`.
-    pub fn value_for(self, target: Operand, text: Word) -> Result<Expr, SpanError> {
-        let expr = self.expression(text)?;
+    pub(super) fn value_for(self, target: PathRef<Field>, value: Argument) -> Result<Expr, SpanError> {
+        let target = Operand::Path(target);
+        let expr = self.expression_of(value)?.into_owned();
         let target_node = Node { span: 0..0, term: Term::Path(target) };
         self.check_alike((&target_node, self.type_of(target)), (&expr.root, expr.ty))
-            .map_err(|error| error.shifted(text.start))?;
+            .map_err(|error| error.shifted(value.word().start))?;
         Ok(expr)
+    }
+
+    /// A number to add to `target`, which `written` spells.
+    pub(super) fn addend_for(
+        self,
+        target: PathRef<Field>,
+        written: Word,
+        value: Argument,
+    ) -> Result<Expr, SpanError> {
+        let node = Node { span: written.span(), term: Term::Path(Operand::Path(target)) };
+        expect_type(&node, self.type_of(Operand::Path(target)), ExprType::Number)?;
+        self.value_for(target, value)
     }
 
     fn node(self, syntax: Syntax) -> Result<(ExprNode, ExprType), SpanError> {
@@ -193,13 +166,13 @@ impl<'a> Resolver<'a> {
         Ok((Node { span: syntax.span, term }, ty))
     }
 
-    /// Two sides that could never be equal are a slip: other types, or a word that the path never holds.
+    /// Two sides that could never be equal are a mistake: other types, or a word that the path never holds.
     fn check_alike(self, left: (&ExprNode, ExprType), right: (&ExprNode, ExprType)) -> Result<(), SpanError> {
         if left.1 != ExprType::Null {
             expect_type(right.0, right.1, left.1)?;
         }
         for (path, word) in [(left.0, right.0), (right.0, left.0)] {
-            let (Term::Path(Operand::Fixed(path)), Term::Literal(Value::Text(text))) =
+            let (Term::Path(Operand::Path(PathRef::Fixed(path))), Term::Literal(Value::Text(text))) =
                 (&path.term, &word.term)
             else {
                 continue;
@@ -207,7 +180,9 @@ impl<'a> Resolver<'a> {
             let text = text.as_str();
             let hint = match path.field.ty() {
                 Type::Word(words) if !words.contains(&text) => Some(suggest_or_list(text, words)),
-                _ if path.field == Field::PostKind && self.catalog.find(Kind::Deed, text).is_none() => {
+                _ if path.field == Stored::PostKind.into()
+                    && self.catalog.find(Kind::Deed, text).is_none() =>
+                {
                     self.catalog.suggest(Kind::Deed, text)
                 }
                 _ => continue,
@@ -219,21 +194,30 @@ impl<'a> Resolver<'a> {
     }
 
     fn type_of(self, operand: Operand) -> ExprType {
-        let (Operand::Fixed(path) | Operand::Mine(path)) = operand else { return ExprType::Number };
-        match self.catalog.type_of(path) {
-            Type::Bool => ExprType::Truth,
-            Type::Name | Type::Word(_) => ExprType::Text,
-            _ => ExprType::Number,
-        }
+        let Operand::Path(path) = operand else { return ExprType::Number };
+        self.catalog.type_of(path.without_me()).into()
     }
 }
 
-pub fn check_settable(field: Field, text: Word) -> Result<(), SpanError> {
-    if field.access() == Access::Set {
-        return Ok(());
+pub(super) fn settable(path: PathRef<Field>, text: Word) -> Result<PathRef, SpanError> {
+    check_settable(path.without_me().field, text).map(|field| path.with(field))
+}
+
+/// Code can give a number that no text spells.
+pub(super) fn finite(value: Value) -> Result<Value, SpanError> {
+    match value {
+        Value::Float(x) if !x.is_finite() => {
+            Err(SpanError::new(0..0, format!("expected a number, found `{x}`")))
+        }
+        _ => Ok(value),
     }
-    let stored: Vec<_> =
-        field.holder().fields().filter(|it| it.access() == Access::Set).map(Field::name).collect();
+}
+
+pub fn check_settable(field: Field, text: Word) -> Result<Stored, SpanError> {
+    if let Some(stored) = field.stored().filter(|_| field.is_settable()) {
+        return Ok(stored);
+    }
+    let stored: Vec<_> = field.holder().fields().filter(|it| it.is_settable()).map(Field::name).collect();
     let hint = (!stored.is_empty())
         .then(|| format!("of its neighbours, you can write {}", crate::text::one_of(stored)));
     Err(text

@@ -1,13 +1,14 @@
 //! Resolves a written path to a field and its keys, and says what was probably meant if it cannot.
 
-use crate::content::{Board, Id, Path};
-use crate::content::{Context, Operand, Resolver};
+use std::ops::Range;
+
+use strum::VariantArray;
+
+use crate::content::{Board, Context, Id, Operand, Path, PathRef, Resolver, Slot};
 use crate::diagnostic::SpanError;
 use crate::language::expression::Segment;
-use crate::language::{Access, Field, Holder, Kind, RESERVED, Type, Value, Word};
+use crate::language::{Field, Holder, Kind, RESERVED, Type, Value, Word};
 use crate::text::{count, quote, suggest, suggest_or_list};
-use std::ops::Range;
-use strum::VariantArray;
 
 impl Resolver<'_> {
     pub fn path(self, segments: &[Segment], span: Range<usize>) -> Result<Operand, SpanError> {
@@ -18,21 +19,21 @@ impl Resolver<'_> {
             };
         }
         let (field, [owner, item]) = self.field(segments, span.clone())?;
-        if field.access() == Access::Session && self.context != Context::Session {
+        if field.is_session() && self.context != Context::Session {
             let message = format!("only session commands such as `print` may read `{}`", field.pattern());
             return Err(SpanError::new(span, message));
         }
         if let (Holder::Post, Some(board), Some(slot)) = (field.holder(), owner, item) {
-            return Ok(Operand::Fixed(self.slot(self.id(board)?, slot)?.at(field)));
+            return Ok(Operand::Path(self.slot(self.id(board)?, slot)?.at(field).into()));
         }
         let key =
             |kind: Option<Kind>, word: Option<Word>| kind.zip(word).map_or(Ok(0), |(k, w)| self.key(k, w));
         let (owner_kind, item_kind) = field.holder().keys();
         if let Some(me @ Word { text: "me", .. }) = owner.filter(|_| owner_kind == Some(Kind::Profile)) {
             self.check_me(me)?;
-            return Ok(Operand::Mine(Path { field, owner: 0, item: key(item_kind, item)? }));
+            return Ok(Operand::Path(PathRef::Mine(Path { field, owner: 0, item: key(item_kind, item)? })));
         }
-        Ok(Operand::Fixed(Path { field, owner: key(owner_kind, owner)?, item: key(item_kind, item)? }))
+        Ok(Operand::Path(Path { field, owner: key(owner_kind, owner)?, item: key(item_kind, item)? }.into()))
     }
 
     pub fn check_me(self, me: Word) -> Result<(), SpanError> {
@@ -44,15 +45,24 @@ impl Resolver<'_> {
         }
     }
 
-    pub fn slot(self, board: Id<Board>, position: Word) -> Result<Id<crate::content::Slot>, SpanError> {
-        let slot = Value::parse_number(position.text).and_then(|n| self.catalog.slot(board, n.as_int()?));
-        slot.ok_or_else(|| {
+    pub fn slot(self, board: Id<Board>, position: Word) -> Result<Id<Slot>, SpanError> {
+        self.slot_at(board, Value::parse_number(position.text), position)
+    }
+
+    /// `position` is how `number` was written, if it was.
+    pub fn slot_at(
+        self,
+        board: Id<Board>,
+        number: Option<Value>,
+        position: Word,
+    ) -> Result<Id<Slot>, SpanError> {
+        number.and_then(|n| self.catalog.slot(board, n.as_int()?)).ok_or_else(|| {
             let slots = count(self.catalog.slots(board).len(), "slot");
             position
                 .error(format!(
                     "board {} has no slot {}",
                     quote(self.catalog.name(board)),
-                    quote(position.text)
+                    quote(&number.map_or_else(|| position.text.into(), |n| n.to_string()))
                 ))
                 .hint(format!("it has {slots}, numbered from 0"))
         })
@@ -65,16 +75,14 @@ impl Resolver<'_> {
         span: Range<usize>,
     ) -> Result<(Field, [Option<Word<'t>>; 2]), SpanError> {
         let (holder, name, keys) = shape(segments).ok_or_else(|| self.misshapen(segments, span))?;
-        let field = Field::find(holder, name.text).filter(|field| field.access().has_path());
+        let field = Field::find(holder, name.text).filter(|field| field.has_path());
         let field = field.or_else(|| {
-            Field::find(Holder::Claim, name.text)
-                .filter(|it| holder == Holder::Trait && it.access().has_path())
+            Field::find(Holder::Claim, name.text).filter(|it| holder == Holder::Trait && it.has_path())
         });
         let field = field.ok_or_else(|| match holder {
             Holder::World => self.unknown_word(name),
             _ => {
-                let names: Vec<_> =
-                    holder.fields().filter(|it| it.access().has_path()).map(Field::name).collect();
+                let names: Vec<_> = holder.fields().filter(|it| it.has_path()).map(Field::name).collect();
                 let hint =
                     similar_pattern(name.text, holder).unwrap_or_else(|| suggest_or_list(name.text, &names));
                 name.error(format!("unknown field {}", quote(name.text))).hint(hint)
@@ -87,7 +95,7 @@ impl Resolver<'_> {
         let bracketed = Holder::VARIANTS.iter().filter_map(|holder| Some((holder, holder.word()?)));
         let named = segments.iter().rev().find_map(|segment| {
             let word = crate::text::nearest(segment.name.text, bracketed.clone().map(|(_, word)| word))?;
-            bracketed.clone().find(|(_, known)| *known == word)?.0.fields().find(|it| it.access().has_path())
+            bracketed.clone().find(|(_, known)| *known == word)?.0.fields().find(|it| it.has_path())
         });
         SpanError::new(span, "this is not the path of a value")
             .hint(named.map(|field| format!("such a path looks like `{}`", field.pattern())))
@@ -102,9 +110,8 @@ impl Resolver<'_> {
 
     fn unknown_word(self, name: Word) -> SpanError {
         let text = name.text;
-        let is_state = [Field::JobState, Field::PostState, Field::LastStatus]
-            .iter()
-            .any(|field| matches!(field.ty(), Type::Word(words) if words.contains(&text)));
+        let is_state =
+            Field::ALL.iter().any(|field| matches!(field.ty(), Type::Word(words) if words.contains(&text)));
         let hint = if is_state {
             Some(format!("text goes in quotes: `'{text}'`"))
         } else if self.catalog.find(Kind::Var, text).is_some() {
@@ -114,7 +121,7 @@ impl Resolver<'_> {
         } else if RESERVED.contains(&text) {
             None
         } else {
-            let named = Field::ALL.iter().filter(|field| field.name() == text && field.access().has_path());
+            let named = Field::ALL.iter().filter(|field| field.name() == text && field.has_path());
             let pattern = named
                 .filter_map(|&field| self.example(field))
                 .next()

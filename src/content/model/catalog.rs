@@ -11,7 +11,8 @@ use strum::EnumCount;
 
 use crate::content::{Board, Deed, Skill, Slot};
 use crate::diagnostic::{Site, Source};
-use crate::language::{Kind, Symbol, Type, normal_form};
+use crate::language::normal_form;
+use crate::language::{Kind, Symbol, Type};
 use crate::text::suggest;
 
 /// A span of bytes in one content file.
@@ -236,6 +237,10 @@ impl Catalog {
 
     pub fn slots(&self, board: Id<Board>) -> impl ExactSizeIterator<Item = Id<Slot>> + use<> {
         self.board_slots[board.index()].clone().map(Id::new)
+    }
+
+    pub fn slot_numbers(&self, board: Id<Board>) -> Range<u32> {
+        self.board_slots[board.index()].clone()
     }
 
     pub fn slot(&self, board: Id<Board>, position: i64) -> Option<Id<Slot>> {

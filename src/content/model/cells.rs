@@ -6,8 +6,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::content::{Catalog, Path};
-use crate::language::{Field, Holder, Kind, Symbol, Type, Value, WorkState};
+use crate::content::{Catalog, Id, Named, Path, Profile};
+use crate::language::{Holder, Kind, Stored, Symbol, Type, Value, WorkState};
 use crate::text::{one_of, quote};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -20,7 +20,7 @@ struct Column {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Cells {
-    columns: [Column; Field::ALL.len()],
+    columns: [Column; Stored::ALL.len()],
     dense: Vec<i64>,
     sparse: BTreeMap<Path, i64>,
 }
@@ -36,7 +36,7 @@ impl Cells {
     pub fn new(catalog: &Catalog) -> Option<Self> {
         let mut columns = [Column::default(); _];
         let mut total = 0;
-        for field in Field::ALL.iter().filter(|field| field.access().is_stored()) {
+        for field in Stored::ALL {
             let (owner, item) = field.holder().keys();
             let owners = owner.map_or(1, |kind| catalog.count(kind));
             let width = match item {
@@ -71,6 +71,8 @@ impl Cells {
 
     #[inline(always)]
     pub fn get(&self, path: Path) -> i64 {
+        #[cfg(test)]
+        recorded::read(path);
         match self.position(path) {
             Some(at) => self.dense[at],
             None => self.get_sparse(path),
@@ -103,17 +105,22 @@ impl Cells {
     }
 
     /// One owner's paths in a column: every dense one, and the sparse ones that are not 0.
-    pub fn items(&self, field: Field, owner: u32) -> impl Iterator<Item = Path> + '_ {
+    pub fn items(&self, field: Stored, owner: u32) -> impl Iterator<Item = Path> + '_ {
         let path = move |item| Path { field, owner, item };
         let sparse = self.sparse.range(path(0)..=path(u32::MAX)).map(|(&path, _)| path);
         (0..self.columns[field as usize].width).map(path).chain(sparse)
+    }
+
+    /// The ids of the entities for which the profile has a value in a column.
+    pub fn held<T: Named>(&self, profile: Id<Profile>, field: Stored) -> impl Iterator<Item = Id<T>> {
+        self.items(field, profile.number()).filter(|&path| self.get(path) != 0).filter_map(Path::id)
     }
 
     /// The paths at which two states of one world differ, in the order of the table of fields.
     pub fn differences(&self, other: &Self) -> Vec<Path> {
         const CHUNK: usize = 256;
         let mut paths = Vec::new();
-        for (&field, column) in Field::ALL.iter().zip(&self.columns) {
+        for (&field, column) in Stored::ALL.iter().zip(&self.columns) {
             let range = column.base as usize..(column.base + column.owners * column.width) as usize;
             let chunks = self.dense[range.clone()].chunks(CHUNK).zip(other.dense[range].chunks(CHUNK));
             for (chunk, (ours, theirs)) in chunks.enumerate().filter(|(_, (ours, theirs))| ours != theirs) {
@@ -153,7 +160,7 @@ impl Cells {
     }
 
     /// The cell for a state that the field can hold.
-    pub fn from_word(field: Field, word: &str) -> Option<i64> {
+    pub fn from_word(field: Stored, word: &str) -> Option<i64> {
         let allowed = matches!(field.ty(), Type::Word(words) if words.contains(&word));
         word.parse::<WorkState>().ok().filter(|_| allowed).map(|state| state as i64)
     }
@@ -169,8 +176,8 @@ impl Catalog {
     #[inline]
     pub fn decode(&self, path: Path, get: impl Fn(Path) -> i64) -> Value {
         let absent = match path.field.holder() {
-            Holder::Post => path.field != Field::PostState && get(path.with(Field::PostState)) == 0,
-            Holder::Attempt => get(path.with(Field::AttemptFaces)) == 0,
+            Holder::Post => path.field != Stored::PostState && get(path.with(Stored::PostState)) == 0,
+            Holder::Attempt => get(path.with(Stored::AttemptFaces)) == 0,
             _ => false,
         };
         let cell = get(path);
@@ -200,7 +207,7 @@ impl Catalog {
             (Type::Int(..) | Type::Bits, _) => value.nearly_whole(),
             (Type::Float, _) => value.as_float().map(Cells::from_float),
             (Type::Name, Value::Text(name)) => {
-                let renamed = self.deed(name).filter(|_| path.field == Field::PostKind);
+                let renamed = self.deed(name).filter(|_| path.field == Stored::PostKind);
                 Some(Cells::from_symbol(Some(renamed.map_or(name, |deed| self.deed_symbol(deed)))))
             }
             (Type::Word(_), Value::Text(word)) => Cells::from_word(path.field, word.as_str()),
@@ -219,5 +226,25 @@ impl Catalog {
             Type::Int(..) | Type::Bits | Type::Declared => "a whole number".into(),
         };
         format!("{} holds {holds}, not {}", self.display_path(path), quote(found))
+    }
+}
+
+/// Lets a test see which cells a piece of code reads.
+#[cfg(test)]
+pub mod recorded {
+    use std::cell::RefCell;
+
+    use super::Path;
+
+    thread_local!(static READS: RefCell<Option<Vec<Path>>> = const { RefCell::new(None) });
+
+    pub(super) fn read(path: Path) {
+        READS.with_borrow_mut(|reads| reads.iter_mut().for_each(|reads| reads.push(path)));
+    }
+
+    pub fn reads(code: impl FnOnce()) -> Vec<Path> {
+        READS.set(Some(Vec::new()));
+        code();
+        READS.take().unwrap_or_default()
     }
 }

@@ -2,14 +2,14 @@
 
 use std::ops::{Index, RangeInclusive};
 
-use crate::content::{Amount, Content, DeedRef, Expr, Id, Named, Op, Place};
-use crate::language::{Kind, Reason, Scope, Symbol, Vital};
+use crate::content::{Content, DeedRef, Entity, Expr, Guard, Id, Named, Op, Path, Place, Quantity, Rule};
+use crate::language::{Kind, Scope, Stored, Symbol, Vital};
 
-/// One entry of `requires`.
+/// The `apply` of one entity.
 #[derive(Debug)]
-pub struct Gate {
-    pub reason: Reason,
-    pub holds: Expr,
+pub struct Hook {
+    pub owner: Entity,
+    pub lines: Vec<HookLine>,
 }
 
 /// One command of `apply`.
@@ -33,6 +33,8 @@ pub struct Training {
     pub attribute: Id<Attribute>,
     pub difficulty: i64,
     pub default_penalty: Option<i64>,
+    /// What each trait adds to attempts with it, in the order of the traits.
+    pub modifiers: Vec<(Id<Trait>, i64)>,
 }
 
 #[derive(Debug)]
@@ -74,8 +76,7 @@ impl Profile {
 pub struct Milestone {
     pub points: i64,
     pub receipts: Vec<Id<Profile>>,
-    pub requires: Vec<Gate>,
-    pub apply: Vec<HookLine>,
+    pub award: Rule,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -90,24 +91,22 @@ pub enum Goods {
 pub struct Offer {
     pub profile: Id<Profile>,
     pub goods: Goods,
-    pub needs_downtime: bool,
-    pub requires: Vec<Gate>,
-    pub reopens: Vec<Id<Challenge>>,
-    pub apply: Vec<HookLine>,
+    pub buy: Rule,
 }
 
 /// What a challenge is rolled against.
 #[derive(Debug, Clone, Copy)]
-pub enum Test {
+pub enum Tested {
     Training(Id<Training>),
     Attribute(Id<Attribute>),
 }
 
 #[derive(Debug)]
 pub struct Challenge {
-    pub test: Test,
+    pub tested: Tested,
     pub modifier: i64,
-    pub apply: Vec<HookLine>,
+    pub attempt: Rule,
+    pub win: Rule,
 }
 
 #[derive(Debug, Default)]
@@ -158,25 +157,25 @@ pub struct Job {
     pub need: i64,
     pub money: i64,
     pub rep: i64,
-    pub minrep: Option<i64>,
-    pub minstage: i64,
+
     pub scope: Scope,
     pub group: Option<Id<Group>>,
     pub vendor: Option<String>,
     pub how: Option<String>,
     pub icon: Option<String>,
-    pub requires: Vec<Gate>,
-    pub apply: Vec<HookLine>,
+    pub take: Rule,
+    pub ready: Rule,
+    pub hand_in: Rule,
 }
 
 #[derive(Debug)]
 pub struct Template {
     pub deed: DeedRef,
     pub need: RangeInclusive<i64>,
-    pub money: Amount,
-    pub rep: Amount,
+    pub money: Quantity,
+    pub rep: Quantity,
     pub weight: u64,
-    pub requires: Vec<Gate>,
+    pub requires: Vec<Guard>,
     pub place: Place,
 }
 
@@ -184,17 +183,20 @@ pub struct Template {
 pub struct Board {
     pub keep: i64,
     pub auto: bool,
-    pub refill: bool,
     pub scope: Scope,
     pub templates: Vec<Template>,
-    pub apply: Vec<HookLine>,
+}
+
+/// A place for one post on a board.
+#[derive(Debug)]
+pub struct Slot {
+    pub hand_in: Rule,
 }
 
 #[derive(Debug)]
 pub struct Action {
     pub weight: u64,
-    pub requires: Vec<Gate>,
-    pub apply: Vec<HookLine>,
+    pub rule: Rule,
 }
 
 #[derive(Debug)]
@@ -202,11 +204,10 @@ pub struct Invariant {
     pub holds: Expr,
 }
 
-/// Things that are no more than a name.
+/// Entities that are no more than a name.
 pub enum Var {}
 pub enum Skill {}
 pub enum Group {}
-pub enum Slot {}
 
 /// What a profile's dice are for. Each purpose has its own stream.
 #[derive(Debug, Clone, Copy, strum::VariantNames)]
@@ -235,9 +236,37 @@ macro_rules! named {
 }
 
 named! {
-    Var, Skill, Group, Slot, Dice, Attribute attributes, Training trainings, Trait traits, Profile profiles,
+    Var, Skill, Group, Slot slots, Dice, Attribute attributes, Training trainings, Trait traits, Profile profiles,
     Milestone milestones, Offer offers, Challenge challenges, Deed deeds, Job jobs, Board boards,
     Action actions, Invariant invariants
+}
+
+impl Index<Id<Hook>> for Content {
+    type Output = Hook;
+
+    #[inline]
+    fn index(&self, id: Id<Hook>) -> &Hook {
+        &self.hooks[id.index()]
+    }
+}
+
+impl Goods {
+    /// The profile's value that buying this changes.
+    pub fn holding(self, profile: Id<Profile>) -> Path {
+        match self {
+            Self::Skill { training, .. } => profile.of(training, Stored::Points),
+            Self::Attribute { attribute, .. } => profile.of(attribute, Stored::AttrRaw),
+            Self::Trait { gained: it, .. } | Self::BuyOff { removed: it, .. } => {
+                profile.of(it, Stored::HasTrait)
+            }
+        }
+    }
+}
+
+impl Offer {
+    pub fn holding(&self) -> Path {
+        self.goods.holding(self.profile)
+    }
 }
 
 impl Content {

@@ -4,13 +4,10 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::content::{
-    Action, Board, Catalog, Challenge, Content, HookLine, Id, Job, Milestone, Named, Offer, Op, Operand,
-    Path, Place,
-};
-use crate::language::{Field, Kind};
+use crate::content::{Catalog, Content, HookLine, Id, Named, Op, Path, Place, Test};
+use crate::language::Kind;
 
-/// Any one named thing.
+/// Any one named entity of the content.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Entity {
     pub kind: Kind,
@@ -20,6 +17,12 @@ pub struct Entity {
 impl<T: Named> From<Id<T>> for Entity {
     fn from(id: Id<T>) -> Self {
         Self { kind: T::KIND, number: id.number() }
+    }
+}
+
+impl Entity {
+    pub fn id<T: Named>(self) -> Option<Id<T>> {
+        (self.kind == T::KIND).then(|| Id::new(self.number))
     }
 }
 
@@ -52,27 +55,17 @@ const ANYONE: u32 = u32::MAX;
 
 impl Content {
     /// Every line of every hook, with the thing that it belongs to.
-    pub fn hooks(&self) -> impl Iterator<Item = (Entity, &HookLine)> {
-        fn of<T: Named>(all: &[T], hook: fn(&T) -> &[HookLine]) -> impl Iterator<Item = (Entity, &HookLine)> {
-            (0..)
-                .zip(all)
-                .flat_map(move |(n, it)| hook(it).iter().map(move |line| (Id::<T>::new(n).into(), line)))
-        }
-        of::<Milestone>(&self.milestones, |it| &it.apply)
-            .chain(of::<Offer>(&self.offers, |it| &it.apply))
-            .chain(of::<Challenge>(&self.challenges, |it| &it.apply))
-            .chain(of::<Job>(&self.jobs, |it| &it.apply))
-            .chain(of::<Board>(&self.boards, |it| &it.apply))
-            .chain(of::<Action>(&self.actions, |it| &it.apply))
+    pub fn hook_lines(&self) -> impl Iterator<Item = (Entity, &HookLine)> {
+        self.hooks.iter().flat_map(|hook| hook.lines.iter().map(|line| (hook.owner, line)))
     }
 
-    /// The hook lines that set, add to, unlock, award or reopen the value at `path`.
+    /// The hook lines that are there to write the value at `path`.
     pub fn writers(&self, path: Path) -> impl Iterator<Item = &Writer> {
         let index = self.writers.get_or_init(|| {
             let mut index: FxHashMap<_, Vec<_>> = FxHashMap::default();
-            for (owner, line) in self.hooks() {
-                if let Some(path) = written_by(line.op.innermost()) {
-                    let is_raw = matches!(line.op.innermost(), Op::Set(..) | Op::Add(..) | Op::Observe(..));
+            for (owner, line) in self.hook_lines() {
+                for path in self.written_by(&line.op) {
+                    let is_raw = line.op.raw_target().is_some();
                     index.entry(path).or_default().push(Writer {
                         owner,
                         text: line.text.clone(),
@@ -85,15 +78,25 @@ impl Content {
         });
         [path, Path { owner: ANYONE, ..path }].into_iter().filter_map(|key| index.get(&key)).flatten()
     }
-}
 
-fn written_by(op: &Op) -> Option<Path> {
-    let anyone = Some(Id::new(ANYONE));
-    match op {
-        Op::Set(target, _) | Op::Add(target, _) | Op::Observe(target, _) => Operand::path(*target, anyone),
-        Op::Unlock(offer) => Some(offer.at(Field::Unlocked)),
-        Op::Reopen(challenge) => Some(challenge.at(Field::ChallengeRevision)),
-        Op::Award(who, milestone, _) => Some(who.or(anyone)?.of(*milestone, Field::Claimed)),
-        _ => None,
+    /// Of a move's writes, only those that mark it as made count: the ones that its own guards test.
+    fn written_by(&self, op: &Op) -> Vec<Path> {
+        let anyone = Id::new(ANYONE);
+        let (rule, me, takes_all) = match op.innermost() {
+            Op::Inline(rule) => (&**rule, Some(anyone), true),
+            Op::Rule(id, _) => {
+                let (rule, me) = self.rule(id.map(|who| who.or(None).unwrap_or(anyone)));
+                (rule, me, false)
+            }
+            _ => return op.raw_target().and_then(|target| target.of(Some(anyone))).into_iter().collect(),
+        };
+        let is_tested = |target| {
+            rule.guards.iter().any(|guard| matches!(guard.test, Test::Cell(tested, ..) if tested == target))
+        };
+        rule.writes
+            .iter()
+            .filter(|write| takes_all || is_tested(write.target))
+            .filter_map(|write| write.target.of(me))
+            .collect()
     }
 }

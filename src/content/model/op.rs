@@ -1,10 +1,9 @@
 //! Game commands, compiled: every name is an id, so running one does no string work.
 
 use crate::content::{
-    Action, Attribute, Board, Catalog, Challenge, Deed, Expr, Id, Job, Milestone, Offer, Operand, Profile,
-    Skill,
+    AnyPath, Attribute, Board, Catalog, Deed, Expr, Id, Job, PathRef, Profile, Rule, RuleId, Skill,
 };
-use crate::language::{BoonClass, Reason, Scope, Status, Symbol, Value, Vital};
+use crate::language::{BoonClass, Derived, Field, Holder, Reason, Scope, Status, Symbol, Value, Vital};
 
 /// A profile as a command names it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,11 +57,10 @@ pub enum BoonTarget {
 
 #[derive(Debug, Clone)]
 pub enum Op {
-    Award(Who, Id<Milestone>, Publish),
-    Buy(Id<Offer>, Publish),
-    Unlock(Id<Offer>),
-    Attempt(Who, Id<Challenge>),
-    Reopen(Id<Challenge>),
+    /// One of the content's rules.
+    Rule(RuleId<Who>, Publish),
+    /// A command that is nothing but guards and writes.
+    Inline(Box<Rule>),
     Use(Who, Lineage, Option<Amount>),
     Improve(Who, Lineage, Option<Amount>),
     AddSkill(Who, Lineage, Amount),
@@ -80,12 +78,10 @@ pub enum Op {
         target: BoonTarget,
         amount: Amount,
         seconds: Amount,
-        name: Symbol,
+        name: std::sync::Arc<str>,
     },
-    Dispel(Who, Symbol),
-    Take(Id<Job>),
-    Ready(Id<Job>),
-    HandIn(Id<Job>),
+    Dispel(Who, std::sync::Arc<str>),
+
     Complete(Id<Job>),
     SetHave(Id<Job>, Amount),
     AddHave(Id<Job>, Amount),
@@ -96,16 +92,44 @@ pub enum Op {
     /// The amounts are the slot, the need, the money and the rep.
     Post(Id<Board>, DeedRef, Box<[Amount; 4]>),
     RollBoards,
-    Morning,
-    Wait(Amount),
-    Do(Id<Action>),
+
     Fail(Reason),
-    Set(Operand, Box<Expr>),
-    Add(Operand, Box<Expr>),
-    Observe(Operand, Box<Expr>),
+    Set(PathRef, Box<Expr>),
+    Add(PathRef, Box<Expr>),
+    Observe(PathRef<Field>, Box<Expr>),
     Repeat(Amount, Box<Op>),
     Reseed(u64),
     Expect(Box<Expr>),
+}
+
+/// A command that code made, with the line that stands for it in a timeline.
+#[derive(Debug, Clone)]
+pub struct CompiledCommand {
+    pub op: Op,
+    pub text: String,
+}
+
+impl CompiledCommand {
+    pub fn repeated(self, times: usize) -> Self {
+        if times == 1 {
+            return self;
+        }
+        let count = i64::try_from(times).unwrap_or(i64::MAX);
+        Self { op: Op::Repeat(count.into(), self.op.into()), text: format!("repeat {count} {}", self.text) }
+    }
+}
+
+impl From<Rule> for Op {
+    fn from(rule: Rule) -> Self {
+        Self::Inline(rule.into())
+    }
+}
+
+impl From<RuleId> for Op {
+    #[inline]
+    fn from(rule: RuleId) -> Self {
+        Self::Rule(rule.map(Who::Named), Publish::No)
+    }
 }
 
 impl Op {
@@ -114,24 +138,59 @@ impl Op {
     pub fn is_refused(&self, status: Status) -> bool {
         let happens_once = matches!(
             self,
-            Self::Take(_)
-                | Self::HandIn(_)
+            Self::Rule(RuleId::Take(_) | RuleId::HandIn(_) | RuleId::Buy(_) | RuleId::Award(..), _)
                 | Self::HandInPost(..)
                 | Self::Complete(_)
-                | Self::Buy(..)
-                | Self::Award(..)
         );
         status == Status::Blocked || status == Status::Reused && happens_once
     }
 
     /// The path that an `observe` reports on.
-    pub fn observed(&self) -> Option<crate::content::Path> {
-        if let Self::Observe(target, _) = self.innermost() { target.path(None) } else { None }
+    pub fn observed(&self) -> Option<AnyPath> {
+        if let Self::Observe(target, _) = self.innermost() { target.of(None) } else { None }
+    }
+
+    /// The stored path that a `set`, `add` or `observe` writes, by no rule.
+    pub fn raw_target(&self) -> Option<PathRef> {
+        match self.innermost() {
+            Self::Set(target, _) | Self::Add(target, _) => Some(*target),
+            Self::Observe(target, _) => Some(target.without_me().field)
+                .filter(|field| field.is_settable())?
+                .stored()
+                .map(|field| target.with(field)),
+            _ => None,
+        }
+    }
+
+    /// Whether it may put up a post that no template gives.
+    pub fn puts_up_posts(&self) -> bool {
+        matches!(self.innermost(), Self::Post(..))
+            || self.raw_target().is_some_and(|it| it.without_me().holder() == Holder::Post)
     }
 
     /// The command that is run, however many `repeat`s surround it.
     pub fn innermost(&self) -> &Self {
         if let Self::Repeat(_, inner) = self { inner.innermost() } else { self }
+    }
+}
+
+impl DeedRef {
+    /// Whether work that asks for this counts a deed that was done. With no param, it takes any.
+    #[inline]
+    pub fn takes(self, done: Self) -> bool {
+        self.kind == done.kind && self.param.is_none_or(|_| self.param == done.param)
+    }
+}
+
+impl BoonTarget {
+    /// The value of the profile's that it adds to.
+    pub fn boosted(self, profile: Id<Profile>) -> AnyPath {
+        AnyPath::from(match self {
+            Self::Skill(skill) => profile.of(skill, Derived::SkillValue),
+            Self::Attribute(attribute) => profile.of(attribute, Derived::AttrValue),
+            Self::Vital(Vital::Hp) => profile.at(Derived::MaxHp),
+            Self::Vital(Vital::Energy) => profile.at(Derived::MaxEnergy),
+        })
     }
 }
 

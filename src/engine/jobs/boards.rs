@@ -1,12 +1,13 @@
 //! Boards: which posts come down in the morning, and what goes up in their place.
 
-use super::Work;
-use crate::content::{Amount, Board, Cells, DeedRef, Id, Slot, Template};
+use crate::content::{Amount, Board, Cells, DeedRef, Guard, Id, Quantity, Slot, Template, Work};
 use crate::engine::evaluate::Bindings;
 use crate::engine::outcome::StepResult;
 use crate::engine::step::Step;
-use crate::engine::{Event, Fault, Mark, Note, Observer, Rng, View};
-use crate::language::{Field, Holder, Reason, WorkState};
+use crate::engine::{
+    Declarer, Event, Fault, Footprint, Mark, Note, Observer, Range, Rng, RuleKey, ValueSource, View,
+};
+use crate::language::{Holder, Reason, Stored, WorkState};
 use crate::text::count;
 
 impl<O: Observer> View<'_, O> {
@@ -18,7 +19,7 @@ impl<O: Observer> View<'_, O> {
 
     /// Days since the post went up.
     pub fn age(&self, slot: Id<Slot>) -> i64 {
-        self.get(Field::Day.into()).saturating_sub(self.get(slot.at(Field::PostDay)))
+        self.get(Stored::Day.into()).saturating_sub(self.get(slot.at(Stored::PostDay)))
     }
 
     /// Whether rolling the board now replaces what is in the slot.
@@ -43,20 +44,18 @@ impl<O: Observer> View<'_, O> {
 
     /// The money and the rep that a post of this template and need would pay if it went up now.
     pub fn template_reward(&self, template: &Template, need: i64) -> StepResult<[i64; 2]> {
-        let pay = |amount: &Amount| {
-            let value = self.amount(amount, Bindings { me: None, need })?;
-            let place = if let Amount::Computed(expr) = amount { expr.place } else { None };
-            value
-                .floor()
-                .ok_or_else(|| Fault::new(Reason::BadValue, format!("a post cannot pay {value}")).at(place))
+        let pay = |reward: &Quantity| match reward {
+            Quantity::Formula(expr) => self.rounded_down(expr, Bindings { me: None, need }),
+            fixed => self.quantity(fixed, None),
         };
         Ok([pay(&template.money)?, pay(&template.rep)?])
     }
 
     /// Each template's weight in a draw now: 0 if its `requires` does not hold.
     pub fn template_weights(&self, board: Id<Board>) -> StepResult<Vec<u64>> {
-        let weight =
-            |it: &Template| Ok(if self.quiet().unmet(&it.requires, None)?.is_none() { it.weight } else { 0 });
+        let weight = |it: &Template| {
+            Ok(if self.quiet().refusal(&it.requires, None)?.is_none() { it.weight } else { 0 })
+        };
         self.content[board].templates.iter().map(weight).collect()
     }
 }
@@ -68,7 +67,7 @@ impl<O: Observer> Step<'_, O> {
 
     pub(in crate::engine) fn roll_board(&mut self, board: Id<Board>) -> StepResult<()> {
         let (content, scope) = (self.content, self.content[board].scope);
-        if !self.view().flag(scope.at(Field::Kept)) {
+        if !self.view().flag(scope.at(Stored::Kept)) {
             self.observer.note(|| {
                 Note::plain(format!("{} is left alone: {scope}.kept is false", content.name(board)))
             });
@@ -86,7 +85,15 @@ impl<O: Observer> Step<'_, O> {
         Ok(())
     }
 
-    pub(super) fn draw_post(&mut self, slot: Id<Slot>) -> StepResult<()> {
+    pub(in crate::engine) fn refill(&mut self, slot: Id<Slot>) -> StepResult<()> {
+        if self.view().flag(Work::Post(slot).scope(self.content).at(Stored::Kept)) {
+            self.draw_post(slot)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn draw_post(&mut self, slot: Id<Slot>) -> StepResult<()> {
         let (content, (board, _)) = (self.content, self.content.board_of(slot));
         let weights = self.view().template_weights(board)?;
         self.spend(weights.len())?;
@@ -118,7 +125,7 @@ impl<O: Observer> Step<'_, O> {
             ))
             .at(template.place)
         });
-        self.add(board.at(Field::Serial), 1)?;
+        self.add(board.at(Stored::Serial), 1)?;
         self.post(slot, template.deed, need, reward)
     }
 
@@ -130,28 +137,28 @@ impl<O: Observer> Step<'_, O> {
         [money, rep]: [i64; 2],
     ) -> StepResult<()> {
         for (field, cell) in [
-            (Field::PostState, WorkState::Active as i64),
-            (Field::PostKind, Cells::from_symbol(Some(self.content.deed_symbol(deed.kind)))),
-            (Field::PostParam, Cells::from_symbol(deed.param)),
-            (Field::PostNeed, need),
-            (Field::PostHave, 0),
-            (Field::PostAhead, 0),
-            (Field::PostMoney, money),
-            (Field::PostRep, rep),
-            (Field::PostDay, self.get(Field::Day.into())),
-            (Field::PostBaseline, self.view().evidence(Some(deed))?),
+            (Stored::PostState, WorkState::Active as i64),
+            (Stored::PostKind, Cells::from_symbol(Some(self.content.deed_symbol(deed.kind)))),
+            (Stored::PostParam, Cells::from_symbol(deed.param)),
+            (Stored::PostNeed, need),
+            (Stored::PostHave, 0),
+            (Stored::PostAhead, 0),
+            (Stored::PostMoney, money),
+            (Stored::PostRep, rep),
+            (Stored::PostDay, self.get(Stored::Day.into())),
+            (Stored::PostBaseline, self.view().evidence(Some(deed))?),
         ] {
             self.put(slot.at(field), cell);
         }
         if self.view().is_stray(slot) {
-            self.put(Field::StrayPosts.into(), true);
+            self.put(Stored::StrayPosts.into(), true);
         }
         self.observer.emit(|| Event::Posted(self.view().facts(Work::Post(slot))));
         Ok(())
     }
 
     pub(in crate::engine) fn clear(&mut self, slot: Id<Slot>) {
-        Holder::Post.fields().for_each(|field| self.put(slot.at(field), 0));
+        Holder::Post.stored_fields().for_each(|field| self.put(slot.at(field), 0));
     }
 
     pub(in crate::engine) fn slot(&self, board: Id<Board>, position: &Amount) -> StepResult<Id<Slot>> {
@@ -160,5 +167,96 @@ impl<O: Observer> Step<'_, O> {
             Fault::new(Reason::BadValue, format!("board {} has no slot {position}", self.content.name(board)))
         };
         self.content.slot(board, position).ok_or_else(missing)
+    }
+}
+
+impl<'c> Declarer<'c> {
+    pub(in crate::engine) fn roll_boards(&mut self) {
+        self.content.ids().for_each(|slot| _ = self.draw_post(slot));
+    }
+
+    pub(in crate::engine) fn refill(&mut self, slot: Id<Slot>) {
+        // A board that pays and refills by itself can go on for ever, if its hook meets the next post.
+        let content = self.content;
+
+        self.draw_post(slot).may_fail |= content[content.board_of(slot).0].auto
+            && content[slot].hand_in.hook_lines(content).next().is_some();
+    }
+
+    fn draw_post(&mut self, slot: Id<Slot>) -> &mut Footprint<'c> {
+        let board = &self.content[self.content.board_of(slot).0];
+        let part = self.part().rolls().reads([board.scope.at(Stored::Kept), Stored::Day.into()]);
+        for field in Self::post_fields(slot) {
+            part.sets(field, ValueSource::exactly(0));
+        }
+        part.calls.extend((0..board.templates.len()).map(|template| RuleKey::Draw(slot, template)));
+        part
+    }
+
+    pub(in crate::engine) fn draw_template(&mut self, slot: Id<Slot>, position: usize) -> &'c [Guard] {
+        let (board, _) = self.content.board_of(slot);
+        let template = &self.content[board].templates[position];
+        let need = Range::between(*template.need.start() as f64, *template.need.end() as f64);
+        let [money, rep] = [&template.money, &template.rep].map(|reward| match reward {
+            Quantity::Formula(expr) => ValueSource::RoundedDown(expr, need),
+            Quantity::Fixed(amount) => ValueSource::exactly(*amount),
+            Quantity::Cell(_) | Quantity::Argument { .. } => ValueSource::ANY,
+        });
+        self.post(slot, template.deed, |_| [ValueSource::Within(need), money, rep])
+            .rolls()
+            .adds(board.at(Stored::Serial), ValueSource::exactly(1));
+        &template.requires
+    }
+
+    pub(in crate::engine) fn post_command(
+        &mut self,
+        board: Id<Board>,
+        deed: DeedRef,
+        [position, need, money, rep]: &'c [Amount; 4],
+    ) {
+        for slot in self.slots(board, position) {
+            self.post(slot, deed, |part| {
+                [part.whole(need, 1), part.whole(money, i64::MIN), part.whole(rep, i64::MIN)]
+            })
+            .whole(position, 0);
+        }
+    }
+
+    /// `terms` gives the need, the money and the rep.
+    fn post(
+        &mut self,
+        slot: Id<Slot>,
+        deed: DeedRef,
+        terms: impl FnOnce(&mut Footprint<'c>) -> [ValueSource<'c>; 3],
+    ) -> &mut Footprint<'c> {
+        let evidence = self.content.evidence(deed);
+        let part = self.part();
+        let [need, money, rep] = terms(part);
+        for path in Self::post_fields(slot) {
+            let source = match path.field {
+                Stored::PostState => ValueSource::exactly(WorkState::Active),
+                Stored::PostHave | Stored::PostAhead => ValueSource::exactly(0),
+                Stored::PostNeed => need,
+                Stored::PostMoney => money,
+                Stored::PostRep => rep,
+                Stored::PostDay => ValueSource::Cell(Stored::Day.into()),
+                _ => ValueSource::ANY,
+            };
+            part.sets(path, source);
+        }
+        evidence.into_iter().fold(part, Footprint::evaluates)
+    }
+
+    /// The slots that a command's SLOT may name.
+    pub(in crate::engine) fn slots(&mut self, board: Id<Board>, position: &'c Amount) -> Vec<Id<Slot>> {
+        let named = if let Amount::Fixed(position) = position {
+            position.as_int().and_then(|it| self.content.slot(board, it))
+        } else {
+            None
+        };
+        named.map(|slot| vec![slot]).unwrap_or_else(|| {
+            self.part().may_fail().whole(position, 0);
+            self.content.slots(board).collect()
+        })
     }
 }

@@ -1,7 +1,6 @@
 //! The lists that a game shows of a group's jobs.
 
-use super::Work;
-use crate::content::{Group, Id, Job};
+use crate::content::{Group, Id, Job, Work};
 use crate::engine::View;
 use crate::engine::outcome::StepResult;
 use crate::language::WorkState::{Active, Offered, Ready};

@@ -1,12 +1,11 @@
 //! How work moves and is paid. Deeds and evidence are two tallies of the same work; `have` is the further.
 
-use super::Work;
-use crate::content::{DeedRef, Slot};
-use crate::engine::evaluate::Hurdles;
+use crate::content::{Amount, DeedRef, Guard, RuleId, Slot, Test, Work};
+use crate::engine::{Declarer, Event, Note, Observer, Outcome, Read, RuleKey, ValueSource, View};
+use crate::language::{Scope, Stored, WorkState, round_down};
+
 use crate::engine::outcome::{CommandResult, StepResult, fit};
 use crate::engine::step::Step;
-use crate::engine::{Event, Note, Observer, Outcome, View};
-use crate::language::{Field, Reason, Scope, WorkState, round_down};
 
 impl<O: Observer> View<'_, O> {
     /// What the state proves of a deed. Negative or null evidence proves nothing.
@@ -23,14 +22,14 @@ impl<O: Observer> View<'_, O> {
         let evidence = self.evidence(self.deed_of(work))?;
         Ok(match work {
             Work::Job(_) => evidence,
-            Work::Post(slot) => evidence.saturating_sub(self.get(slot.at(Field::PostBaseline))),
+            Work::Post(slot) => evidence.saturating_sub(self.get(slot.at(Stored::PostBaseline))),
         })
     }
 
     /// The `have` that evidence would raise the work to, if it would raise it.
     #[inline]
     pub(in crate::engine) fn proven_gain(&self, work: Work) -> StepResult<Option<i64>> {
-        if self.state_of(work) != WorkState::Active || !self.flag(work.scope(self.content).at(Field::Kept)) {
+        if self.state_of(work) != WorkState::Active || !self.flag(work.scope(self.content).at(Stored::Kept)) {
             return Ok(None);
         }
         let (proven, need) = (self.proven(work)?, self.need(work));
@@ -50,7 +49,7 @@ impl<O: Observer> Step<'_, O> {
         let count_slot = |step: &mut Self, slot| {
             step.spend(1).and_then(|()| step.count_for(Work::Post(slot), scope, deed, n))
         };
-        if self.get(Field::StrayPosts.into()) != 0 {
+        if self.get(Stored::StrayPosts.into()) != 0 {
             content.ids::<Slot>().try_for_each(|slot| count_slot(self, slot))?;
         } else {
             counted
@@ -69,9 +68,9 @@ impl<O: Observer> Step<'_, O> {
             return Ok(());
         }
         let its_scope = work.scope(self.content);
-        let in_scope = scope.map_or_else(|| view.flag(its_scope.at(Field::Kept)), |scope| scope == its_scope);
-        let wanted = |it: DeedRef| it.kind == deed.kind && it.param.is_none_or(|_| it.param == deed.param);
-        if !in_scope || !view.deed_of(work).is_some_and(wanted) {
+        let in_scope =
+            scope.map_or_else(|| view.flag(its_scope.at(Stored::Kept)), |scope| scope == its_scope);
+        if !in_scope || !view.deed_of(work).is_some_and(|wanted| wanted.takes(deed)) {
             return Ok(());
         }
         let (have, ahead) = (view.get(work.have()), view.get(work.ahead()));
@@ -114,45 +113,79 @@ impl<O: Observer> Step<'_, O> {
         self.observer.emit(|| Event::Completed(self.view().facts(work)));
         match work {
             Work::Post(slot) if self.content[self.content.board_of(slot).0].auto => {
-                self.hand_in(work).map(drop)
+                self.run_rule(RuleId::HandIn(work)).map(drop)
             }
             _ => Ok(()),
         }
     }
+}
 
-    /// Pays ready work, once.
-    pub(in crate::engine) fn hand_in(&mut self, work: Work) -> CommandResult {
-        let (content, view) = (self.content, self.view());
-        let state = view.state_of(work);
-        if state == WorkState::Done {
-            return Ok(Outcome::REUSED);
-        }
-        let mut hurdles = Hurdles::new(&view);
-        hurdles.check(state == WorkState::Ready, Reason::NotReady, || {
-            format!("it is {state}, with {} of {}", view.get(work.have()), view.need(work))
-        });
-        if let Some(reason) = hurdles.failed {
-            return Ok(Outcome::blocked(reason));
-        }
-        let ([money, rep], scope) = (view.reward(work), work.scope(content));
-        self.put(work.state(), WorkState::Done as i64);
-        self.add(scope.at(Field::Money), money)?;
-        self.add(scope.at(Field::Rep), rep)?;
-        self.observer.reward(|| Event::HandedIn(self.view().facts(work)));
-        match work {
-            Work::Job(job) => {
-                content[job].group.map(|group| self.add(group.at(Field::GroupDone), 1)).transpose()?;
-                self.apply(job, &content[job].apply, None)?;
-            }
-            Work::Post(slot) => {
-                let (board, _) = content.board_of(slot);
-                self.add(board.at(Field::Total), 1)?;
-                if content[board].refill && self.view().flag(scope.at(Field::Kept)) {
-                    self.draw_post(slot)?;
+impl<'c> Declarer<'c> {
+    pub(in crate::engine) fn count(&mut self, deed: DeedRef, amount: &'c Amount) {
+        let content = self.content;
+        self.part().whole(amount, 0);
+        let boards: Vec<_> =
+            if self.has_strays { content.ids().collect() } else { content[deed.kind].boards.clone() };
+        let posts = boards.into_iter().flat_map(|board| content.slots(board)).map(Work::Post);
+        for work in content[deed.kind].jobs.iter().copied().map(Work::Job).chain(posts) {
+            let may_take = match work {
+                Work::Job(job) => content[job].deed.is_some_and(|wanted| wanted.takes(deed)),
+                Work::Post(slot) => {
+                    self.has_strays
+                        || content[content.board_of(slot).0].templates.iter().any(|it| it.deed.takes(deed))
                 }
-                self.apply(board, &content[board].apply, None)?;
+            };
+            let part = self.part().reads(content.progress_inputs(work)).reads([work.ahead()]);
+            if may_take {
+                let counted = part.whole(amount, 0);
+                part.adds(work.have(), counted)
+                    .sets(work.ahead(), ValueSource::exactly(0))
+                    .calls(RuleKey::Met(work));
             }
         }
-        Ok(Outcome::RESOLVED)
+    }
+
+    pub(in crate::engine) fn take_evidence(&mut self, work: Work) -> Vec<Guard> {
+        let content = self.content;
+        let proofs = match work {
+            Work::Post(_) if self.has_strays => content.all_evidence().collect(),
+            _ => content.evidence_for(work),
+        };
+        let part = self.part().reads(content.progress_inputs(work));
+        for proof in proofs {
+            match work {
+                Work::Job(job) => part.sets(work.have(), ValueSource::Evidence(proof, content[job].need)),
+                Work::Post(_) => part.evaluates(proof).sets(work.have(), ValueSource::AT_LEAST_ZERO),
+            };
+            part.sets(work.ahead(), ValueSource::ANY).calls(RuleKey::Met(work));
+        }
+        [Test::is(work.state(), WorkState::Active), Test::is(work.scope(content).at(Stored::Kept), true)]
+            .map(Guard::only_if)
+            .into()
+    }
+
+    pub(in crate::engine) fn meet_need(&mut self, work: Work) -> Vec<Guard> {
+        let least = match work {
+            Work::Job(job) => self.content[job].need,
+            Work::Post(_) => 1,
+        };
+        if least > 0 {
+            let decisive = self.content.progress_inputs(work).into_iter().map(Read::Cell);
+            self.under(1.0, decisive.filter(|_| matches!(work, Work::Post(_))).collect(), |this| {
+                this.make_ready(work)
+            });
+        }
+        [Test::is(work.state(), WorkState::Active), Test::at_least(work.have(), least)]
+            .map(Guard::only_if)
+            .into()
+    }
+
+    pub(in crate::engine) fn make_ready(&mut self, work: Work) {
+        self.part().sets(work.state(), ValueSource::exactly(WorkState::Ready));
+        if let Work::Post(slot) = work
+            && self.content[self.content.board_of(slot).0].auto
+        {
+            self.part().calls(RuleId::HandIn(work));
+        }
     }
 }

@@ -1,13 +1,12 @@
 //! Attempts: 3d6 against a score, once for each profile and revision.
 
-use crate::content::{Cells, Challenge, Dice, Id, Profile, Test, Trait};
-use crate::engine::outcome::{CommandResult, StepResult, fit};
+use crate::content::rules::LOWEST_TARGET;
+use crate::content::{Cells, Challenge, Dice, Id, Profile, RuleId, Tested};
+use crate::engine::outcome::{StepResult, fit};
 use crate::engine::step::Step;
-use crate::engine::{Event, Mark, Note, Observer, Outcome, Rng, View};
-use crate::language::{Field, Reason, Status, Symbol};
+use crate::engine::{Chance, Declarer, Event, Fault, Mark, Note, Observer, Range, Rng, ValueSource, View};
+use crate::language::{Derived, Reason, Stored, Symbol};
 use crate::text::rounded;
-
-const LOWEST_SCORE: i64 = 3;
 
 /// What an attempt would roll against.
 #[derive(Debug, Clone, Copy)]
@@ -29,95 +28,114 @@ impl AttemptTarget {
 }
 
 impl<O: Observer> View<'_, O> {
-    /// The target of an attempt, or how it would end without a roll.
-    pub fn assess_attempt(
+    /// `None` for a profile with no score in what the challenge tests.
+    pub fn attempt_target(
         &self,
         profile: Id<Profile>,
         id: Id<Challenge>,
-    ) -> StepResult<Result<AttemptTarget, Outcome>> {
+    ) -> StepResult<Option<AttemptTarget>> {
         let (content, challenge) = (self.content, &self.content[id]);
-        if self.flag(id.at(Field::Completed)) {
-            self.observer.note(|| Note::plain("completed already"));
-            return Ok(Err(Outcome::plain(Status::Complete)));
-        }
-        let revision = self.get(id.at(Field::ChallengeRevision));
-        if self.flag(profile.of(id, Field::AttemptFaces))
-            && self.get(profile.of(id, Field::AttemptRevision)) == revision
+        let (base, modifiers) = match challenge.tested {
+            Tested::Attribute(attribute) => (Some(self.attribute_value(profile, attribute)?), &[][..]),
+            Tested::Training(training) => {
+                (self.training_score(profile, training)?, &content[training].modifiers[..])
+            }
+        };
+        let Some(base) = base else { return Ok(None) };
+        let mut modifier = challenge.modifier;
+        for &(owned, amount) in
+            modifiers.iter().filter(|(owned, _)| self.flag(profile.of(*owned, Stored::HasTrait)))
         {
             self.observer.note(|| {
-                Note::check(false, format!("tried already at revision {revision}; it must be reopened"))
+                Note::plain(format!("trait {} {amount:+}", content.name(owned))).at(content.place(owned))
             });
-            return Ok(Err(Outcome::REUSED));
+            modifier += amount;
         }
-        let (base, training) = match challenge.test {
-            Test::Attribute(attribute) => (Some(self.attribute_value(profile, attribute)?), None),
-            Test::Training(training) => (self.training_score(profile, training)?, Some(training)),
+        Ok(Some(AttemptTarget { score: fit(i128::from(base) + i128::from(modifier))?, modifier }))
+    }
+
+    pub(in crate::engine) fn explain_target(
+        &self,
+        profile: Id<Profile>,
+        id: Id<Challenge>,
+        is_possible: bool,
+    ) {
+        // With no score, or with an error, working it out has said why.
+        let Ok(Some(target @ AttemptTarget { score, modifier })) = self.attempt_target(profile, id) else {
+            return;
         };
-        let Some(base) = base else { return Ok(Err(Outcome::blocked(Reason::TrainingRequired))) };
-        let mut modifier = challenge.modifier;
-        for owned in
-            self.state.cells.items(Field::HasTrait, profile.number()).map(|path| path.item::<Trait>())
-        {
-            for &(_, amount) in content[owned].modifiers.iter().filter(|(it, _)| Some(*it) == training) {
-                self.observer.note(|| {
-                    Note::plain(format!("trait {} {amount:+}", content.name(owned))).at(content.place(owned))
-                });
-                modifier += amount;
-            }
-        }
-        let target = AttemptTarget { score: fit(i128::from(base) + i128::from(modifier))?, modifier };
-        let possible = target.score >= LOWEST_SCORE;
+        let own = self.content[id].modifier;
+        let sum =
+            format!("score {} + challenge {own} + traits {} = {score}", score - modifier, modifier - own);
         self.observer.note(|| {
-            let (own, traits) = (challenge.modifier, modifier - challenge.modifier);
-            let sum = format!("score {base} + challenge {own} + traits {traits} = {}", target.score);
-            Note::check(possible, format!("{sum}, and {LOWEST_SCORE} is the least")).at(content.place(id))
+            Note::check(is_possible, format!("{sum}, and {LOWEST_TARGET} is the least"))
+                .at(self.content.place(id))
         });
-        if !possible {
-            return Ok(Err(Outcome::blocked(Reason::TooDifficult)));
+        if is_possible {
+            self.observer.note(|| {
+                Note::new(
+                    Mark::Odds,
+                    format!("{}% to succeed on 3d6 against {score}", rounded(target.chance(), 1)),
+                )
+            });
         }
-        self.observer.note(|| {
-            Note::new(
-                Mark::Odds,
-                format!("{}% to succeed on 3d6 against {}", rounded(target.chance(), 1), target.score),
-            )
-        });
-        Ok(Ok(target))
     }
 }
 
 impl<O: Observer> Step<'_, O> {
-    pub(in crate::engine) fn attempt(&mut self, profile: Id<Profile>, id: Id<Challenge>) -> CommandResult {
-        let target = match self.view().assess_attempt(profile, id)? {
-            Ok(target) => target,
-            Err(outcome) => return Ok(outcome),
-        };
+    pub(in crate::engine) fn roll_attempt(
+        &mut self,
+        profile: Id<Profile>,
+        id: Id<Challenge>,
+    ) -> StepResult<()> {
+        let untrained = || Fault::new(Reason::TrainingRequired, "there is no score to roll against");
+        let target = self.view().quiet().attempt_target(profile, id)?.ok_or_else(untrained)?;
         let faces @ [a, b, c] =
             self.roll(profile, Dice::Attempts, |dice| [(); 3].map(|()| 1 + dice.below(6) as i64));
         let (roll, score) = (a + b + c, target.score);
         let success = target.succeeds(roll);
         self.observer.note(|| Note::check(success, format!("rolled {a}+{b}+{c} = {roll} against {score}")));
         for (field, cell) in [
-            (Field::AttemptScore, score),
-            (Field::AttemptModifier, target.modifier),
-            (Field::AttemptFaces, Cells::from_symbol(Some(Symbol::new(&format!("{a} {b} {c}"))))),
-            (Field::AttemptRoll, roll),
-            (Field::AttemptSuccess, success.into()),
-            (Field::AttemptRevision, self.get(id.at(Field::ChallengeRevision))),
+            (Stored::AttemptScore, score),
+            (Stored::AttemptModifier, target.modifier),
+            (Stored::AttemptFaces, Cells::from_symbol(Some(Symbol::new(&format!("{a} {b} {c}"))))),
+            (Stored::AttemptRoll, roll),
+            (Stored::AttemptSuccess, success.into()),
+            (Stored::AttemptRevision, self.get(id.at(Stored::ChallengeRevision))),
         ] {
             self.put(profile.of(id, field), cell);
         }
         let content = self.content;
         self.observer.reward(|| Event::Attempted {
-            actor: content.name(profile),
-            challenge: content.name(id),
+            actor: content.public_id(profile),
+            challenge: content.public_id(id),
             score,
             faces,
             success,
         });
         if success {
-            self.put(id.at(Field::Completed), true);
-            self.apply(id, &content[id].apply, Some(profile))?;
+            self.run_rule(RuleId::Win(profile, id))?;
         }
-        Ok(Outcome::RESOLVED)
+        Ok(())
+    }
+}
+
+impl Declarer<'_> {
+    pub(in crate::engine) fn roll_attempt(&mut self, profile: Id<Profile>, id: Id<Challenge>) {
+        let (field, revision) = (|field| profile.of(id, field), id.at(Stored::ChallengeRevision));
+        let mut inputs = Vec::new();
+        self.content.inputs(profile.of(id, Derived::AttemptTarget).into(), &mut inputs);
+        self.part().sets(field(Stored::AttemptRevision), ValueSource::Cell(revision));
+        self.part()
+            .reads(inputs.clone())
+            .sets(field(Stored::AttemptScore), ValueSource::ANY)
+            .sets(field(Stored::AttemptModifier), ValueSource::ANY);
+        self.part().rolls().sets(field(Stored::AttemptRoll), ValueSource::Within(Range::between(3.0, 18.0)));
+        // The faces also tell that there was an attempt, which is all that a search keeps of them.
+        let outcome = self.part().reads(inputs).calls(RuleId::Win(profile, id));
+        outcome
+            .sets(field(Stored::AttemptSuccess), ValueSource::Within(Range::between(0.0, 1.0)))
+            .sets(field(Stored::AttemptFaces), ValueSource::ANY);
+        outcome.chance = Chance::Attempt;
     }
 }

@@ -3,14 +3,14 @@
 use crate::content::{Attribute, BoonTarget, Capacity, Id, Profile, Training};
 use crate::engine::outcome::{StepResult, fit};
 use crate::engine::{Note, Observer, View};
-use crate::language::{Field, Vital};
+use crate::language::{Stored, Vital};
 
 /// An untrained score starts from no more of the attribute than this.
 const UNTRAINED_CEILING: i64 = 20;
 
 impl<O: Observer> View<'_, O> {
     pub fn attribute_value(&self, profile: Id<Profile>, attribute: Id<Attribute>) -> StepResult<i64> {
-        let raw = self.wide(profile.of(attribute, Field::AttrRaw));
+        let raw = self.wide(profile.of(attribute, Stored::AttrRaw));
         let boost = self.boost(profile, BoonTarget::Attribute(attribute));
         self.observer.note(|| {
             Note::plain(format!(
@@ -26,7 +26,7 @@ impl<O: Observer> View<'_, O> {
         let (base, source) = match self.content[profile].capacity(vital) {
             Capacity::Authored(own) => (own, "the profile's own"),
             Capacity::Attribute(attribute) => {
-                (self.get(profile.of(attribute, Field::AttrRaw)), self.content.name(attribute))
+                (self.get(profile.of(attribute, Stored::AttrRaw)), self.content.name(attribute))
             }
             Capacity::None => (0, "no attribute's"),
         };
@@ -37,6 +37,15 @@ impl<O: Observer> View<'_, O> {
         Ok(capacity)
     }
 
+    pub fn remaining(&self, profile: Id<Profile>, vital: Vital) -> StepResult<i64> {
+        let (capacity, lost) = (self.capacity(profile, vital)?, self.get(profile.at(vital.loss())));
+        let left = fit(i128::from(capacity) - i128::from(lost))?;
+        self.observer.note(|| {
+            Note::plain(format!("{vital} = capacity {capacity} − {} {lost} = {left}", vital.loss().name()))
+        });
+        Ok(left)
+    }
+
     /// `None` for a profile with no points in a training that has no default.
     pub fn training_score(&self, profile: Id<Profile>, id: Id<Training>) -> StepResult<Option<i64>> {
         let training = &self.content[id];
@@ -44,7 +53,7 @@ impl<O: Observer> View<'_, O> {
             |text: &dyn Fn() -> String| self.observer.note(|| Note::plain(text()).at(self.content.place(id)));
         let attribute = self.attribute_value(profile, training.attribute)?;
         let name = self.content.name(training.attribute);
-        match (self.get(profile.of(id, Field::Points)), training.default_penalty) {
+        match (self.get(profile.of(id, Stored::Points)), training.default_penalty) {
             (..=0, None) => {
                 tell(&|| "no points and no default_penalty, so there is no score".into());
                 Ok(None)

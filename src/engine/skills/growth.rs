@@ -1,11 +1,11 @@
 //! Use-based growth: roll, pick a node under the cap, clamp, gain.
 
-use crate::content::{Dice, Id, Profile, Skill};
+use crate::content::{Amount, Dice, Id, Profile, Skill};
 use crate::engine::dice::{StreamCursor, WORD_RANGE};
 use crate::engine::outcome::{CommandResult, StepResult, finite};
 use crate::engine::step::Step;
-use crate::engine::{Event, Mark, Note, Observer, Outcome, Rng, Use, View};
-use crate::language::{Field, round_down};
+use crate::engine::{Declarer, Event, Mark, Note, Observer, Outcome, Rng, Use, ValueSource, View};
+use crate::language::{Stored, round_down};
 use crate::text::{nearest, rounded};
 
 /// A node's share of the draw, by its position in the lineage: `(segments + 1) × 3`.
@@ -31,7 +31,7 @@ impl<O: Observer> View<'_, O> {
 
     #[inline(always)]
     pub fn cap(&self, profile: Id<Profile>) -> f64 {
-        let (level, rules) = (self.get(profile.at(Field::Level)), &self.content.skills);
+        let (level, rules) = (self.get(profile.at(Stored::Level)), &self.content.skills);
         let cap = level as f64 * rules.cap_factor;
         self.observer.note(|| {
             Note::plain(format!(
@@ -116,7 +116,7 @@ impl<O: Observer> Step<'_, O> {
     ) -> Event {
         let (node, gain) = gained.map(|(node, gain)| (self.content.name(node), gain)).unzip();
         Event::Used {
-            actor: self.content.name(profile),
+            actor: self.content.public_id(profile),
             skill: self.content.name(skill),
             result,
             node,
@@ -145,7 +145,7 @@ impl<O: Observer> Step<'_, O> {
         for (depth, &node) in lineage.iter().enumerate() {
             self.observer.note(|| {
                 let (name, raw) =
-                    (self.content.name(node), self.view().value(profile.of(node, Field::SkillRaw)).short());
+                    (self.content.name(node), self.view().describe(profile.of(node, Stored::SkillRaw)));
                 Note::new(
                     Mark::Odds,
                     match share(depth) {
@@ -194,7 +194,7 @@ impl<O: Observer> Step<'_, O> {
         self.observer
             .note(|| Note::plain(format!("gain {}, drawn below {}", rounded(gain, 4), rounded(bound, 4))));
         if self.observer.is_listening() && round_down(risen) > round_down(raw) {
-            let (actor, skill) = (self.content.name(profile), self.content.name(skill));
+            let (actor, skill) = (self.content.public_id(profile), self.content.name(skill));
             self.observer.reward(|| Event::Raised { actor, skill, level: round_down(risen) as i64 });
         }
         Ok(gain)
@@ -216,5 +216,18 @@ impl<O: Observer> Step<'_, O> {
             self.gain(profile, skill, self.view().raw(profile, skill).unwrap_or(0.0), bound, fraction)?;
         }
         Ok(Outcome::RESOLVED)
+    }
+}
+
+impl<'c> Declarer<'c> {
+    pub(in crate::engine) fn use_skill(
+        &mut self,
+        profile: Id<Profile>,
+        lineage: &[Id<Skill>],
+        bound: Option<&'c Amount>,
+    ) {
+        let nodes = lineage.iter().map(|&skill| profile.of(skill, Stored::SkillRaw));
+        let part = self.part().rolls().fraction(bound).reads(nodes.clone());
+        nodes.fold(part, |part, node| part.sets(node, ValueSource::Cap(profile)));
     }
 }

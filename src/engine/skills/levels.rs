@@ -1,11 +1,13 @@
 //! XP, levels and kills.
 
-use crate::content::{AutoLevel, Dice, Id, Profile};
-use crate::engine::evaluate::Hurdles;
+use crate::content::{Amount, AutoLevel, Dice, Id, Path, Profile};
+use crate::engine::{
+    Declarer, Event, Fault, Footprint, Mark, Note, Observer, Outcome, Range, Rng, ValueSource, View,
+};
+use crate::language::{Reason, Stored, Value, round_down};
+
 use crate::engine::outcome::{CommandResult, finite, fit};
 use crate::engine::step::Step;
-use crate::engine::{Event, Fault, Mark, Note, Observer, Outcome, Rng, View};
-use crate::language::{Field, Reason, Value, round_down};
 use crate::text::rounded;
 
 impl<O: Observer> View<'_, O> {
@@ -27,8 +29,8 @@ impl<O: Observer> View<'_, O> {
 
 impl<O: Observer> Step<'_, O> {
     pub(in crate::engine) fn earn(&mut self, profile: Id<Profile>, amount: i64) -> CommandResult {
-        self.add(profile.at(Field::Xp), amount)?;
-        self.observer.reward(|| Event::Earned { actor: self.content.name(profile), amount });
+        self.add(profile.at(Stored::Xp), amount)?;
+        self.observer.reward(|| Event::Earned { actor: self.content.public_id(profile), amount });
         let auto_level = self.content.levels.auto_level;
         while auto_level != AutoLevel::Off
             && self.advance(profile)?.is_resolved()
@@ -41,20 +43,28 @@ impl<O: Observer> Step<'_, O> {
 
     pub(in crate::engine) fn advance(&mut self, profile: Id<Profile>) -> CommandResult {
         let view = self.view();
-        let (xp, tnl) = (view.get(profile.at(Field::Xp)), view.tnl(view.get(profile.at(Field::Level))));
-        let mut hurdles = Hurdles::new(&view);
-        hurdles.check(xp >= tnl, Reason::InsufficientXp, || format!("the next level: xp {xp} of {tnl}"));
-        if let Some(reason) = hurdles.failed {
+        let (xp, tnl) = (view.get(profile.at(Stored::Xp)), view.tnl(view.get(profile.at(Stored::Level))));
+        let blocked = (xp < tnl).then_some(Reason::InsufficientXp);
+        self.observer.note(|| {
+            Note::check(
+                blocked.is_none(),
+                format!(
+                    "the next level: xp {xp} of {tnl}{}",
+                    blocked.map(|reason| format!(" ({reason})")).unwrap_or_default()
+                ),
+            )
+        });
+        if let Some(reason) = blocked {
             return Ok(Outcome::blocked(reason));
         }
-        self.add(profile.at(Field::Xp), -tnl)?;
-        let level = self.add(profile.at(Field::Level), 1)?;
-        self.observer.reward(|| Event::Advanced { actor: self.content.name(profile), level });
+        self.add(profile.at(Stored::Xp), -tnl)?;
+        let level = self.add(profile.at(Stored::Level), 1)?;
+        self.observer.reward(|| Event::Advanced { actor: self.content.public_id(profile), level });
         Ok(Outcome::RESOLVED)
     }
 
     pub(in crate::engine) fn set_level(&mut self, profile: Id<Profile>, level: i64) -> CommandResult {
-        self.put(profile.at(Field::Level), level);
+        self.put(profile.at(Stored::Level), level);
         if self.content[profile].npc && self.content.has_skills {
             let raw = finite(level as f64 * self.content.skills.npc_multiplier)?;
             let skills = self.view().known_skills(profile);
@@ -67,7 +77,7 @@ impl<O: Observer> Step<'_, O> {
     pub(in crate::engine) fn kill(&mut self, killer: Id<Profile>, victim: Id<Profile>) -> CommandResult {
         let (view, rules) = (self.view(), &self.content.levels);
         let level =
-            |who: Id<Profile>| fit(view.wide(who.at(Field::Level)) + view.wide(who.at(Field::LevelMod)));
+            |who: Id<Profile>| fit(view.wide(who.at(Stored::Level)) + view.wide(who.at(Stored::LevelMod)));
         let (ours, theirs) = (level(killer)?, level(victim)?);
         let base = view.tnl(theirs.max(1)) as f64 / 10.0;
         let spread = base / 10.0;
@@ -96,5 +106,43 @@ impl<O: Observer> Step<'_, O> {
             .at(rules.place)
         });
         self.earn(killer, xp)
+    }
+}
+
+impl<'c> Declarer<'c> {
+    pub(in crate::engine) fn earn(&mut self, profile: Id<Profile>) -> &mut Footprint<'c> {
+        let most_levels = match self.content.levels.auto_level {
+            AutoLevel::Off => 0.0,
+            AutoLevel::Once => 1.0,
+            AutoLevel::Repeat => f64::INFINITY,
+        };
+        self.advance(profile, most_levels)
+    }
+
+    pub(in crate::engine) fn advance(
+        &mut self,
+        profile: Id<Profile>,
+        most_levels: f64,
+    ) -> &mut Footprint<'c> {
+        let [xp, level] = [Stored::Xp, Stored::Level].map(|field| profile.at(field));
+        self.part()
+            .reads([xp, level])
+            .sets(xp, ValueSource::AT_LEAST_ZERO)
+            .adds(level, ValueSource::Within(Range::between(0.0, most_levels)))
+    }
+
+    pub(in crate::engine) fn set_level(&mut self, profile: Id<Profile>, level: &'c Amount) {
+        let is_npc = self.content[profile].npc;
+        let part = self.part();
+        let level = part.whole(level, 1);
+        part.sets(profile.at(Stored::Level), level);
+        if is_npc {
+            part.sets(Path::all_skills(profile), ValueSource::ANY);
+        }
+    }
+
+    pub(in crate::engine) fn kill(&mut self, killer: Id<Profile>, victim: Id<Profile>) {
+        let levels = [killer, victim].map(|who| [who.at(Stored::Level), who.at(Stored::LevelMod)]);
+        self.earn(killer).rolls().reads(levels.into_iter().flatten());
     }
 }

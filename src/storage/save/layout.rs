@@ -2,14 +2,13 @@
 //!
 //! An object stands for one holder. It has the holder's saved fields under their names, then its parts.
 
-use crate::content::{Board, Content, Path};
-use crate::engine::Work;
-use crate::language::{Field, Holder, Kind, Scope};
+use crate::content::{Board, Content, Id, Path, Work};
+use crate::language::{Holder, Kind, Scope, Stored};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Part {
     /// One value for each id.
-    Values(Field),
+    Values(Stored),
     /// One object for each id.
     Records(Holder),
     Scope(Scope),
@@ -23,7 +22,7 @@ pub fn parts(holder: Holder) -> &'static [(&'static str, Part)] {
     use Part::*;
     match holder {
         Holder::World => &[
-            ("vars", Values(Field::Var)),
+            ("vars", Values(Stored::Var)),
             ("profiles", Records(Holder::Profile)),
             ("offers", Records(Holder::Offer)),
             ("challenges", Records(Holder::Challenge)),
@@ -33,15 +32,15 @@ pub fn parts(holder: Holder) -> &'static [(&'static str, Part)] {
             ("known_traits", KnownTraits),
         ],
         Holder::Profile => &[
-            ("attributes", Values(Field::AttrRaw)),
-            ("training", Values(Field::Points)),
-            ("traits", Values(Field::HasTrait)),
-            ("claimed", Values(Field::Claimed)),
-            ("gained", Values(Field::Gained)),
-            ("skills", Values(Field::SkillRaw)),
+            ("attributes", Values(Stored::AttrRaw)),
+            ("training", Values(Stored::Points)),
+            ("traits", Values(Stored::HasTrait)),
+            ("claimed", Values(Stored::Claimed)),
+            ("gained", Values(Stored::Gained)),
+            ("skills", Values(Stored::SkillRaw)),
             ("attempts", Records(Holder::Attempt)),
             ("boons", Boons),
-            ("dice", Values(Field::Dice)),
+            ("dice", Values(Stored::Dice)),
         ],
         Holder::Scope => &[("jobs", Records(Holder::Job)), ("boards", Records(Holder::Board))],
         Holder::Board => &[("posts", Records(Holder::Post))],
@@ -66,7 +65,7 @@ pub fn key_kind(holder: Holder) -> Kind {
 impl Node {
     pub const WORLD: Self = Self { holder: Holder::World, owner: 0, item: 0 };
 
-    pub fn path(self, field: Field) -> Path {
+    pub fn path(self, field: Stored) -> Path {
         Path { field, owner: self.owner, item: self.item }
     }
 
@@ -79,12 +78,13 @@ impl Node {
     }
 
     pub fn parent(self, content: &Content) -> Self {
-        let path = self.path(Field::Day);
         let scope = |scope: Scope| Self::WORLD.child(Holder::Scope, scope as u32);
         match self.holder {
-            Holder::Job => scope(Work::Job(path.owner()).scope(content)),
-            Holder::Board => scope(content[path.owner::<Board>()].scope),
-            Holder::Post => Self::WORLD.child(Holder::Board, content.board_of(path.owner()).0.number()),
+            Holder::Job => scope(Work::Job(Id::new(self.owner)).scope(content)),
+            Holder::Board => scope(content[Id::<Board>::new(self.owner)].scope),
+            Holder::Post => {
+                Self::WORLD.child(Holder::Board, content.board_of(Id::new(self.owner)).0.number())
+            }
             holder if holder.keys().1.is_some() => Self::WORLD.child(Holder::Profile, self.owner),
             _ => Self::WORLD,
         }
@@ -93,7 +93,7 @@ impl Node {
     /// Its key in the map that holds it.
     pub fn key(self, content: &Content) -> std::borrow::Cow<'static, str> {
         match (self.holder, self.holder.keys().1) {
-            (Holder::Post, _) => content.board_of(self.path(Field::PostState).owner()).1.to_string().into(),
+            (Holder::Post, _) => content.board_of(Id::new(self.owner)).1.to_string().into(),
             (_, Some(kind)) => content.display(kind, self.item).into(),
             (holder, None) => content.display(key_kind(holder), self.owner).into(),
         }

@@ -14,7 +14,8 @@ use strum::EnumCount;
 use super::layout::{Node, Part, key_kind, parts};
 use crate::content::{Cells, Content, Id, Path, Profile, Skill};
 use crate::engine::{Boon, Engine, Extra, State, UnknownData};
-use crate::language::{BoonClass, Field, Holder, Kind, Symbol, Type, Value, Word, check_skill};
+use crate::language::check_skill;
+use crate::language::{BoonClass, Field, Holder, Kind, Stored, Type, Value, Word};
 use crate::limits;
 use crate::text::quote;
 
@@ -58,7 +59,7 @@ impl BoonRecord {
             target: target.map_err(|_| UnknownData::UnknownId(Kind::Attribute, self.target))?,
             amount: whole(&self.amount)?,
             until: whole(&self.until)?,
-            name: Symbol::new(&self.name),
+            name: self.name.into(),
             unknown: (!self.unknown.is_empty()).then(|| Arc::new(self.unknown)),
         })
     }
@@ -82,7 +83,7 @@ impl<'c> Reader<'c> {
     /// Whatever the save does not mention stays as in a new world.
     pub fn new(content: &'c Content) -> Self {
         let mut cells = content.start.clone();
-        cells.put(Field::Seed.into(), content.seed as i64);
+        cells.put(Stored::Seed.into(), content.seed as i64);
         let (boons, extras, renamed, seen, known_traits, unmentioned_traits) = Default::default();
         Self {
             content,
@@ -111,7 +112,7 @@ impl<'c> Reader<'c> {
         (state.lists.boons, state.lists.extras) = (Arc::new(self.boons), Arc::new(self.extras));
         for group in state.lists.boons.chunk_by(|a, b| a.profile == b.profile) {
             state.cells.put(
-                group[0].profile.at(Field::Boons),
+                group[0].profile.at(Stored::Boons),
                 state.lists.fingerprint(self.content, group[0].profile),
             );
         }
@@ -214,13 +215,13 @@ impl<'c> Reader<'c> {
         let (content, seen) = (self.content, &self.seen[holder as usize]);
         match holder {
             Holder::Trait => {
-                let authored = content.start.items(Field::HasTrait, profile.owner);
+                let authored = content.start.items(Stored::HasTrait, profile.owner);
                 self.unmentioned_traits.extend(authored.filter(|path| !seen.contains(&path.item)));
             }
             // A new skill under a removed one stays removed.
             Holder::Skill => {
                 for skill in content.ids::<Skill>().filter(|skill| !seen.contains(&skill.number())) {
-                    let raw = |skill| Id::<Profile>::new(profile.owner).of(skill, Field::SkillRaw);
+                    let raw = |skill| Id::<Profile>::new(profile.owner).of(skill, Stored::SkillRaw);
                     let parent =
                         content.name(skill).rsplit_once('.').map(|(parent, _)| content.skill(parent));
                     if parent.is_some_and(|parent| self.cells.get(raw(parent)) == 0) {
@@ -282,13 +283,16 @@ impl Object<'_, '_> {
             if met >> bit & 1 == 1 { Ok(()) } else { Err(twice(key)) }
         };
         while let Some(Key(key)) = map.next_key()? {
-            if let Some(field) = Field::find(node.holder, &key).filter(|field| field.access().is_saved()) {
+            if let Some(field) = Field::find(node.holder, &key)
+                .and_then(Field::stored)
+                .filter(|field| field.access().is_saved())
+            {
                 first_time(field as usize, &key)?;
                 reader.store(node.path(field), map.next_value()?, node, &[&key])?;
             } else if let Some((index, &(name, part))) =
                 parts(node.holder).iter().enumerate().find(|(_, it)| it.0 == key)
             {
-                first_time(Field::ALL.len() + index, &key)?;
+                first_time(Stored::ALL.len() + index, &key)?;
                 match part {
                     Part::Scope(scope) => map.next_value_seed(Object {
                         reader,
@@ -319,7 +323,7 @@ impl Object<'_, '_> {
         mut map: A,
         name: &str,
         holder: Holder,
-        field: Option<Field>,
+        field: Option<Stored>,
     ) -> Result<(), A::Error> {
         let Self { reader, node, .. } = self;
         let (content, kind) = (reader.content, key_kind(holder));

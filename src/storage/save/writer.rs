@@ -9,7 +9,7 @@ use super::layout::{Node, Part, key_kind, parts};
 use super::reader::BoonRecord;
 use crate::content::{Content, Id, Path, Profile};
 use crate::engine::{State, UnknownData};
-use crate::language::{Field, Holder, Kind, Type};
+use crate::language::{Holder, Kind, Stored, Type};
 
 pub fn world<'a>(content: &'a Content, state: &'a State) -> impl Serialize + 'a {
     Record(Writer { content, state }, Node::WORLD)
@@ -63,7 +63,7 @@ impl<'a> Writer<'a> {
         self,
         parent: Node,
         holder: Holder,
-        fields: impl Iterator<Item = Field>,
+        fields: impl Iterator<Item = Stored>,
     ) -> Vec<(Cow<'a, str>, Node)> {
         let content = self.content;
         let mut numbers: Vec<u32> = match holder.keys() {
@@ -102,12 +102,12 @@ impl Serialize for Record<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self(writer, node) = *self;
         let cell = |field| writer.state.cells.get(node.path(field));
-        let is_empty_slot = node.holder == Holder::Post && cell(Field::PostState) == 0;
-        let written = |&field: &Field| {
-            field.access().is_saved() && (!is_empty_slot || field == Field::PostState || cell(field) != 0)
+        let is_empty_slot = node.holder == Holder::Post && cell(Stored::PostState) == 0;
+        let written = |&field: &Stored| {
+            field.access().is_saved() && (!is_empty_slot || field == Stored::PostState || cell(field) != 0)
         };
         let fields =
-            node.holder.fields().filter(written).map(|field| (field.name().into(), node.path(field)));
+            node.holder.stored_fields().filter(written).map(|field| (field.name().into(), node.path(field)));
         let mut map = serializer.serialize_map(None)?;
         writer.entries(&mut map, fields, writer.extras(node, &[]))?;
         for &(name, part) in parts(node.holder) {
@@ -144,7 +144,7 @@ impl Serialize for Section<'_> {
             }
             Part::Records(holder) => {
                 let mut map = serializer.serialize_map(None)?;
-                for (key, child) in writer.children(node, holder, holder.fields()) {
+                for (key, child) in writer.children(node, holder, holder.stored_fields()) {
                     map.serialize_entry(&key, &Record(writer, child))?;
                 }
                 writer.entries(&mut map, [].into_iter(), extras())?;

@@ -14,10 +14,11 @@ use crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
 
 use self::sources::{Keyboard, LoopEvent};
 use self::terminal::Terminal;
-use super::app::Request;
-use super::scene::Scene;
-use super::style::Tone;
-use super::{App, paint};
+use super::App;
+use super::app::HostRequest;
+use super::draw::paint;
+use super::draw::scene::Scene;
+use super::draw::style::Tone;
 use crate::diagnostic::{Error, Result};
 use crate::session::Recorder;
 use crate::storage::follow::Follower;
@@ -47,11 +48,11 @@ pub fn run(mut app: App) -> Result<()> {
             sender.send(LoopEvent::Content(sources)).is_ok()
         });
     }
-    if let Some(following) = &app.following {
-        sources::spawn_follower(Follower::new(following.path.clone()), sender.clone());
+    if let Some(path) = app.followed_file() {
+        sources::spawn_follower(Follower::new(path.into()), sender.clone());
     }
     let waker = sender.clone();
-    app.waker = Some(Arc::new(move || _ = waker.send(LoopEvent::Wake)));
+    app.host.waker = Some(Arc::new(move || _ = waker.send(LoopEvent::Wake)));
     app.offer_recovery(&crate::storage::journal::Among::Offered);
     let start = || {
         let keyboard = Keyboard::default();
@@ -103,16 +104,16 @@ impl Loop {
                 self.scene = scene;
                 self.terminal.draw(self.scene.cursor, |buffer| paint::paint(&self.scene, buffer))?;
             }
-            match app.request.take() {
+            match app.host.request.take() {
                 None => continue,
-                Some(Request::Quit) => {
+                Some(HostRequest::Quit) => {
                     self.recorder.discard();
                     return Ok(());
                 }
-                Some(Request::Suspend) => {
+                Some(HostRequest::Suspend) => {
                     self.keyboard.lend(|| self.terminal.lend(|| self.keyboard.suspend()))??
                 }
-                Some(Request::Edit(file, line)) => {
+                Some(HostRequest::Edit(file, line)) => {
                     if let Err(error) =
                         self.keyboard.lend(|| self.terminal.lend(|| editor::edit(&file, line)))?
                     {
@@ -175,22 +176,19 @@ fn take(app: &mut App, news: LoopEvent, recorder: &mut Recorder) {
         LoopEvent::Input(event) => app.handle(event),
         LoopEvent::Content(sources) => app.reload(sources),
         LoopEvent::Arrivals(updates) => app.receive(updates),
-        LoopEvent::Suspend => app.request = Some(Request::Suspend),
+        LoopEvent::Suspend => app.host.request = Some(HostRequest::Suspend),
         LoopEvent::Wake | LoopEvent::End => {}
     }
     app.session.progress().reset();
     match recorder.record(&app.session) {
         // The old journal goes only once the new one holds its steps.
         Ok(()) => {
-            if let Some(abandoned) = app.recovered.take() {
+            if let Some(abandoned) = app.host.recovered.take() {
                 abandoned.delete();
             }
         }
-        Err(error) if !std::mem::replace(&mut app.warned_of_journal, true) => {
-            app.say(
-                Tone::Bad,
-                format!("{} · no journal can be kept, so save often: {error}", app.message.text()),
-            );
+        Err(error) if recorder.is_first_failure() => {
+            app.say_also(Tone::Bad, &format!(" · no journal can be kept, so save often: {error}"))
         }
         Err(_) => {}
     }

@@ -1,147 +1,290 @@
 //! Jobs: the written ones, and the boards slot by slot.
 
-use super::verdict;
-use crate::content::{Board, Id, Job, Slot};
-use crate::engine::{JobList, Outcome, Work};
-use crate::language::{Field, Kind, Scope, Status, Value, WorkState};
-use crate::tui::App;
-use crate::tui::item::{Item, Listing};
-use crate::tui::scene::Row;
-use crate::tui::style::{Piece, Tone, bar};
+use super::cells::{carried, explain_path, introduction, shown, status};
+use crate::content::{Board, Content, Id, Job, Path, RuleId, Slot, Work};
+use crate::diagnostic::Result;
+use crate::engine::{JobList, Mark, Note, View};
+use crate::game::Command;
+use crate::language::{Derived, Kind, Reason, Scope, Status, Stored, Value, WorkState};
+use crate::tui::draw::columns::{Column, left, right};
+use crate::tui::draw::scene::Row;
+use crate::tui::draw::style::{Piece, Tone, bar};
+use crate::tui::keys::map::KeyAction;
+use crate::tui::listing::Listing;
+use crate::tui::request::{Destination, Request};
+use crate::tui::screen::{Details, Screen, ScreenContext, Selection};
 
 /// How many jobs of a group the list "shown" holds.
 const SHOWN: usize = 3;
 
-impl App {
-    /// All jobs, and then each of a group's lists.
-    pub(in crate::tui) fn job_lists(&self) -> Vec<Option<JobList<'_>>> {
-        let vendors: indexmap::IndexSet<_> =
-            self.session.content().jobs.iter().filter_map(|job| job.vendor.as_deref()).collect();
-        let lists = [JobList::Taken, JobList::Shown(SHOWN), JobList::FirstOpen]
-            .into_iter()
-            .chain(vendors.into_iter().map(JobList::AtVendor));
-        [None].into_iter().chain(lists.map(Some)).collect()
+#[derive(Default)]
+pub struct JobsScreen {
+    /// The position of the chosen list among [`lists`]; with none, all work is shown.
+    list: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Item {
+    Work(Work),
+    Board(Id<Board>),
+}
+
+fn lists(content: &Content) -> impl Iterator<Item = JobList<'_>> {
+    let vendors: indexmap::IndexSet<_> =
+        content.jobs.iter().filter_map(|job| job.vendor.as_deref()).collect();
+    [JobList::Taken, JobList::Shown(SHOWN), JobList::FirstOpen]
+        .into_iter()
+        .chain(vendors.into_iter().map(JobList::AtVendor))
+}
+
+impl JobsScreen {
+    fn chosen_list<'c>(&self, content: &'c Content) -> Option<JobList<'c>> {
+        self.list.and_then(|position| lists(content).nth(position))
+    }
+}
+
+impl Item {
+    fn path(self, view: View) -> Path {
+        match self {
+            Self::Work(work @ Work::Job(_)) if view.state_of(work) != WorkState::Active => work.state(),
+            Self::Work(work) => work.have(),
+            Self::Board(id) => id.at(Stored::Total),
+        }
+    }
+}
+
+impl Screen for JobsScreen {
+    type Item = Item;
+
+    const COLUMNS: &[Column] = &[
+        left(14, 36),
+        left(9, 16),
+        right(5).up_to(7),
+        left(8, 8).only_from(72),
+        right(9),
+        right(3),
+        left(6, 999).only_from(62),
+    ];
+
+    fn subtitle(&self, cx: &ScreenContext) -> Option<String> {
+        Some(match self.chosen_list(cx.content()) {
+            None => {
+                let [money, rep] =
+                    [Stored::Money, Stored::Rep].map(|field| shown(cx.view().read(Scope::Own.at(field))));
+                format!("{} money · {} rep", money.text(), rep.text())
+            }
+            Some(JobList::Taken) => "taken".into(),
+            Some(JobList::Shown(most)) => format!("shown: each group's first {most} under way"),
+            Some(JobList::FirstOpen) => "each group's first open".into(),
+            Some(JobList::AtVendor(vendor)) => format!("at {vendor}"),
+        })
     }
 
-    fn chosen_list(&self) -> Option<JobList<'_>> {
-        (self.job_list > 0).then(|| self.job_lists().get(self.job_list).copied()).flatten().flatten()
-    }
-
-    pub(super) fn list_jobs(&self, listing: &mut Listing) {
+    fn list(&self, cx: &ScreenContext, _: bool, listing: &mut Listing<Item>) {
         const JOBS: &[&str] = &["Jobs", "status", "have", "", "pays", "", "from"];
-        let (view, content) = (self.view(), self.session.content());
-        if let Some(list) = self.chosen_list() {
+        let (view, content) = (cx.view(), cx.content());
+        if let Some(list) = self.chosen_list(content) {
             // A group whose gates cannot be worked out is listed whole, so that the error shows on its row.
             let whole = |group| content.ids::<Job>().filter(|&id| content[id].group == group).collect();
             let groups = content.ids().map(Some).chain([None]);
             let mut jobs: Vec<_> =
                 groups.flat_map(|group| view.jobs(group, list).unwrap_or_else(|_| whole(group))).collect();
             jobs.sort_unstable();
-            listing.section(JOBS, |it| it.listed(jobs.into_iter().map(Item::Job)));
+            listing.section(JOBS, |it| it.listed(jobs.into_iter().map(Work::Job).map(Item::Work)));
             return;
         }
-        listing.section(JOBS, |it| it.numbered(0..content.count(Kind::Job), |n| Item::Job(Id::new(n))));
+        listing.section(JOBS, |it| {
+            it.numbered(0..content.count(Kind::Job), |n| Item::Work(Work::Job(Id::new(n))))
+        });
         listing.section(&["Boards", "status", "have", "", "pays", "age"], |listing| {
             for board in content.ids::<Board>() {
-                let first = content.slot(board, 0).map_or(0, Id::number);
                 listing
-                    .one(Item::Board(board))
-                    .numbered(first..first + content.slots(board).len() as u32, |n| Item::Post(Id::new(n)));
+                    .listed([Item::Board(board)])
+                    .numbered(content.slot_numbers(board), |n| Item::Work(Work::Post(Id::new(n))));
             }
             listing
         });
     }
 
-    pub(super) fn jobs_title(&self) -> String {
-        match self.chosen_list() {
-            None => {
-                let [money, rep] =
-                    [Field::Money, Field::Rep].map(|field| self.view().get(Scope::Own.at(field)));
-                format!("{money} money · {rep} rep")
+    fn empty_text(&self, _: &ScreenContext) -> &'static str {
+        match self.list {
+            Some(_) => "No job is in this list. Press v for the next, or Esc for all.",
+            None => "There is no work. The content's `jobs` and `boards` fill this screen.",
+        }
+    }
+
+    fn row(&self, cx: &mut ScreenContext, item: Item) -> Option<Row> {
+        match item {
+            Item::Work(Work::Job(id)) => job_row(cx, id),
+            Item::Work(Work::Post(slot)) => post_row(cx, slot),
+            Item::Board(id) => board_row(cx, id),
+        }
+    }
+
+    fn details(&self, cx: &ScreenContext, item: Item) -> Option<Details> {
+        let (content, path) = (cx.content(), item.path(cx.view()));
+        let details = Details::of_value(cx, path, path);
+        Some(match item {
+            Item::Work(work @ Work::Job(id)) => match cx.view().state_of(work) {
+                WorkState::Offered => details.runs_rule(cx, "take", RuleId::Take(id)),
+                WorkState::Active if content[id].need == 0 => {
+                    details.runs(cx, "complete", Command::Complete(content.public_id(id)))
+                }
+                _ => details.runs_rule(cx, "hand in", RuleId::HandIn(work)),
             }
-            Some(JobList::Taken) => "taken".into(),
-            Some(JobList::Shown(most)) => format!("shown: each group's first {most} under way"),
-            Some(JobList::FirstOpen) => "each group's first open".into(),
-            Some(JobList::AtVendor(vendor)) => format!("at {vendor}"),
+            .charts(Destination::Forecast(format!("{} == 'done'", content.display_path(work.state())))),
+            Item::Work(work @ Work::Post(slot)) => details
+                .runs_rule(cx, "hand in", RuleId::HandIn(work))
+                .charts(Destination::Templates(content.board_of(slot).0)),
+            Item::Board(id) => {
+                details.runs(cx, "roll boards", Command::RollBoards).charts(Destination::Templates(id))
+            }
+        })
+    }
+
+    fn explain(&self, cx: &mut ScreenContext, item: Item) -> Vec<Note> {
+        let mut notes = match item {
+            Item::Work(Work::Job(id)) => introduction(cx, id)
+                .into_iter()
+                .chain(cx.content()[id].how.iter().map(|how| Note::new(Mark::Aside, how)))
+                .collect(),
+            Item::Work(Work::Post(_)) => Vec::new(),
+            Item::Board(id) => introduction(cx, id),
+        };
+        notes.extend(explain_path(cx, item.path(cx.view())));
+        notes
+    }
+
+    fn carry_over(item: Item, old: &Content, new: &Content) -> Option<Item> {
+        match item {
+            Item::Work(Work::Job(id)) => carried(id, old, new).map(Work::Job).map(Item::Work),
+            Item::Work(Work::Post(slot)) => {
+                let (board, position) = old.board_of(slot);
+                new.slot(carried(board, old, new)?, position.into()).map(Work::Post).map(Item::Work)
+            }
+            Item::Board(id) => carried(id, old, new).map(Item::Board),
         }
     }
 
-    pub(super) fn job_row(&self, id: Id<Job>) -> Row {
-        let (content, job) = (self.session.content(), &self.session.content()[id]);
-        let party = (job.scope == Scope::Party).then_some("party");
-        let from = party.into_iter().chain(job.vendor.as_deref()).collect::<Vec<_>>().join(" · ");
-        let mut row = self.work_row(Work::Job(id), Tone::Plain.on(content.title(id)), [String::new(), from]);
-        row.changed |= self.just_changed(id.at(Field::OnOffer));
-        row
-    }
-
-    pub(super) fn board_row(&self, id: Id<Board>) -> Row {
-        let (content, board) = (self.session.content(), &self.session.content()[id]);
-        let kept = self.view().flag(board.scope.at(Field::Kept));
-        let traits = [(!kept, "guest"), (kept && board.scope == Scope::Party, "party"), (board.auto, "auto")];
-        let traits: Vec<_> = traits.into_iter().filter_map(|(holds, word)| holds.then_some(word)).collect();
-        let paid = format!("{} paid", self.view().get(id.at(Field::Total)));
-        let cells = [
-            Tone::Strong.on(content.title(id)),
-            Tone::Faint.on(traits.join(" ")),
-            Piece::default(),
-            Piece::default(),
-            Tone::Faint.on(paid),
-        ];
-        self.cells(cells, &[id.at(Field::Total)])
-    }
-
-    pub(super) fn post_row(&self, slot: Id<Slot>) -> Row {
-        let (view, (board, position)) = (self.view(), self.session.content().board_of(slot));
-        if view.state_of(Work::Post(slot)) == WorkState::Empty {
-            return self.cells([Tone::Faint.on(format!(" {position} empty"))], &[slot.at(Field::PostState)]);
+    fn search_words(&self, cx: &ScreenContext, item: Item) -> String {
+        let content = cx.content();
+        match item {
+            Item::Work(Work::Job(id)) => {
+                format!("{} {}", content.name(id), content[id].group.map_or("", |group| content.name(group)))
+            }
+            Item::Work(Work::Post(slot)) => content.name(content.board_of(slot).0).into(),
+            Item::Board(id) => content.name(id).into(),
         }
-        let param = Some(view.value(slot.at(Field::PostParam)))
-            .filter(|&it| it != Value::Null)
-            .map(|it| format!(":{it}"));
-        let name =
-            format!(" {position} {}{}", view.value(slot.at(Field::PostKind)), param.unwrap_or_default());
-        let remarks = [format!("{}d", view.age(slot)), format!("of {}d", self.session.content()[board].keep)];
-        let mut row = self.work_row(Work::Post(slot), Tone::Plain.on(name), remarks);
-        row.changed |= self.just_changed(slot.at(Field::PostDay));
-        row
     }
 
-    fn work_row(&self, work: Work, name: Piece, [age, remark]: [String; 2]) -> Row {
-        let view = self.view();
-        let (state, have, need, [money, rep]) =
-            (view.state_of(work), view.get(work.have()), view.need(work), view.reward(work));
-        let status = match (state, work) {
-            (WorkState::Offered, Work::Job(id)) => match view.job_gates(id) {
-                Ok(None) => Tone::Accent.on("○ offered"),
-
-                Ok(Some(crate::language::Reason::EarlyStage)) => Tone::Bad.on("✗ stage"),
-                gates => verdict(
-                    gates.map(|it| it.map_or(Outcome::plain(Status::Ready), Outcome::blocked)),
-                    "",
-                    "",
-                ),
-            },
-            (WorkState::Ready, _) => Tone::Good.on("● ready"),
-            (WorkState::Done, _) => Tone::Faint.on("✓ done"),
-            _ => Tone::Plain.on("◐ active"),
-        };
-        let progress = if need > 0 { format!("{have}/{need}") } else { have.to_string() };
-        let gauge = if need > 0 && state != WorkState::Offered {
-            bar(have as f64 / need as f64, 8)
-        } else {
-            String::new()
-        };
-        let pays = if rep == 0 { format!("${money}") } else { format!("${money} {rep:+}★") };
-        let cells = [
-            name,
-            status,
-            Tone::Plain.on(progress),
-            Tone::Accent.on(gauge),
-            Tone::Faint.on(pays),
-            Tone::Faint.on(age),
-            Tone::Faint.on(remark),
-        ];
-        self.cells(cells, &[work.state(), work.have()])
+    fn key(
+        &mut self,
+        cx: &ScreenContext,
+        key: KeyAction,
+        _: usize,
+        selection: &mut Selection<Item>,
+    ) -> Option<Vec<Request>> {
+        match key {
+            KeyAction::NextList => {
+                self.list = Some(self.list.map_or(0, |position| position + 1))
+                    .filter(|&next| next < lists(cx.content()).count())
+            }
+            KeyAction::Close if selection.filter.is_empty() && self.list.take().is_some() => {
+                return Some(vec![Request::say(Tone::Plain, "")]);
+            }
+            _ => return None,
+        }
+        Some(Vec::new())
     }
+
+    fn reveal(
+        &mut self,
+        _: &ScreenContext,
+        to: &Destination,
+        selection: &mut Selection<Item>,
+    ) -> Result<bool> {
+        let &Destination::Value(path) = to else { return Ok(false) };
+        Ok(selection.choose(
+            Work::of(path.into())
+                .map(Item::Work)
+                .or(path.id().map(Item::Board))
+                .inspect(|_| self.list = None),
+        ))
+    }
+}
+
+fn job_row(cx: &ScreenContext, id: Id<Job>) -> Option<Row> {
+    let (content, job) = (cx.content(), &cx.content()[id]);
+    let party = (job.scope == Scope::Party).then_some("party");
+    let from = party.into_iter().chain(job.vendor.as_deref()).collect::<Vec<_>>().join(" · ");
+    let mut row = work_row(cx, Work::Job(id), Tone::Plain.on(content.title(id)), [String::new(), from])?;
+    row.changed |= cx.just_changed(id.at(Derived::OnOffer));
+    Some(row)
+}
+
+fn board_row(cx: &ScreenContext, id: Id<Board>) -> Option<Row> {
+    let (content, board) = (cx.content(), &cx.content()[id]);
+    let kept = cx.view().flag(board.scope.at(Stored::Kept));
+    let traits = [(!kept, "guest"), (kept && board.scope == Scope::Party, "party"), (board.auto, "auto")];
+    let traits: Vec<_> = traits.into_iter().filter_map(|(holds, word)| holds.then_some(word)).collect();
+    let paid = format!("{} paid", cx.view().get(id.at(Stored::Total)));
+    let cells = [
+        Tone::Strong.on(content.title(id)),
+        Tone::Faint.on(traits.join(" ")),
+        Piece::default(),
+        Piece::default(),
+        Tone::Faint.on(paid),
+    ];
+    cx.row(cells, &[id.at(Stored::Total).into()])
+}
+
+fn post_row(cx: &ScreenContext, slot: Id<Slot>) -> Option<Row> {
+    let (view, (board, position)) = (cx.view(), cx.content().board_of(slot));
+    if view.state_of(Work::Post(slot)) == WorkState::Empty {
+        return cx.row([Tone::Faint.on(format!(" {position} empty"))], &[slot.at(Stored::PostState).into()]);
+    }
+    let param = Some(view.stored(slot.at(Stored::PostParam)))
+        .filter(|&it| it != Value::Null)
+        .map(|it| format!(":{it}"));
+    let name = format!(" {position} {}{}", view.stored(slot.at(Stored::PostKind)), param.unwrap_or_default());
+    let remarks = [format!("{}d", view.age(slot)), format!("of {}d", cx.content()[board].keep)];
+    let mut row = work_row(cx, Work::Post(slot), Tone::Plain.on(name), remarks)?;
+    row.changed |= cx.just_changed(slot.at(Stored::PostDay));
+    Some(row)
+}
+
+fn work_row(cx: &ScreenContext, work: Work, name: Piece, [age, remark]: [String; 2]) -> Option<Row> {
+    let view = cx.view();
+    let (state, have, need, [money, rep]) =
+        (view.state_of(work), view.get(work.have()), view.need(work), view.reward(work));
+    let status = match (state, work) {
+        _ if view.read(work.state()).and(view.read(work.have())).is_err() => {
+            return cx.row([name, Tone::Bad.on("✗ error")], &[]);
+        }
+        (WorkState::Offered, Work::Job(id)) => match view.assess(RuleId::Take(id)) {
+            Ok(outcome) if outcome.status == Status::Ready => Tone::Accent.on("○ offered"),
+            Ok(outcome) if outcome.reason == Some(Reason::EarlyStage) => Tone::Bad.on("✗ stage"),
+            refused => status(refused, "", ""),
+        },
+        (WorkState::Ready, _) => Tone::Good.on("● ready"),
+        (WorkState::Done, _) => Tone::Faint.on("✓ done"),
+        _ => Tone::Plain.on("◐ active"),
+    };
+    let progress = if need > 0 { format!("{have}/{need}") } else { have.to_string() };
+    let gauge = if need > 0 && state != WorkState::Offered {
+        bar(have as f64 / need as f64, 8)
+    } else {
+        String::new()
+    };
+    let pays = if rep == 0 { format!("${money}") } else { format!("${money} {rep:+}★") };
+    let cells = [
+        name,
+        status,
+        Tone::Plain.on(progress),
+        Tone::Accent.on(gauge),
+        Tone::Faint.on(pays),
+        Tone::Faint.on(age),
+        Tone::Faint.on(remark),
+    ];
+    cx.row(cells, &[work.state().into(), work.have().into()])
 }

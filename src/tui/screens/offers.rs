@@ -1,18 +1,42 @@
 //! Offers: the milestones that give a profile points, the offers that take them, and the challenges.
 
-use super::verdict;
-use crate::content::{Challenge, Goods, Id, Milestone, Offer, Profile, Test};
-use crate::engine::Outcome;
-use crate::language::{Field, Kind, Status, Value};
+use super::cells::{carried, explain_path, explain_rule, introduction, profile_title, shown, status};
+use crate::content::{Challenge, Content, Goods, Id, Milestone, Offer, Path, Profile, RuleId, Tested};
+use crate::diagnostic::Result;
+use crate::engine::{Mark, Note};
+use crate::language::{Derived, Kind, Status, Stored, Value};
 use crate::text::rounded;
-use crate::tui::App;
-use crate::tui::item::{Item, Listing};
-use crate::tui::scene::Row;
-use crate::tui::style::Tone;
+use crate::tui::draw::columns::{Column, left, right};
+use crate::tui::draw::scene::Row;
+use crate::tui::draw::style::Tone;
+use crate::tui::listing::Listing;
+use crate::tui::request::Destination;
+use crate::tui::screen::{Details, Screen, ScreenContext, Selection};
 
-impl App {
-    pub(super) fn list_offers(&self, profile: Id<Profile>, listing: &mut Listing) {
-        let content = self.session.content();
+pub struct OffersScreen;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Item {
+    Milestone(Id<Milestone>),
+    Offer(Id<Offer>),
+    Challenge(Id<Challenge>),
+}
+
+impl Screen for OffersScreen {
+    type Item = Item;
+
+    const COLUMNS: &[Column] = &[left(14, 36), left(9, 12).only_from(56), right(6), left(14, 999)];
+    const SHOWS_A_PROFILE: bool = true;
+
+    fn subtitle(&self, cx: &ScreenContext) -> Option<String> {
+        let profile = cx.profile?;
+        let [unspent, earned] =
+            [Stored::Unspent, Stored::Earned].map(|field| cx.view().describe(profile.at(field)));
+        Some(format!("{} · {unspent} of {earned} points unspent", profile_title(cx)?))
+    }
+
+    fn list(&self, cx: &ScreenContext, _: bool, listing: &mut Listing<Item>) {
+        let (content, Some(profile)) = (cx.content(), cx.profile) else { return };
         listing
             .section(&["Milestones", "", "points", "status"], |it| {
                 it.listed(content[profile].milestones.iter().copied().map(Item::Milestone))
@@ -25,72 +49,132 @@ impl App {
             });
     }
 
-    pub(super) fn points_left(&self, profile: Id<Profile>) -> String {
-        let [unspent, earned] =
-            [Field::Unspent, Field::Earned].map(|field| self.view().get(profile.at(field)));
-        format!("{unspent} of {earned} points unspent")
+    fn empty_text(&self, _: &ScreenContext) -> &'static str {
+        "This profile has nothing here. The content's `milestones`, `offers` and `challenges` fill this screen; p shows the next profile."
     }
 
-    pub(super) fn milestone_row(&self, profile: Id<Profile>, id: Id<Milestone>) -> Row {
-        let content = self.session.content();
-        let status = verdict(self.view().assess_award(profile, id), "ready", "claimed");
-        let cells = [
-            Tone::Plain.on(content.title(id)),
-            Tone::Faint.on(""),
-            Tone::Plain.on(format!("+{}", content[id].points)),
-            status,
-        ];
-        self.cells(cells, &[profile.of(id, Field::Claimed)])
+    fn row(&self, cx: &mut ScreenContext, item: Item) -> Option<Row> {
+        match item {
+            Item::Milestone(id) => milestone_row(cx, cx.profile?, id),
+            Item::Offer(id) => offer_row(cx, id),
+            Item::Challenge(id) => challenge_row(cx, cx.profile?, id),
+        }
     }
 
-    pub(super) fn offer_row(&self, id: Id<Offer>) -> Row {
-        let (view, content) = (self.view(), self.session.content());
-        let kind = match content[id].goods {
-            Goods::Skill { .. } => "skill",
-            Goods::Attribute { .. } => "attribute",
-            Goods::Trait { .. } => "trait",
-            Goods::BuyOff { .. } => "buy-off",
-        };
-        let price = super::world::shown(view.price(id).ok().flatten().into());
-        let status = verdict(
-            view.assess(id),
-            "ready",
-            if view.flag(id.at(Field::Purchased)) { "bought" } else { "has it" },
-        );
-        let shows = [Field::OfferStatus, Field::OfferReason, Field::Price].map(|field| id.at(field));
-        self.cells([Tone::Plain.on(content.title(id)), Tone::Faint.on(kind), price, status], &shows)
-    }
-
-    pub(super) fn challenge_row(&self, profile: Id<Profile>, id: Id<Challenge>) -> Row {
-        let (view, content) = (self.view(), self.session.content());
-        let tests = match content[id].test {
-            Test::Training(it) => content.name(it),
-            Test::Attribute(it) => content.name(it),
-        };
-        let (score, status) = match view.assess_attempt(profile, id) {
-            Ok(Ok(target)) => (
-                target.score.into(),
-                verdict(
-                    Ok(Outcome::plain(Status::Ready)),
-                    &format!("{}% to win", rounded(target.chance(), 0)),
-                    "",
-                ),
-            ),
-            Ok(Err(outcome)) if outcome.status == Status::Reused => {
-                let roll = view.value(profile.of(id, Field::AttemptRoll));
-                (view.value(profile.of(id, Field::AttemptScore)), Tone::Bad.on(format!("✗ rolled {roll}")))
+    fn details(&self, cx: &ScreenContext, item: Item) -> Option<Details> {
+        let profile = cx.profile?;
+        let of_flag = |path: Path| Details::of_value(cx, path, path);
+        Some(match item {
+            Item::Milestone(id) => {
+                of_flag(profile.of(id, Stored::Claimed)).runs_rule(cx, "award", RuleId::Award(profile, id))
             }
-            Ok(Err(outcome)) => (Value::Null, verdict(Ok(outcome), "", "completed")),
-            Err(fault) => (Value::Null, verdict(Err(fault), "", "")),
-        };
-        let shows = [
-            id.at(Field::Completed),
-            id.at(Field::ChallengeRevision),
-            profile.of(id, Field::AttemptRevision),
-        ];
-        self.cells(
-            [Tone::Plain.on(content.title(id)), Tone::Faint.on(tests), super::world::shown(score), status],
-            &shows,
-        )
+            Item::Offer(id) => Details::of_value(cx, id.at(Derived::OfferStatus), id.at(Stored::Unlocked))
+                .runs_rule(cx, "buy", RuleId::Buy(id))
+                .charts(Destination::Forecast(cx.content().display_path(id.at(Stored::Purchased)))),
+            Item::Challenge(id) => {
+                of_flag(id.at(Stored::Completed)).runs_rule(cx, "attempt", RuleId::Attempt(profile, id))
+            }
+        })
     }
+
+    fn explain(&self, cx: &mut ScreenContext, item: Item) -> Vec<Note> {
+        let (content, Some(profile)) = (cx.content(), cx.profile) else { return Vec::new() };
+        match item {
+            Item::Milestone(id) => [introduction(cx, id), explain_path(cx, profile.of(id, Stored::Claimed))],
+            Item::Offer(id) => [introduction(cx, id), explain_path(cx, id.at(Derived::OfferStatus))],
+            Item::Challenge(id) => {
+                let heading = Note::new(
+                    Mark::Heading,
+                    format!("{} at {}", content.name(profile), content.display_entity(id.into())),
+                );
+                [
+                    introduction(cx, id),
+                    explain_rule(cx, heading.at(content.place(id)), RuleId::Attempt(profile, id)),
+                ]
+            }
+        }
+        .concat()
+    }
+
+    fn carry_over(item: Item, old: &Content, new: &Content) -> Option<Item> {
+        match item {
+            Item::Milestone(id) => carried(id, old, new).map(Item::Milestone),
+            Item::Offer(id) => carried(id, old, new).map(Item::Offer),
+            Item::Challenge(id) => carried(id, old, new).map(Item::Challenge),
+        }
+    }
+
+    fn search_words(&self, cx: &ScreenContext, item: Item) -> String {
+        match item {
+            Item::Milestone(id) => cx.content().name(id),
+            Item::Offer(id) => cx.content().name(id),
+            Item::Challenge(id) => cx.content().name(id),
+        }
+        .into()
+    }
+
+    fn reveal(
+        &mut self,
+        _: &ScreenContext,
+        to: &Destination,
+        selection: &mut Selection<Item>,
+    ) -> Result<bool> {
+        let Destination::Value(path) = to else { return Ok(false) };
+        Ok(selection.choose(
+            path.id().map(Item::Milestone).or(path.id().map(Item::Offer)).or(path.id().map(Item::Challenge)),
+        ))
+    }
+}
+
+fn milestone_row(cx: &ScreenContext, profile: Id<Profile>, id: Id<Milestone>) -> Option<Row> {
+    let (content, status) =
+        (cx.content(), status(cx.view().assess(RuleId::Award(profile, id)), "ready", "claimed"));
+    let cells = [
+        Tone::Plain.on(content.title(id)),
+        Tone::Faint.on(""),
+        Tone::Plain.on(format!("+{}", content[id].points)),
+        status,
+    ];
+    cx.row(cells, &[profile.of(id, Stored::Claimed).into()])
+}
+
+fn offer_row(cx: &ScreenContext, id: Id<Offer>) -> Option<Row> {
+    let (view, content) = (cx.view(), cx.content());
+    let kind = match content[id].goods {
+        Goods::Skill { .. } => "skill",
+        Goods::Attribute { .. } => "attribute",
+        Goods::Trait { .. } => "trait",
+        Goods::BuyOff { .. } => "buy-off",
+    };
+    let done = if view.flag(id.at(Stored::Purchased)) { "bought" } else { "has it" };
+    let (price, status) =
+        (shown(view.price(id).map(Value::from)), status(view.assess(RuleId::Buy(id)), "ready", done));
+    let shows = [Derived::OfferStatus, Derived::OfferReason, Derived::Price].map(|field| id.at(field).into());
+    cx.row([Tone::Plain.on(content.title(id)), Tone::Faint.on(kind), price, status], &shows)
+}
+
+fn challenge_row(cx: &ScreenContext, profile: Id<Profile>, id: Id<Challenge>) -> Option<Row> {
+    let (view, content) = (cx.view(), cx.content());
+    let tests = match content[id].tested {
+        Tested::Training(it) => content.name(it),
+        Tested::Attribute(it) => content.name(it),
+    };
+    let (score, status) = match (view.assess(RuleId::Attempt(profile, id)), view.attempt_target(profile, id))
+    {
+        (Ok(outcome), Ok(Some(target))) if outcome.status == Status::Ready => (
+            Ok(target.score.into()),
+            status(Ok(outcome), &format!("{}% to win", rounded(target.chance(), 0)), ""),
+        ),
+        (Ok(outcome), _) if outcome.status == Status::Reused => {
+            let roll = view.describe(profile.of(id, Stored::AttemptRoll));
+            (view.read(profile.of(id, Stored::AttemptScore)), Tone::Bad.on(format!("✗ rolled {roll}")))
+        }
+        (outcome, _) => (Ok(Value::Null), status(outcome, "", "completed")),
+    };
+    let shows =
+        [id.at(Stored::Completed), id.at(Stored::ChallengeRevision), profile.of(id, Stored::AttemptRevision)];
+    cx.row(
+        [Tone::Plain.on(content.title(id)), Tone::Faint.on(tests), shown(score), status],
+        &shows.map(Into::into),
+    )
 }

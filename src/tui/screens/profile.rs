@@ -1,86 +1,135 @@
 //! Profile: one profile's points, level, vitals, attributes, training, traits and boons.
 
-use crate::content::{Attribute, AutoLevel, Id, Path, Profile, Training, Trait};
-use crate::engine::Boon;
-use crate::language::{Field, Kind, Value};
-use crate::tui::App;
-use crate::tui::item::{Item, Listing};
-use crate::tui::scene::Row;
-use crate::tui::style::{Tone, bar};
+use super::cells::{carried, duration, explain_field, explain_path, profile_title, shown};
+use crate::content::{AnyPath, Attribute, AutoLevel, Content, Id, Path, Training, Trait};
+use crate::diagnostic::Result;
+use crate::engine::{Boon, Note};
+use crate::game::Command;
+use crate::language::{Derived, Holder, Kind, Stored, Value, Vital};
+use crate::text::count;
+use crate::tui::draw::columns::{Column, left, right};
+use crate::tui::draw::scene::Row;
+use crate::tui::draw::style::{Tone, bar};
+use crate::tui::listing::Listing;
+use crate::tui::request::Destination;
+use crate::tui::screen::{Details, RowValue, Screen, ScreenContext, Selection};
 
 const BAR: usize = 10;
 
-impl App {
-    pub(super) fn list_profile(&self, profile: Id<Profile>, listing: &mut Listing) {
-        use Field::*;
-        let content = self.session.content();
-        let own = |fields: &'static [Field]| fields.iter().map(|&field| Item::Own(field, 0));
-        let boons = self.view().state.lists.boons_of(profile).len() as u32;
+pub struct ProfileScreen;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Item {
+    Counter(Stored),
+    Vital(Vital),
+    Attribute(Id<Attribute>),
+    Training(Id<Training>),
+    Trait(Id<Trait>),
+    Boon(usize),
+}
+
+impl Item {
+    /// The value that the row shows, and the stored one behind it. A boon has only the first.
+    fn paths(self, cx: &ScreenContext) -> Option<(AnyPath, Option<Path>)> {
+        let profile = cx.profile?;
+        let (shown, stored) = match self {
+            Self::Counter(field) => (profile.at(field).into(), profile.at(field)),
+            Self::Vital(Vital::Hp) => (profile.at(Derived::Hp).into(), profile.at(Stored::Injury)),
+            Self::Vital(Vital::Energy) => (profile.at(Derived::Energy).into(), profile.at(Stored::Fatigue)),
+            Self::Attribute(id) => {
+                (profile.of(id, Derived::AttrValue).into(), profile.of(id, Stored::AttrRaw))
+            }
+            Self::Training(id) => (profile.of(id, Derived::Score).into(), profile.of(id, Stored::Points)),
+            Self::Trait(id) => (profile.of(id, Stored::HasTrait).into(), profile.of(id, Stored::HasTrait)),
+            Self::Boon(index) => return Some((boon(cx, index)?.target.boosted(profile), None)),
+        };
+        Some((shown, Some(stored)))
+    }
+}
+
+fn boon<'a>(cx: &'a ScreenContext, index: usize) -> Option<&'a Boon> {
+    cx.view().state.lists.boons_of(cx.profile?).get(index)
+}
+
+impl Screen for ProfileScreen {
+    type Item = Item;
+
+    const COLUMNS: &[Column] = &[left(12, 28), right(9), left(16, 999)];
+    const SHOWS_A_PROFILE: bool = true;
+
+    fn subtitle(&self, cx: &ScreenContext) -> Option<String> {
+        Some(profile_title(cx)? + if cx.content()[cx.profile?].npc { " (NPC)" } else { "" })
+    }
+
+    fn list(&self, cx: &ScreenContext, _: bool, listing: &mut Listing<Item>) {
+        use crate::language::Stored::{
+            Dead, Downtime, Earned, Level, LevelMod, Revision, Unconscious, Unspent, Xp,
+        };
+        let (content, Some(profile)) = (cx.content(), cx.profile) else { return };
+        let boons = cx.view().state.lists.boons_of(profile).len() as u32;
         listing
-            .section(&["Points"], |it| it.listed(own(&[Unspent, Earned, Downtime, Revision])))
-            .section(&["Level"], |it| it.listed(own(&[Level, Xp, LevelMod])))
+            .section(&["Points"], |it| it.listed([Unspent, Earned, Downtime, Revision].map(Item::Counter)))
+            .section(&["Level"], |it| it.listed([Level, Xp, LevelMod].map(Item::Counter)))
             .section(&["Boons"], |it| it.numbered(0..boons, |n| Item::Boon(n as usize)))
-            .section(&["Vitals"], |it| it.listed(own(&[Hp, Energy, Unconscious, Dead])))
+            .section(&["Vitals"], |it| {
+                it.listed([Vital::Hp, Vital::Energy].map(Item::Vital))
+                    .listed([Unconscious, Dead].map(Item::Counter))
+            })
             .section(&["Attributes"], |it| {
-                it.numbered(0..content.count(Kind::Attribute), |n| Item::Own(AttrValue, n))
+                it.numbered(0..content.count(Kind::Attribute), |n| Item::Attribute(Id::new(n)))
             })
             .section(&["Training", "score"], |it| {
-                it.numbered(0..content.count(Kind::Training), |n| Item::Own(Score, n))
+                it.numbered(0..content.count(Kind::Training), |n| Item::Training(Id::new(n)))
             })
             .section(&["Traits"], |it| {
-                it.numbered(0..content.count(Kind::Trait), |n| Item::Own(HasTrait, n))
+                it.numbered(0..content.count(Kind::Trait), |n| Item::Trait(Id::new(n)))
             });
     }
 
-    pub(super) fn profile_row(&self, path: Path) -> Row {
-        let (view, content) = (self.view(), self.session.content());
-        let stored = Item::Own(path.field, path.item).editable(self.profile, view).unwrap_or(path);
-        let (value, sibling) = (view.value(path), |field| view.value(path.with(field)));
-        let gauge = |whole: Value| {
-            format!(
-                "{} of {whole}",
-                bar(value.as_float().zip(whole.as_float()).map_or(0.0, |(a, b)| a / b), BAR)
-            )
+    fn empty_text(&self, _: &ScreenContext) -> &'static str {
+        "There is nothing here."
+    }
+
+    fn row(&self, cx: &mut ScreenContext, item: Item) -> Option<Row> {
+        let (view, content, profile, (path, stored)) =
+            (cx.view(), cx.content(), cx.profile?, item.paths(cx)?);
+        let value = view.read(path);
+        let number = value.as_ref().ok().and_then(|value| value.as_float());
+        let limit = |field: Derived| view.read(profile.at(field)).ok().and_then(Value::as_float);
+        let gauge = |field| {
+            let share = number.zip(limit(field)).map_or(0.0, |(part, whole)| part / whole);
+            Tone::Accent.on(format!("{} of {}", bar(share, BAR), view.describe(profile.at(field))))
         };
-        let (name, detail) = match path.field {
-            Field::Xp if content.has_levels => {
-                let is_banked = value.compare(sibling(Field::Tnl)).is_some_and(|it| it.is_ge())
+        let (name, detail) = match item {
+            Item::Counter(Stored::Xp) if content.has_levels => {
+                let is_banked = number.zip(limit(Derived::Tnl)).is_some_and(|(xp, tnl)| xp >= tnl)
                     && content.levels.auto_level != AutoLevel::Repeat;
+                ("xp", if is_banked { Tone::Good.on("▲ a level is banked") } else { gauge(Derived::Tnl) })
+            }
+            Item::Counter(field) => (field.name(), Tone::Faint.on("")),
+            Item::Vital(Vital::Hp) => ("hp", gauge(Derived::MaxHp)),
+            Item::Vital(Vital::Energy) => ("energy", gauge(Derived::MaxEnergy)),
+            Item::Attribute(id) => {
+                let raw = view.stored(stored?);
+                let follows = content[id].follows.map(|leader| format!("follows {}", content.title(leader)));
+                let is_boosted = value.as_ref().is_ok_and(|value| *value != raw);
                 (
-                    "xp",
-                    if is_banked {
-                        Tone::Good.on("▲ a level is banked")
+                    content.title(id),
+                    if is_boosted {
+                        Tone::Good.on(format!("raw {raw}, with boons"))
                     } else {
-                        Tone::Accent.on(gauge(sibling(Field::Tnl)))
+                        Tone::Faint.on(follows.unwrap_or_default())
                     },
                 )
             }
-            Field::Hp => ("hp", Tone::Accent.on(gauge(sibling(Field::MaxHp)))),
-            Field::Energy => ("energy", Tone::Accent.on(gauge(sibling(Field::MaxEnergy)))),
-            Field::AttrValue => {
-                let attribute = path.item::<Attribute>();
-                let follows =
-                    content[attribute].follows.map(|leader| format!("follows {}", content.title(leader)));
-                let boosted = (value != sibling(Field::AttrRaw))
-                    .then(|| Tone::Good.on(format!("raw {}, with boons", sibling(Field::AttrRaw))));
+            Item::Training(id) => {
+                let points = view.get(stored?).max(0) as usize;
                 (
-                    content.title(attribute),
-                    boosted.unwrap_or_else(|| Tone::Faint.on(follows.unwrap_or_default())),
+                    content.title(id),
+                    Tone::Faint.on(if points > 0 { count(points, "point") } else { "untrained".into() }),
                 )
             }
-            Field::Score => {
-                let points = view.get(stored).max(0) as usize;
-                (
-                    content.title(path.item::<Training>()),
-                    Tone::Faint.on(if points > 0 {
-                        crate::text::count(points, "point")
-                    } else {
-                        "untrained".into()
-                    }),
-                )
-            }
-            Field::HasTrait => {
-                let id = path.item::<Trait>();
+            Item::Trait(id) => {
                 let modifiers = content[id]
                     .modifiers
                     .iter()
@@ -93,23 +142,70 @@ impl App {
                     .collect();
                 (content.title(id), Tone::Faint.on(facts.join(", ")))
             }
-            field => (field.name(), Tone::Faint.on("")),
+            Item::Boon(index) => {
+                let boon = boon(cx, index)?;
+                let amount =
+                    if boon.amount < 0 { Tone::Bad } else { Tone::Good }.on(format!("{:+}", boon.amount));
+                let detail = format!(
+                    "{} left · {}",
+                    duration(view.time_left(boon)),
+                    content.display_target(boon.target).1
+                );
+                return cx.row([Tone::Plain.on(&boon.name), amount, Tone::Plain.on(detail)], &[path]);
+            }
         };
+        let stored = stored?;
         let detail = if view.in_bounds(stored) {
             detail
         } else {
             Tone::Bad.on(format!("✗ must be {}", view.display_bounds(stored)))
         };
-        self.cells([Tone::Plain.on(name), super::world::shown(value), detail], &[path, stored])
+        cx.row([Tone::Plain.on(name), shown(value), detail], &[path, stored.into()])
     }
 
-    pub(super) fn boon_row(&self, boon: &Boon) -> Row {
-        let (_, target) = self.session.content().display_target(boon.target);
-        let left = super::world::duration(self.view().time_left(boon));
-        let amount = if boon.amount < 0 { Tone::Bad } else { Tone::Good }.on(format!("{:+}", boon.amount));
-        self.cells(
-            [Tone::Plain.on(boon.name.as_str()), amount, Tone::Plain.on(format!("{left} left · {target}"))],
-            &[boon.target.boosted(boon.profile)],
-        )
+    fn details(&self, cx: &ScreenContext, item: Item) -> Option<Details> {
+        let ((path, stored), who) = (item.paths(cx)?, cx.content().public_id(cx.profile?));
+        Some(match item {
+            Item::Boon(index) => Details { value: Some(RowValue::Path(path)), ..Details::default() }.runs(
+                cx,
+                "dispel",
+                Command::Dispel(who, &boon(cx, index)?.name),
+            ),
+            Item::Counter(Stored::Xp) => {
+                Details::of_value(cx, path, stored?).runs(cx, "advance", Command::Advance(who))
+            }
+            _ => Details::of_value(cx, path, stored?),
+        })
+    }
+
+    fn explain(&self, cx: &mut ScreenContext, item: Item) -> Vec<Note> {
+        match item.paths(cx) {
+            Some((path, Some(_))) => explain_field(cx, path),
+            Some((boosted, None)) => explain_path(cx, boosted),
+            None => Vec::new(),
+        }
+    }
+
+    fn carry_over(item: Item, old: &Content, new: &Content) -> Option<Item> {
+        match item {
+            Item::Attribute(id) => carried(id, old, new).map(Item::Attribute),
+            Item::Training(id) => carried(id, old, new).map(Item::Training),
+            Item::Trait(id) => carried(id, old, new).map(Item::Trait),
+            Item::Counter(_) | Item::Vital(_) | Item::Boon(_) => Some(item),
+        }
+    }
+
+    fn reveal(
+        &mut self,
+        _: &ScreenContext,
+        to: &Destination,
+        selection: &mut Selection<Item>,
+    ) -> Result<bool> {
+        let &Destination::Value(path) = to else { return Ok(false) };
+        let vital = [Vital::Hp, Vital::Energy].into_iter().find(|vital| vital.loss() == path.field);
+        let counter = (path.holder() == Holder::Profile).then_some(Item::Counter(path.field));
+        let of_list =
+            path.id().map(Item::Attribute).or(path.id().map(Item::Training)).or(path.id().map(Item::Trait));
+        Ok(selection.choose(vital.map(Item::Vital).or(counter).or(of_list)))
     }
 }

@@ -1,173 +1,168 @@
 //! Saves: a folder of them, each with a summary and its problems.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::Screen;
+use super::cells::{Marked, shown};
 use crate::analysis::audit::{self, Finding};
 use crate::analysis::batch;
+use crate::content::Content;
 use crate::diagnostic::Result;
 use crate::engine::{Mark, Note};
-use crate::language::{Field, Scope};
-use crate::session::Session;
+use crate::language::{Scope, Stored};
 use crate::storage::disk;
 use crate::text::count;
-use crate::tui::App;
-use crate::tui::item::{Item, Listing};
-use crate::tui::overlay::Overlay;
-use crate::tui::question::Question;
-use crate::tui::scene::Row;
-use crate::tui::style::Tone;
+use crate::tui::draw::columns::{Column, left, right};
+use crate::tui::draw::scene::Row;
+use crate::tui::draw::style::{Piece, Tone};
+use crate::tui::keys::map::KeyAction;
+use crate::tui::listing::Listing;
+use crate::tui::request::{Destination, Request};
+use crate::tui::screen::{Details, News, Screen, ScreenContext, Selection};
 
 /// Findings that are kept for each save.
 const KEPT: usize = 20;
 
-pub struct Browser {
-    folder: PathBuf,
+#[derive(Default)]
+pub struct SavesScreen {
+    /// Until one is opened, the screen has no tab.
+    folder: Option<PathBuf>,
     saves: Vec<Summary>,
+    /// The content that the saves were audited under.
+    audited_under: Option<Arc<Content>>,
+    marked: Marked<usize>,
 }
 
 struct Summary {
     path: PathBuf,
-    /// Day, stage, money and rep; `None` if the file does not open.
-    numbers: Option<[Option<i64>; 4]>,
+    /// Its path within the folder.
+    name: String,
+    /// Day, stage, money and rep; blank if the file does not open.
+    numbers: [Piece; 4],
     errors: usize,
     notes: usize,
     findings: Vec<Finding>,
 }
 
-impl App {
-    fn scan(&mut self, folder: &Path) -> Result<()> {
-        let files = batch::saves(&[folder.into()])?;
-        let saves =
-            batch::each_save(self.session.content(), &files, self.session.progress(), |path, opened| {
-                let paths = [
-                    Field::Day.into(),
-                    Field::Stage.into(),
-                    Scope::Own.at(Field::Money),
-                    Scope::Own.at(Field::Rep),
-                ];
-                let numbers = opened
-                    .as_ref()
-                    .ok()
-                    .map(|(engine, _)| paths.map(|path| engine.view().read(path).ok()?.as_int()));
-                let mut findings = audit::save(opened);
-                let errors = findings.partition_point(Finding::is_error);
-                let notes = findings.len() - errors;
-                findings.truncate(KEPT);
-                Summary { path: path.into(), numbers, errors, notes, findings }
-            })?;
-        self.browser = Some(Browser { folder: folder.into(), saves });
+impl SavesScreen {
+    fn scan(&mut self, cx: &ScreenContext, folder: &Path) -> Result<()> {
+        let summarise = |path: &Path, opened: batch::Opened| {
+            let shown_paths = [
+                Stored::Day.into(),
+                Stored::Stage.into(),
+                Scope::Own.at(Stored::Money),
+                Scope::Own.at(Stored::Rep),
+            ];
+            let numbers = shown_paths.map(|path| {
+                opened.as_ref().map(|(engine, _)| shown(engine.view().read(path))).unwrap_or_default()
+            });
+            let mut findings = audit::save(opened);
+            let errors = findings.partition_point(Finding::is_error);
+            let (notes, name) =
+                (findings.len() - errors, disk::name_of(path.strip_prefix(folder).unwrap_or(path)));
+            findings.truncate(KEPT);
+            Summary { path: path.into(), name, numbers, errors, notes, findings }
+        };
+        self.audited_under = Some(cx.content().clone());
+        self.saves = batch::each_save(
+            cx.content(),
+            &batch::saves(&[folder.into()])?,
+            cx.session.progress(),
+            summarise,
+        )?;
+        self.folder = Some(folder.into());
         Ok(())
     }
+}
 
-    /// Audits the folder again, as under new content.
-    pub(in crate::tui) fn rescan_saves(&mut self) {
-        if let Some(Err(error)) =
-            self.browser.as_ref().map(|it| it.folder.clone()).map(|folder| self.scan(&folder))
-        {
-            self.complain(&error);
-        }
+impl Screen for SavesScreen {
+    type Item = usize;
+
+    const COLUMNS: &[Column] =
+        &[left(14, 40), right(4), right(5).only_from(56), right(7), right(6).only_from(50), left(11, 999)];
+
+    fn subtitle(&self, _: &ScreenContext) -> Option<String> {
+        Some(format!(
+            "{} of {} with errors",
+            self.saves.iter().filter(|it| it.errors > 0).count(),
+            self.saves.len()
+        ))
     }
 
-    fn summary(&self, index: usize) -> Option<&Summary> {
-        self.browser.as_ref()?.saves.get(index)
-    }
-
-    fn save_name(&self, index: usize) -> Option<String> {
-        let path = &self.summary(index)?.path;
-        Some(disk::name_of(path.strip_prefix(&self.browser.as_ref()?.folder).unwrap_or(path)))
-    }
-
-    pub(super) fn list_saves(&self, listing: &mut Listing) {
-        let saves = self.browser.as_ref().map_or(0, |it| it.saves.len()) as u32;
+    fn list(&self, _: &ScreenContext, _: bool, listing: &mut Listing<usize>) {
         listing.section(&["Save", "day", "stage", "money", "rep", "problems"], |it| {
-            it.numbered(0..saves, |n| Item::Save(n as usize))
+            it.numbered(0..self.saves.len() as u32, |n| n as usize)
         });
     }
 
-    pub(super) fn saves_title(&self) -> String {
-        let saves = self.browser.as_ref().map_or(&[][..], |it| &it.saves);
-        format!("{} of {} with errors", saves.iter().filter(|it| it.errors > 0).count(), saves.len())
+    fn empty_text(&self, _: &ScreenContext) -> &'static str {
+        "There is nothing here."
     }
 
-    pub(super) fn save_row(&self, index: usize) -> Option<Row> {
-        let save = self.summary(index)?;
-        let numbers = save.numbers.map_or_else(Default::default, |all| {
-            all.map(|n| n.map_or(Tone::Bad.on("?"), |n| Tone::Plain.on(n.to_string())))
-        });
+    fn row(&self, _: &mut ScreenContext, index: usize) -> Option<Row> {
+        let save = self.saves.get(index)?;
         let problems = match (save.errors, save.notes) {
             (0, 0) => Tone::Good.on("✓ clean"),
             (0, notes) => Tone::Good.on(format!("✓ {}", count(notes, "note"))),
             (errors, _) => Tone::Bad.on(format!("✗ {}", count(errors, "error"))),
         };
         let cells =
-            [Tone::Plain.on(self.save_name(index)?)].into_iter().chain(numbers).chain([problems]).collect();
-        Some(Row { cells, selected: false, changed: self.pane().marked == Some(Item::Save(index)) })
+            [Tone::Plain.on(&save.name)].into_iter().chain(save.numbers.clone()).chain([problems]).collect();
+        Some(Row { cells, selected: false, changed: self.marked.0 == Some(index) })
     }
 
-    /// The codes of a save's findings, for the filter.
-    pub(super) fn save_codes(&self, index: usize) -> String {
-        self.summary(index).iter().flat_map(|it| &it.findings).map(|it| format!("{} ", it.code)).collect()
+    fn details(&self, _: &ScreenContext, index: usize) -> Option<Details> {
+        Some(Details::default().on_enter("open", Request::Open(self.saves.get(index)?.path.clone())))
     }
 
-    pub(in crate::tui) fn explain_save(&self, index: usize) -> Vec<Note> {
-        let Some((save, name)) = self.summary(index).zip(self.save_name(index)) else { return Vec::new() };
+    fn explain(&self, _: &mut ScreenContext, index: usize) -> Vec<Note> {
+        let Some(save) = self.saves.get(index) else { return Vec::new() };
         let folder = format!("{}/", disk::name_of(save.path.parent().unwrap_or(&save.path)));
         let finding = |it: &Finding| {
-            Note::new(
-                if it.is_error() { Mark::Fail } else { Mark::Change },
-                format!("{}: {}", it.code, it.sentence().replace(&folder, "")),
-            )
+            let mark = if it.is_error() { Mark::Fail } else { Mark::Change };
+            Note::new(mark, format!("{}: {}", it.code, it.sentence().replace(&folder, "")))
         };
         let clean = save.findings.is_empty().then(|| Note::check(true, "no problems"));
-        [Note::new(Mark::Heading, name)]
+        [Note::new(Mark::Heading, &save.name)]
             .into_iter()
             .chain(save.findings.iter().map(finding))
             .chain(clean)
             .collect()
     }
 
-    pub(in crate::tui) fn save_path(&self, index: usize) -> Option<PathBuf> {
-        self.summary(index).map(|save| save.path.clone())
+    fn search_words(&self, _: &ScreenContext, index: usize) -> String {
+        self.saves.get(index).iter().flat_map(|it| &it.findings).map(|it| format!("{} ", it.code)).collect()
     }
 
-    /// Asks first if that would lose unsaved steps.
-    pub(in crate::tui) fn open_carefully(&mut self, path: PathBuf) {
-        if self.session.is_unsaved() && !path.is_dir() {
-            self.overlay = Some(Overlay::Question(Question::Open(path)));
-        } else if let Err(error) = self.open(&path) {
-            self.complain(&error);
-        }
+    fn key(
+        &mut self,
+        cx: &ScreenContext,
+        key: KeyAction,
+        _: usize,
+        selection: &mut Selection<usize>,
+    ) -> Option<Vec<Request>> {
+        self.marked.key(key, selection.item, |from, to| {
+            let (from, to) = (&self.saves[from], &self.saves[to]);
+            let show = |changes| Request::ShowChanges(format!("{} → {}", from.name, to.name), changes);
+            batch::diff(cx.content(), &from.path, &to.path).map_or_else(Request::Complain, show)
+        })
     }
 
-    /// Opens a save in place of the session, or the browser on a folder.
-    pub fn open(&mut self, path: &Path) -> Result<()> {
-        if path.is_dir() {
-            self.scan(path)?;
-            self.show(Screen::Saves);
-            self.say(
-                Tone::Accent,
-                "Enter opens a save, d on two compares them, / filters, and 9 comes back here.",
-            );
-            return Ok(());
-        }
-        let old = &mut self.session;
-        let (mut session, _) =
-            Session::open(old.origin.clone(), old.content().clone(), path, old.progress().clone())?;
-        (session.broken_content, session.detail) = (old.broken_content.take(), old.detail);
-        session.guard.inherit(&old.guard);
-        self.replace_session(session);
-        Ok(())
+    fn reveal(&mut self, cx: &ScreenContext, to: &Destination, _: &mut Selection<usize>) -> Result<bool> {
+        let Destination::Saves(folder) = to else { return Ok(false) };
+        self.marked.0 = None;
+        self.scan(cx, folder).map(|()| true)
     }
 
-    pub(in crate::tui) fn compare_saves(&mut self, from: usize, to: usize) {
-        let Some((first, second)) = self.summary(from).zip(self.summary(to)) else { return };
-        match batch::diff(self.session.content(), &first.path, &second.path) {
-            Ok(changes) => {
-                let title = [from, to].map(|it| self.save_name(it).unwrap_or_default()).join(" → ");
-                self.overlay = Some(Overlay::changes(&title, &changes));
-            }
-            Err(error) => self.complain(&error),
-        }
+    /// Audits the folder again under new content.
+    fn update(&mut self, cx: &mut ScreenContext, _: News, _: &mut Selection<usize>) -> Option<Request> {
+        let is_stale = self.audited_under.as_ref().is_some_and(|content| !Arc::ptr_eq(content, cx.content()));
+        let folder = self.folder.clone().filter(|_| is_stale)?;
+        self.marked.0 = None;
+        self.scan(cx, &folder).err().map(Request::Complain)
+    }
+
+    fn has_tab(&self) -> bool {
+        self.folder.is_some()
     }
 }

@@ -1,88 +1,176 @@
 //! World: the actions, the clock, the scopes and the variables, and what is being watched.
 
-use super::verdict;
-use crate::content::{Action, Group, Id, Path, Var};
-use crate::engine::Outcome;
-use crate::language::{Field, Holder, Kind, Scope, Status, Value, Word};
-use crate::tui::App;
-use crate::tui::item::{Item, Listing};
-use crate::tui::scene::Row;
-use crate::tui::style::{Piece, Tone};
+use super::cells::{
+    carried, carried_path, duration, explain_field, explain_rule, introduction, shown, status,
+};
+use crate::content::{Action, Content, Group, Id, Path, RuleId, Var};
+use crate::diagnostic::Result;
+use crate::engine::{Mark, Note};
+use crate::language::{Holder, Kind, Scope, Stored, Word};
+use crate::tui::draw::columns::{Column, left, right};
+use crate::tui::draw::scene::Row;
+use crate::tui::draw::style::{Piece, Tone};
+use crate::tui::listing::Listing;
+use crate::tui::request::{Destination, Request};
+use crate::tui::screen::{Details, RowValue, Screen, ScreenContext, Selection};
 
-impl App {
-    pub(super) fn list_world(&self, listing: &mut Listing) {
-        let content = self.session.content();
+pub struct WorldScreen;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Item {
+    Action(Id<Action>),
+    Value(Path),
+    Watch(usize),
+    Break(usize),
+}
+
+impl Item {
+    /// The expression of a watch or a breakpoint.
+    fn text<'a>(self, cx: &'a ScreenContext) -> Option<&'a String> {
+        match self {
+            Self::Watch(index) => cx.session.watches.get(index),
+            Self::Break(index) => cx.session.breaks.get(index),
+            Self::Action(_) | Self::Value(_) => None,
+        }
+    }
+}
+
+impl Screen for WorldScreen {
+    type Item = Item;
+
+    const COLUMNS: &[Column] = &[left(14, 32), right(9), left(10, 999)];
+
+    fn subtitle(&self, _: &ScreenContext) -> Option<String> {
+        None
+    }
+
+    fn list(&self, cx: &ScreenContext, _: bool, listing: &mut Listing<Item>) {
+        let content = cx.session.content();
         let scopes = [Scope::Own, Scope::Party]
             .into_iter()
-            .flat_map(|scope| Holder::Scope.fields().map(move |field| scope.at(field)));
+            .flat_map(|scope| Holder::Scope.stored_fields().map(move |field| scope.at(field)));
         listing
             .section(&["Actions"], |it| {
                 it.numbered(0..content.count(Kind::Action), |n| Item::Action(Id::new(n)))
             })
             .section(&["Variables"], |it| {
-                it.numbered(0..content.count(Kind::Var), |n| Item::Value(Id::<Var>::new(n).at(Field::Var)))
+                it.numbered(0..content.count(Kind::Var), |n| Item::Value(Id::<Var>::new(n).at(Stored::Var)))
             })
             .section(&["Clock"], |it| {
-                it.listed([Field::Day, Field::Time, Field::Stage].map(|field| Item::Value(field.into())))
+                it.listed([Stored::Day, Stored::Time, Stored::Stage].map(|field| Item::Value(field.into())))
             })
             .section(&["Scopes"], |it| it.listed(scopes.map(Item::Value)))
             .section(&["Groups", "done"], |it| {
                 it.numbered(0..content.count(Kind::Group), |n| {
-                    Item::Value(Id::<Group>::new(n).at(Field::GroupDone))
+                    Item::Value(Id::<Group>::new(n).at(Stored::GroupDone))
                 })
             })
             .section(&["Watches"], |it| {
-                it.numbered(0..self.session.watches.len() as u32, |n| Item::Watch(n as usize))
+                it.numbered(0..cx.session.watches.len() as u32, |n| Item::Watch(n as usize))
             })
             .section(&["Breakpoints"], |it| {
-                it.numbered(0..self.session.breaks.len() as u32, |n| Item::Break(n as usize))
+                it.numbered(0..cx.session.breaks.len() as u32, |n| Item::Break(n as usize))
             });
     }
 
-    pub(super) fn value_row(&self, path: Path) -> Row {
-        let (view, content) = (self.view(), self.session.content());
-        let (name, detail) = match path.field {
-            Field::Var => (content.title(path.owner::<Var>()).into(), content.display_path(path)),
-            Field::GroupDone => (content.name(path.owner::<Group>()).into(), String::new()),
-            Field::Time => ("time".into(), duration(view.get(path))),
-            _ => (content.display_path(path), String::new()),
+    fn empty_text(&self, _: &ScreenContext) -> &'static str {
+        "There is nothing here."
+    }
+
+    fn row(&self, cx: &mut ScreenContext, item: Item) -> Option<Row> {
+        let (view, content) = (cx.view(), cx.content());
+        match item {
+            Item::Action(id) => cx.row(
+                [
+                    Tone::Plain.on(content.title(id)),
+                    Piece::default(),
+                    status(view.assess(RuleId::Do(id)), "ready", ""),
+                ],
+                &[],
+            ),
+            Item::Value(path) => {
+                let (name, detail) = match (path.id::<Var>(), path.id::<Group>()) {
+                    (Some(var), _) => (content.title(var).into(), content.display_path(path)),
+                    (_, Some(group)) => (content.name(group).into(), String::new()),
+                    _ if path.field == Stored::Time => ("time".into(), duration(view.get(path))),
+                    _ => (content.display_path(path), String::new()),
+                };
+                cx.row([Tone::Plain.on(name), shown(view.read(path)), Tone::Faint.on(detail)], &[path.into()])
+            }
+            Item::Watch(_) | Item::Break(_) => {
+                let text = item.text(cx)?;
+                match content.resolver().without_suggestions().expression(Word::whole(text)) {
+                    Ok(expr) => {
+                        cx.row([Tone::Plain.on(text), shown(view.evaluate(&expr))], &expr.paths(None))
+                    }
+                    Err(_) => cx.row([Tone::Plain.on(text), Tone::Bad.on("✗ error")], &[]),
+                }
+            }
+        }
+    }
+
+    fn details(&self, cx: &ScreenContext, item: Item) -> Option<Details> {
+        let removable = |remove: fn(String) -> Request| {
+            let text = item.text(cx)?.clone();
+            Some(
+                Details { value: Some(RowValue::Text(text.clone())), ..Details::default() }
+                    .on_enter("remove", remove(text)),
+            )
         };
-        self.cells([Tone::Plain.on(name), shown(view.value(path)), Tone::Faint.on(detail)], &[path])
+        match item {
+            Item::Action(id) => Some(Details::default().runs_rule(cx, "do", RuleId::Do(id))),
+            Item::Value(path) => Some(Details::of_value(cx, path, path)),
+            Item::Watch(_) => removable(Request::Unwatch),
+            Item::Break(_) => removable(Request::Unbreak),
+        }
     }
 
-    pub(super) fn action_row(&self, id: Id<Action>) -> Row {
-        let content = self.session.content();
-        let gates = self.view().unmet(&content[id].requires, None);
-        let status =
-            verdict(gates.map(|it| it.map_or(Outcome::plain(Status::Ready), Outcome::blocked)), "ready", "");
-        self.cells([Tone::Plain.on(content.title(id)), Piece::default(), status], &[])
+    fn explain(&self, cx: &mut ScreenContext, item: Item) -> Vec<Note> {
+        let content = cx.content();
+        match item {
+            Item::Action(id) => {
+                let heading =
+                    Note::new(Mark::Heading, content.display_entity(id.into())).at(content.place(id));
+                [introduction(cx, id), explain_rule(cx, heading, RuleId::Do(id))].concat()
+            }
+            Item::Value(path) => [
+                path.id::<Var>().map(|var| introduction(cx, var)).unwrap_or_default(),
+                explain_field(cx, path.into()),
+            ]
+            .concat(),
+            Item::Watch(_) | Item::Break(_) => {
+                match item.text(cx).map(|text| content.resolver().expression(Word::whole(text))) {
+                    Some(Ok(expr)) => cx.view().why(&expr),
+                    Some(Err(error)) => vec![Note::check(false, error.message)],
+                    None => Vec::new(),
+                }
+            }
+        }
     }
 
-    pub(super) fn expression_row(&self, text: &str) -> Row {
-        let expr = self.session.content().resolver().without_suggestions().expression(Word::whole(text));
-        let value = expr.as_ref().ok().and_then(|expr| self.view().evaluate(expr).ok());
-        let shows = expr.map(|expr| expr.paths(None)).unwrap_or_default();
-        self.cells([Tone::Plain.on(text), value.map_or_else(|| Tone::Bad.on("✗ error"), shown)], &shows)
+    fn carry_over(item: Item, old: &Content, new: &Content) -> Option<Item> {
+        match item {
+            Item::Action(id) => carried(id, old, new).map(Item::Action),
+            Item::Value(path) => carried_path(path, old, new).map(Item::Value),
+            Item::Watch(_) | Item::Break(_) => Some(item),
+        }
     }
-}
 
-/// A value in a table.
-pub(super) fn shown(value: Value) -> Piece {
-    Tone::Plain.on(match value {
-        Value::Null => "–".into(),
-        Value::Bool(flag) => if flag { "yes" } else { "no" }.into(),
-        other => other.short(),
-    })
-}
+    fn search_words(&self, cx: &ScreenContext, item: Item) -> String {
+        match item {
+            Item::Action(id) => cx.content().name(id).into(),
+            Item::Value(path) => cx.content().display_path(path),
+            Item::Watch(_) | Item::Break(_) => String::new(),
+        }
+    }
 
-/// The two largest units, such as `1d 4h`.
-pub(super) fn duration(seconds: i64) -> String {
-    let units =
-        [(seconds / 86_400, "d"), (seconds / 3_600 % 24, "h"), (seconds / 60 % 60, "m"), (seconds % 60, "s")];
-    let parts = units
-        .iter()
-        .skip_while(|(count, unit)| *count == 0 && *unit != "s")
-        .take(2)
-        .filter(|(count, _)| *count != 0 || seconds == 0);
-    parts.map(|(count, unit)| format!("{count}{unit}")).collect::<Vec<_>>().join(" ")
+    /// It comes after the screens of profiles and jobs, and takes the values that they do not.
+    fn reveal(
+        &mut self,
+        _: &ScreenContext,
+        to: &Destination,
+        selection: &mut Selection<Item>,
+    ) -> Result<bool> {
+        Ok(selection.choose(if let Destination::Value(path) = *to { Some(Item::Value(path)) } else { None }))
+    }
 }

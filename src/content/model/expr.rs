@@ -1,0 +1,77 @@
+//! A checked expression, whose paths are resolved.
+
+use crate::content::{AnyPath, Catalog, Id, PathRef, Place, Profile};
+use crate::language::expression::{Node, Term};
+use crate::language::{Field, Type};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Operand {
+    Path(PathRef<Field>),
+    /// The need of the post whose reward is being worked out.
+    Need,
+}
+
+impl Operand {
+    #[inline]
+    pub fn path(self, me: Option<Id<Profile>>) -> Option<AnyPath> {
+        match self {
+            Self::Path(path) => path.of(me),
+            Self::Need => None,
+        }
+    }
+}
+
+pub type ExprNode = Node<Operand>;
+
+/// Its nodes' spans are in `text`.
+#[derive(Debug, Clone)]
+pub struct Expr {
+    pub text: Box<str>,
+    pub root: ExprNode,
+    pub ty: ExprType,
+    pub place: Option<Place>,
+}
+
+impl Expr {
+    /// An expression of one term, which `text` spells.
+    pub fn of_term(text: String, term: Term<Operand>, ty: ExprType) -> Self {
+        Self { root: Node { span: 0..text.len(), term }, text: text.into(), ty, place: None }
+    }
+
+    pub fn of_path(catalog: &Catalog, path: AnyPath) -> Self {
+        let term = Term::Path(Operand::Path(path.into()));
+        Self::of_term(catalog.display_path(path), term, catalog.type_of(path).into())
+    }
+
+    /// The path, if that is all the expression is.
+    pub fn as_path(&self) -> Option<AnyPath> {
+        if let Term::Path(operand) = self.root.term { operand.path(None) } else { None }
+    }
+
+    pub fn paths(&self, me: Option<Id<Profile>>) -> Vec<AnyPath> {
+        self.root.paths().into_iter().filter_map(|(operand, _)| operand.path(me)).collect()
+    }
+}
+
+/// Null fits wherever a value is compared or stored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+pub enum ExprType {
+    #[strum(to_string = "a number")]
+    Number,
+    #[strum(to_string = "true or false")]
+    Truth,
+    #[strum(to_string = "text")]
+    Text,
+    #[strum(to_string = "null")]
+    Null,
+}
+
+impl From<Type> for ExprType {
+    fn from(ty: Type) -> Self {
+        match ty {
+            Type::Bool => Self::Truth,
+            Type::Name | Type::Word(_) => Self::Text,
+            _ => Self::Number,
+        }
+    }
+}

@@ -1,0 +1,297 @@
+//! The one description of a move: guards that may refuse it, then writes, then effects.
+//!
+//! The engine runs these. Explanations, wake-ups, the audit, previews and proofs read the same ones.
+
+use crate::content::{
+    Action, Amount, Attribute, Catalog, Challenge, Content, Expr, Hook, HookLine, Id, Job, Milestone, Offer,
+    Path, PathRef, Profile, Slot, Work,
+};
+use crate::language::expression::Comparison;
+use crate::language::{Reason, WorkState};
+
+/// Names one rule. `P` is how it names a profile.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum RuleId<P = Id<Profile>> {
+    Do(Id<Action>),
+    Take(Id<Job>),
+    Ready(Id<Job>),
+    HandIn(Work),
+    Buy(Id<Offer>),
+    Award(P, Id<Milestone>),
+    Attempt(P, Id<Challenge>),
+    /// What follows a successful attempt.
+    Win(P, Id<Challenge>),
+    Morning,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Rule {
+    /// The first that fails decides how the command ends.
+    pub guards: Vec<Guard>,
+    /// All amounts are worked out before the first is written.
+    pub writes: Vec<Write>,
+    pub effects: Vec<Effect>,
+    pub points: Points,
+}
+
+#[derive(Debug, Clone)]
+pub struct Guard {
+    pub test: Test,
+    pub refusal: Unmet,
+    pub wording: Wording,
+}
+
+#[derive(Debug, Clone)]
+pub enum Test {
+    /// A stored cell against a constant.
+    Cell(PathRef, Comparison, i64),
+    Holds(Box<Expr>),
+    /// Without a receipt for the milestone, `me` is not refused: the command is an error.
+    HasReceipt(Id<Milestone>),
+}
+
+/// How a command ends when a guard fails.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unmet {
+    Reused,
+    Complete,
+    Blocked(Reason),
+}
+
+/// Which words explain a guard. It has no say in what the guard does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Wording {
+    Silent,
+    /// The designer's own expression, clause by clause.
+    Requires,
+    /// A flag that only a hook or the game can raise, by its adjective.
+    Flag(&'static str),
+    /// A lower limit, by the name of its field in content.
+    Least(&'static str),
+    Unclaimed,
+    Finished(Work),
+    NotBought(Id<Offer>),
+    Price(Id<Offer>),
+    FollowerFits(Id<Offer>, Id<Attribute>),
+    Affordable(Id<Offer>),
+    NotCompleted,
+    Untried(Id<Challenge>),
+    Target(Id<Challenge>),
+}
+
+#[derive(Debug, Clone)]
+pub struct Write {
+    pub target: PathRef,
+    pub kind: WriteKind,
+    pub amount: Quantity,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum WriteKind {
+    Set,
+    Add,
+}
+
+/// A whole number that a rule needs.
+#[derive(Debug, Clone)]
+pub enum Quantity {
+    Fixed(i64),
+    Cell(Path),
+    /// Rounded down.
+    Formula(Box<Expr>),
+    /// A command's argument, which must be whole and at least `least`.
+    Argument {
+        amount: Amount,
+        least: i64,
+        name: &'static str,
+    },
+}
+
+/// What a rule does besides writing. Each is code in the engine that declares what it reads and writes.
+#[derive(Debug, Clone, Copy)]
+pub enum Effect {
+    Hook(Id<Hook>),
+    /// Fails the step at once if the value is out of its bounds.
+    RequireInBounds(PathRef),
+    CountEarlierEvidence(Id<Job>),
+    MakeReady(Work),
+    ReportPayment(Work),
+    Refill(Id<Slot>),
+    RollBoards,
+    RollAttempt(Id<Challenge>),
+}
+
+/// The points that a command reports.
+#[derive(Debug, Clone, Default)]
+pub enum Points {
+    #[default]
+    None,
+    /// Only if it goes through.
+    Gain(i64),
+    /// Also if it is blocked.
+    Price(Quantity),
+}
+
+impl Rule {
+    pub fn guard(mut self, test: Test, refusal: Unmet, wording: Wording) -> Self {
+        self.guards.push(Guard { test, refusal, wording });
+        self
+    }
+
+    pub fn guards(mut self, guards: impl IntoIterator<Item = Guard>) -> Self {
+        self.guards.extend(guards);
+        self
+    }
+
+    pub fn set(mut self, target: impl Into<PathRef>, amount: impl Into<Quantity>) -> Self {
+        self.writes.push(Write { target: target.into(), kind: WriteKind::Set, amount: amount.into() });
+        self
+    }
+
+    pub fn add(mut self, target: impl Into<PathRef>, amount: impl Into<Quantity>) -> Self {
+        self.writes.push(Write { target: target.into(), kind: WriteKind::Add, amount: amount.into() });
+        self
+    }
+
+    pub fn then(mut self, effect: Effect) -> Self {
+        self.effects.push(effect);
+        self
+    }
+
+    pub fn hook_lines<'c>(&'c self, content: &'c Content) -> impl Iterator<Item = &'c HookLine> {
+        self.effects
+            .iter()
+            .filter_map(
+                |effect| if let Effect::Hook(hook) = *effect { Some(&content[hook].lines) } else { None },
+            )
+            .flatten()
+    }
+
+    /// The guards that say whether there is anything left to do, which come first.
+    pub fn reuse_guards(&self) -> &[Guard] {
+        &self.guards[..self.guards.iter().take_while(|guard| guard.refusal == Unmet::Reused).count()]
+    }
+}
+
+impl Guard {
+    /// A guard of a rule that is no command, so that nobody is told how it ended.
+    pub fn only_if(test: Test) -> Self {
+        Self { test, refusal: Unmet::Reused, wording: Wording::Silent }
+    }
+}
+
+impl Test {
+    pub fn is(path: impl Into<PathRef>, cell: impl Into<i64>) -> Self {
+        Self::Cell(path.into(), Comparison::Equal, cell.into())
+    }
+
+    pub fn is_not(path: impl Into<PathRef>, cell: impl Into<i64>) -> Self {
+        Self::Cell(path.into(), Comparison::Unequal, cell.into())
+    }
+
+    pub fn at_least(path: impl Into<PathRef>, least: i64) -> Self {
+        Self::Cell(path.into(), Comparison::AtLeast, least)
+    }
+
+    pub fn expression(&self) -> Option<&Expr> {
+        if let Self::Holds(expr) = self { Some(expr) } else { None }
+    }
+}
+
+impl From<i64> for Quantity {
+    fn from(number: i64) -> Self {
+        Self::Fixed(number)
+    }
+}
+
+impl From<bool> for Quantity {
+    fn from(flag: bool) -> Self {
+        Self::Fixed(flag.into())
+    }
+}
+
+impl From<WorkState> for Quantity {
+    fn from(state: WorkState) -> Self {
+        Self::Fixed(state.into())
+    }
+}
+
+impl<P> RuleId<P> {
+    /// The same rule, with its profile named in another way.
+    #[inline]
+    pub fn try_map<Q, E>(self, name: impl FnOnce(P) -> Result<Q, E>) -> Result<RuleId<Q>, E> {
+        Ok(match self {
+            Self::Do(action) => RuleId::Do(action),
+            Self::Take(job) => RuleId::Take(job),
+            Self::Ready(job) => RuleId::Ready(job),
+            Self::HandIn(work) => RuleId::HandIn(work),
+            Self::Buy(offer) => RuleId::Buy(offer),
+            Self::Award(profile, milestone) => RuleId::Award(name(profile)?, milestone),
+            Self::Attempt(profile, challenge) => RuleId::Attempt(name(profile)?, challenge),
+            Self::Win(profile, challenge) => RuleId::Win(name(profile)?, challenge),
+            Self::Morning => RuleId::Morning,
+        })
+    }
+
+    #[inline]
+    pub fn map<Q>(self, name: impl FnOnce(P) -> Q) -> RuleId<Q> {
+        let Ok(rule) = self.try_map(|profile| Ok::<_, std::convert::Infallible>(name(profile)));
+        rule
+    }
+}
+
+impl RuleId {
+    /// The command that runs it, as it is typed.
+    pub fn display(self, names: &Catalog) -> String {
+        match self {
+            Self::Do(action) => format!("do {}", names.name(action)),
+            Self::Take(job) => format!("take {}", names.name(job)),
+            Self::Ready(job) => format!("ready {}", names.name(job)),
+            Self::HandIn(Work::Job(job)) => format!("hand-in {}", names.name(job)),
+            Self::HandIn(Work::Post(slot)) => {
+                let (board, position) = names.board_of(slot);
+                format!("hand-in-post {} {position}", names.name(board))
+            }
+            Self::Buy(offer) => format!("buy {}", names.name(offer)),
+            Self::Award(profile, milestone) => {
+                format!("award {} {}", names.name(profile), names.name(milestone))
+            }
+            Self::Attempt(profile, challenge) | Self::Win(profile, challenge) => {
+                format!("attempt {} {}", names.name(profile), names.name(challenge))
+            }
+            Self::Morning => "morning".into(),
+        }
+    }
+
+    /// The entity that it belongs to.
+    pub fn owner(self, names: &Catalog) -> Option<crate::content::Entity> {
+        Some(match self {
+            Self::Do(action) => action.into(),
+            Self::Take(job) | Self::Ready(job) | Self::HandIn(Work::Job(job)) => job.into(),
+            Self::HandIn(Work::Post(slot)) => names.board_of(slot).0.into(),
+            Self::Buy(offer) => offer.into(),
+            Self::Award(_, milestone) => milestone.into(),
+            Self::Attempt(_, challenge) | Self::Win(_, challenge) => challenge.into(),
+            Self::Morning => return None,
+        })
+    }
+}
+
+impl Content {
+    /// The rule, and who `me` is in it.
+    #[inline]
+    pub fn rule(&self, id: RuleId) -> (&Rule, Option<Id<Profile>>) {
+        match id {
+            RuleId::Do(action) => (&self[action].rule, None),
+            RuleId::Take(job) => (&self[job].take, None),
+            RuleId::Ready(job) => (&self[job].ready, None),
+            RuleId::HandIn(Work::Job(job)) => (&self[job].hand_in, None),
+            RuleId::HandIn(Work::Post(slot)) => (&self[slot].hand_in, None),
+            RuleId::Buy(offer) => (&self[offer].buy, Some(self[offer].profile)),
+            RuleId::Award(profile, milestone) => (&self[milestone].award, Some(profile)),
+            RuleId::Attempt(profile, challenge) => (&self[challenge].attempt, Some(profile)),
+            RuleId::Win(profile, challenge) => (&self[challenge].win, Some(profile)),
+            RuleId::Morning => (&self.morning, None),
+        }
+    }
+}

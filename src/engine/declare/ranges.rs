@@ -1,0 +1,68 @@
+//! From how far each stored value can move, to how far everything that reads them can.
+
+use super::{Range, ValueSource};
+use crate::content::{AnyPath, Expr, ExprNode, Guard, Operand, Path, Test};
+use crate::engine::derived;
+use crate::engine::{Me, View};
+use crate::language::{Field, Stored};
+
+pub trait Ranges: Sized {
+    /// The state that the values start from.
+    fn view(&self) -> View<'_>;
+
+    fn may_change(&self, path: Path) -> bool;
+
+    fn stored(&self, path: Path) -> Range;
+
+    fn path(&self, path: AnyPath) -> Range {
+        let field = match path.field {
+            Field::Stored(field) => return self.stored(path.with(field)),
+            Field::Derived(field) => field,
+        };
+        let mut inputs = Vec::new();
+        self.view().content.inputs(path, &mut inputs);
+        if inputs.into_iter().any(|input| self.may_change(input)) {
+            derived::range(path.with(field).into(), self)
+        } else {
+            self.view().read(path).map_or(Range::ANY, Range::of)
+        }
+    }
+
+    fn node(&self, node: &ExprNode, me: Me, need: Range) -> Range {
+        Range::of_node(node, &|operand: Operand| operand.path(me).map_or(need, |path| self.path(path)))
+    }
+
+    fn expression(&self, expr: &Expr, me: Me) -> Range {
+        self.node(&expr.root, me, Range::ANY)
+    }
+
+    fn source(&self, source: ValueSource, me: Me) -> Range {
+        match source {
+            ValueSource::Within(range) => range,
+            ValueSource::Expr(expr) => self.expression(expr, me),
+            ValueSource::RoundedDown(expr, need) => self.node(&expr.root, me, need).rounded_down(),
+            ValueSource::Evidence(expr, _) => self.expression(expr, me).rounded_down(),
+            ValueSource::Cell(path) => self.stored(path),
+            ValueSource::Cap(profile) => {
+                let (level, factor) =
+                    (self.stored(profile.at(Stored::Level)), self.view().content.skills.cap_factor);
+                // An unbounded level times a factor of 0 is NaN, which `max` passes over.
+                Range::between(1.0, (level.high * factor).max(1.0))
+            }
+        }
+    }
+
+    /// The first guard that can never pass.
+    fn obstacle<'g>(&self, guards: &'g [Guard], me: Me) -> Option<&'g Guard> {
+        let may_pass = |test: &Test| match *test {
+            Test::Cell(path, comparison, cell) => path
+                .of(me)
+                .is_some_and(|path| self.stored(path).compare(comparison, Range::of(cell.into())).may_hold()),
+            Test::Holds(ref expr) => self.expression(expr, me).may_hold(),
+            Test::HasReceipt(milestone) => {
+                me.is_some_and(|me| self.view().content[me].has_receipt(milestone))
+            }
+        };
+        guards.iter().find(|guard| !may_pass(&guard.test))
+    }
+}

@@ -1,0 +1,95 @@
+//! Works out each derived value, and the range that it can have while its inputs move.
+
+use super::outcome::StepResult;
+use super::{Observer, Outcome, Range, Ranges, View};
+use crate::content::{Board, DerivedValue, Id, Offer, Points, Profile, RuleId};
+use crate::language::{Stored, Value, WorkState};
+
+impl<O: Observer> View<'_, O> {
+    pub(super) fn derive(&self, value: DerivedValue) -> StepResult<Value> {
+        use DerivedValue as Of;
+        let last = self.session_values.and_then(|session| session.last);
+        let reason = |outcome: Outcome| outcome.reason.map(|reason| reason.id());
+        Ok(match value {
+            Of::Step => self.session_values.map_or(0, |session| session.step).into(),
+            Of::LastStatus => last.map(|last| Value::Text(last.status.into())).into(),
+            Of::LastReason => last.and_then(reason).into(),
+            Of::LastPoints => last.map(|last| last.points).into(),
+            Of::Remaining(profile, vital) => self.remaining(profile, vital)?.into(),
+            Of::Capacity(profile, vital) => self.capacity(profile, vital)?.into(),
+            Of::Tnl(profile) => {
+                self.content.has_levels.then(|| self.tnl(self.get(profile.at(Stored::Level)))).into()
+            }
+            Of::Cap(profile) => self.content.has_skills.then(|| self.cap(profile)).into(),
+            Of::Attribute(profile, attribute) => self.attribute_value(profile, attribute)?.into(),
+            Of::TrainingScore(profile, training) => self.training_score(profile, training)?.into(),
+            Of::SkillRawLevel(profile, skill) => self.raw_level(profile, skill)?.into(),
+            Of::SkillValue(profile, skill) => self.skill_value(profile, skill)?.into(),
+            Of::SkillLevel(profile, skill) => self.skill_level(profile, skill)?.into(),
+            Of::SkillProgress(profile, skill) => self.skill_progress(profile, skill).into(),
+            Of::SkillChance(profile, skill) => self.raw(profile, skill).map(|raw| self.chance(raw)).into(),
+            Of::SkillKnown(profile, skill) => self.raw(profile, skill).is_some().into(),
+            Of::AttemptTarget(profile, challenge) => {
+                self.attempt_target(profile, challenge)?.map(|it| it.score).into()
+            }
+            Of::OfferStatus(offer) => Value::Text(self.assess(RuleId::Buy(offer))?.status.into()),
+            Of::OfferReason(offer) => reason(self.assess(RuleId::Buy(offer))?).into(),
+            Of::Price(offer) => self.price(offer)?.unwrap_or(0).into(),
+            Of::OnOffer(job) => self.on_offer(job)?.into(),
+            Of::Posted(board) => self.count_slots(board, |state| state != WorkState::Empty).into(),
+            Of::PostsDone(board) => self.count_slots(board, |state| state == WorkState::Done).into(),
+        })
+    }
+
+    /// What the offer costs now; `None` if there is nothing left to buy.
+    pub fn price(&self, offer: Id<Offer>) -> StepResult<Option<i64>> {
+        let (rule, me) = self.content.rule(RuleId::Buy(offer));
+        match (self.refusal(rule.reuse_guards(), me)?, &rule.points) {
+            (None, Points::Price(price)) => self.quantity(price, me).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    fn count_slots(&self, board: Id<Board>, counts: fn(WorkState) -> bool) -> i64 {
+        self.content.slots(board).filter(|slot| counts(self.work_state(slot.at(Stored::PostState)))).count()
+            as i64
+    }
+}
+
+/// Only asked when an input may change. [`Range::ANY`] is always right; anything tighter makes more proofs.
+pub(super) fn range(value: DerivedValue, ranges: &impl Ranges) -> Range {
+    use DerivedValue as Of;
+    let content = ranges.view().content;
+    let has_no_boons = |profile: Id<Profile>| ranges.stored(profile.at(Stored::Boons)) == Range::exactly(0.0);
+    let is_plain = |profile| has_no_boons(profile) && !content[profile].npc;
+    let raw = |profile: Id<Profile>, skill| ranges.stored(profile.of(skill, Stored::SkillRaw));
+    match value {
+        Of::Attribute(profile, attribute) if has_no_boons(profile) => {
+            ranges.stored(profile.of(attribute, Stored::AttrRaw))
+        }
+        Of::SkillValue(profile, skill) if is_plain(profile) => raw(profile, skill),
+        Of::SkillLevel(profile, skill) if is_plain(profile) => raw(profile, skill).rounded_down(),
+        Of::SkillRawLevel(profile, skill) => raw(profile, skill).rounded_down(),
+        Of::OnOffer(job) => Range::truth(ranges.obstacle(&content[job].take.guards, None).is_none(), true),
+        Of::Posted(board) | Of::PostsDone(board) => Range::between(0.0, content.slots(board).len() as f64),
+        Of::Step
+        | Of::LastStatus
+        | Of::LastReason
+        | Of::LastPoints
+        | Of::Remaining(..)
+        | Of::Capacity(..)
+        | Of::Tnl(_)
+        | Of::Cap(_)
+        | Of::Attribute(..)
+        | Of::TrainingScore(..)
+        | Of::SkillValue(..)
+        | Of::SkillLevel(..)
+        | Of::SkillProgress(..)
+        | Of::SkillChance(..)
+        | Of::SkillKnown(..)
+        | Of::AttemptTarget(..)
+        | Of::OfferStatus(_)
+        | Of::OfferReason(_)
+        | Of::Price(_) => Range::ANY,
+    }
+}

@@ -1,0 +1,189 @@
+//! Checks a rule's guards, and runs its writes and effects.
+
+use smallvec::SmallVec;
+
+use super::outcome::{CommandResult, StepResult};
+use super::step::Step;
+use super::{Declarer, Event, Fault, Observer, Outcome, Range, RuleKey, ValueSource, View};
+use crate::content::{
+    Effect, Guard, Id, Path, PathRef, Points, Profile, Quantity, Rule, RuleId, Test, Unmet, Wording,
+    WriteKind,
+};
+use crate::language::{Reason, Status};
+use crate::text::quote;
+
+/// Who `me` is, if anyone.
+pub type Me = Option<Id<Profile>>;
+
+/// Compiling refuses `me` where there is none, so this guards only against a fault of our own.
+#[cold]
+pub fn nobody() -> Box<Fault> {
+    Fault::new(Reason::BadValue, "`me` stands for nobody here")
+}
+
+impl<F: Copy> PathRef<F> {
+    #[inline(always)]
+    pub(super) fn resolve(self, me: Me) -> StepResult<Path<F>> {
+        self.of(me).ok_or_else(nobody)
+    }
+}
+
+impl From<Unmet> for Outcome {
+    #[inline]
+    fn from(refusal: Unmet) -> Self {
+        match refusal {
+            Unmet::Reused => Self::REUSED,
+            Unmet::Complete => Self::plain(Status::Complete),
+            Unmet::Blocked(reason) => Self::blocked(reason),
+        }
+    }
+}
+
+impl<O: Observer> View<'_, O> {
+    /// How the rule would end, with its points; `Ready` if it would go through.
+    #[inline]
+    pub fn assess(&self, id: RuleId) -> CommandResult {
+        let (rule, me) = self.content.rule(id);
+        self.assess_rule(rule, me)
+    }
+
+    #[inline]
+    fn assess_rule(&self, rule: &Rule, me: Me) -> CommandResult {
+        let refusal = self.refusal(&rule.guards, me)?;
+        let points = match (&rule.points, refusal) {
+            (Points::Gain(points), None) => *points,
+            (Points::Price(price), None | Some(Unmet::Blocked(_))) => self.quantity(price, me)?,
+            (Points::None | Points::Gain(_) | Points::Price(_), _) => 0,
+        };
+        Ok(Outcome { points, ..refusal.map_or(Outcome::plain(Status::Ready), Outcome::from) })
+    }
+
+    /// The refusal of the first guard that fails. After one that blocks, an explanation shows the rest too.
+    #[inline]
+    pub fn refusal(&self, guards: &[Guard], me: Me) -> StepResult<Option<Unmet>> {
+        for (position, guard) in guards.iter().enumerate() {
+            let passes = self.passes(&guard.test, me);
+            if self.observer.explains() {
+                self.explain_guard(guard, me, passes == Ok(true));
+            }
+            if passes? {
+                continue;
+            }
+            if guard.wording == Wording::Requires {
+                self.observer
+                    .with(|trace| trace.unmet = guard.test.expression().map(|expr| expr.text.clone()));
+            }
+            if self.observer.explains() && matches!(guard.refusal, Unmet::Blocked(_)) {
+                for later in &guards[position + 1..] {
+                    self.explain_guard(later, me, self.passes(&later.test, me) == Ok(true));
+                }
+            }
+            return Ok(Some(guard.refusal));
+        }
+        Ok(None)
+    }
+
+    #[inline]
+    fn passes(&self, test: &Test, me: Me) -> StepResult<bool> {
+        match test {
+            Test::Cell(path, comparison, cell) => {
+                Ok(comparison.accepts(self.get(path.resolve(me)?).cmp(cell)))
+            }
+            Test::Holds(expr) => Ok(self.evaluate_with(expr, me.into())?.is_true()),
+            &Test::HasReceipt(milestone) => {
+                let (content, profile) = (self.content, me.ok_or_else(nobody)?);
+                if content[profile].has_receipt(milestone) {
+                    return Ok(true);
+                }
+                let [who, what] = [content.name(profile), content.name(milestone)].map(quote);
+                Err(Fault::new(Reason::NoReceipt, format!("{who} has no receipt for {what}"))
+                    .at(content.place(milestone)))
+            }
+        }
+    }
+
+    #[inline]
+    pub fn quantity(&self, quantity: &Quantity, me: Me) -> StepResult<i64> {
+        match quantity {
+            Quantity::Fixed(number) => Ok(*number),
+            Quantity::Cell(path) => Ok(self.get(*path)),
+            Quantity::Formula(expr) => self.rounded_down(expr, me.into()),
+            Quantity::Argument { amount, least, name } => self.whole(amount, me, *least, name),
+        }
+    }
+}
+
+impl<O: Observer> Step<'_, O> {
+    #[inline]
+    pub(super) fn run_rule(&mut self, id: RuleId) -> CommandResult {
+        let (rule, me) = self.content.rule(id);
+        self.run(rule, me)
+    }
+
+    pub(super) fn run(&mut self, rule: &Rule, me: Me) -> CommandResult {
+        let view = self.view();
+        let assessed = view.assess_rule(rule, me)?;
+        if assessed.status != Status::Ready {
+            return Ok(assessed);
+        }
+        let mut amounts = SmallVec::<[i64; 8]>::new();
+        for write in &rule.writes {
+            amounts.push(view.quantity(&write.amount, me)?);
+        }
+        for (write, &amount) in rule.writes.iter().zip(&amounts) {
+            let path = write.target.resolve(me)?;
+            match write.kind {
+                WriteKind::Set => self.put(path, amount),
+                WriteKind::Add => _ = self.add(path, amount)?,
+            }
+        }
+        rule.effects.iter().try_for_each(|&effect| self.run_effect(effect, me))?;
+        Ok(Outcome { status: Status::Resolved, ..assessed })
+    }
+
+    #[inline]
+    fn run_effect(&mut self, effect: Effect, me: Me) -> StepResult<()> {
+        match effect {
+            Effect::Hook(hook) => self.apply(&self.content[hook], me),
+            Effect::RequireInBounds(path) => self.view().require_in_bounds(path.resolve(me)?),
+            Effect::CountEarlierEvidence(job) => self.count_earlier_evidence(job),
+            Effect::MakeReady(work) => self.make_ready(work),
+            Effect::ReportPayment(work) => {
+                self.observer.reward(|| Event::HandedIn(self.view().facts(work)));
+                Ok(())
+            }
+            Effect::Refill(slot) => self.refill(slot),
+            Effect::RollBoards => self.roll_boards(),
+            Effect::RollAttempt(challenge) => self.roll_attempt(me.ok_or_else(nobody)?, challenge),
+        }
+    }
+}
+
+impl<'c> Declarer<'c> {
+    /// What the rule does once its guards have passed.
+    pub(super) fn writes_and_effects(&mut self, rule: &'c Rule) {
+        for write in &rule.writes {
+            let Some(path) = write.target.of(self.me) else { continue };
+            let part = self.part();
+            let source = match &write.amount {
+                Quantity::Fixed(number) => ValueSource::exactly(*number),
+                Quantity::Cell(path) => ValueSource::Cell(*path),
+                Quantity::Formula(expr) => ValueSource::RoundedDown(expr, Range::ANY),
+                Quantity::Argument { amount, least, .. } => part.whole(amount, *least),
+            };
+            part.write(path, write.kind, source);
+        }
+        for &effect in &rule.effects {
+            match (effect, self.me) {
+                (Effect::Hook(hook), _) => self.content[hook].lines.iter().for_each(|line| self.op(&line.op)),
+                (Effect::RequireInBounds(path), me) => _ = self.part().reads(path.of(me)).may_fail(),
+                (Effect::CountEarlierEvidence(job), _) => self.count_earlier_evidence(job),
+                (Effect::MakeReady(work), _) => self.make_ready(work),
+                (Effect::Refill(slot), _) => self.refill(slot),
+                (Effect::RollBoards, _) => _ = self.part().calls(RuleKey::RollBoards),
+                (Effect::RollAttempt(challenge), Some(profile)) => self.roll_attempt(profile, challenge),
+                (Effect::ReportPayment(_), _) | (Effect::RollAttempt(_), None) => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Checked content, and what a game's own screens read from it.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::query::Query;
+use crate::content::{
+    Content, DeedId, Entry, GroupId, HasPublicId, Id, Job, JobId, Milestone, MilestoneId, OfferId, Profile,
+    ProfileId, PublicId, Sealed,
+};
+use crate::diagnostic::{Result, Source};
+use crate::language::{Scope, Symbol, Word};
+use crate::storage::Origin;
+
+/// Checked content. It is cheap to clone, and any number of games can share it.
+#[derive(Clone)]
+pub struct Rules(pub(super) Arc<Content>);
+
+impl Rules {
+    /// Reads a content folder. The error lists every problem in it.
+    pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
+        Origin::Folder(folder.as_ref().into()).load().map(Self)
+    }
+
+    /// Content from the text of one file, such as one built in with `include_str!`.
+    pub fn parse(text: &str) -> Result<Self> {
+        Content::load([Source::new("content", text)]).map(Self)
+    }
+
+    /// Checks an id once, so that commands can be typed.
+    ///
+    /// ```
+    /// # use milepost::{JobId, Rules};
+    /// let rules = Rules::parse(r#"{ "jobs": [{ "id": "supper" }] }"#)?;
+    /// assert_eq!(rules.id::<JobId>("supper")?.as_str(), "supper");
+    /// assert!(rules.id::<JobId>("super").unwrap_err().to_string().contains("did you mean `supper`?"));
+    /// # Ok::<(), milepost::Error>(())
+    /// ```
+    pub fn id<T: PublicId>(&self, name: &str) -> Result<T> {
+        let number = self.0.resolver().key(T::KIND, Word::whole(name))?;
+        Ok(T::new(self.0.display(T::KIND, number)))
+    }
+
+    /// Every id of one kind, in content order.
+    ///
+    /// ```
+    /// # use milepost::{JobId, Rules};
+    /// let rules = Rules::parse(r#"{ "jobs": [{ "id": "supper", "title": "Fish for supper", "money": 30 }] }"#)?;
+    /// for job in rules.ids::<JobId>() {
+    ///     assert_eq!((rules.title(job)?, rules.job(job)?.money), ("Fish for supper", 30));
+    /// }
+    /// # Ok::<(), milepost::Error>(())
+    /// ```
+    pub fn ids<T: PublicId>(&self) -> impl ExactSizeIterator<Item = T> {
+        self.0.entries(T::KIND).iter().map(|entry| T::new(entry.id))
+    }
+
+    /// The title, or else the id. Like all that take an id, it fails on one that these rules lack.
+    pub fn title(&self, id: impl PublicId) -> Result<&str> {
+        self.entry(id).map(|entry| entry.title.as_deref().unwrap_or(entry.id))
+    }
+
+    /// The longer text, if content gives one.
+    pub fn text(&self, id: impl PublicId) -> Result<Option<&str>> {
+        self.entry(id).map(|entry| entry.text.as_deref())
+    }
+
+    /// What a job asks for and pays, and how it is shown.
+    pub fn job(&self, job: JobId) -> Result<JobInfo<'_>> {
+        let job = &self.0[self.find::<Job>(job)?];
+        Ok(JobInfo {
+            kind: job.deed.map(|deed| self.0.public_id(deed.kind)),
+            param: job.deed.and_then(|deed| deed.param).map(Symbol::as_str),
+            need: job.need,
+            money: job.money,
+            rep: job.rep,
+            scope: job.scope,
+            group: job.group.map(|group| self.0.public_id(group)),
+            vendor: job.vendor.as_deref(),
+            how: job.how.as_deref(),
+            icon: job.icon.as_deref(),
+        })
+    }
+
+    /// A profile's offers and milestones.
+    pub fn profile(&self, profile: ProfileId) -> Result<ProfileInfo> {
+        let profile = &self.0[self.find::<Profile>(profile)?];
+        Ok(ProfileInfo {
+            npc: profile.npc,
+            offers: profile.offers.iter().map(|&offer| self.0.public_id(offer)).collect(),
+            milestones: profile.milestones.iter().map(|&milestone| self.0.public_id(milestone)).collect(),
+        })
+    }
+
+    /// What a milestone gives.
+    pub fn milestone(&self, milestone: MilestoneId) -> Result<MilestoneInfo> {
+        Ok(MilestoneInfo { points: self.0[self.find::<Milestone>(milestone)?].points })
+    }
+
+    /// Compiles a path or an expression, to be read many times with [`Game::get`](crate::Game::get).
+    pub fn query(&self, expression: &str) -> Result<Query> {
+        Ok(Query::new(&self.0, expression)?)
+    }
+
+    pub(super) fn find<T: HasPublicId>(&self, id: T::Public) -> Result<Id<T>> {
+        Ok(self.0.resolver().id(Word::whole(id.name()))?)
+    }
+
+    fn entry<T: PublicId>(&self, id: T) -> Result<&Entry> {
+        let number = self.0.resolver().key(T::KIND, Word::whole(id.name()))?;
+        Ok(&self.0.entries(T::KIND)[number as usize])
+    }
+}
+
+impl fmt::Debug for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let files: Vec<_> = self.0.sources.iter().map(|source| &source.name).collect();
+        f.debug_struct("Rules").field("files", &files).finish_non_exhaustive()
+    }
+}
+
+/// A written job as content gives it.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are named as in content")]
+pub struct JobInfo<'a> {
+    pub kind: Option<DeedId>,
+    pub param: Option<&'a str>,
+    pub need: i64,
+    pub money: i64,
+    pub rep: i64,
+    pub scope: Scope,
+    pub group: Option<GroupId>,
+    pub vendor: Option<&'a str>,
+    pub how: Option<&'a str>,
+    pub icon: Option<&'a str>,
+}
+
+/// A profile as content gives it.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct ProfileInfo {
+    /// Whether the game plays it.
+    pub npc: bool,
+    /// What it can buy, in content order.
+    pub offers: Vec<OfferId>,
+    /// What it can be awarded, in content order.
+    pub milestones: Vec<MilestoneId>,
+}
+
+/// A milestone as content gives it.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct MilestoneInfo {
+    /// The points that it gives.
+    pub points: i64,
+}

@@ -1,0 +1,123 @@
+//! Puts the parts of the screen together into one frame.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::App;
+use crate::engine::{Mark, Note};
+use crate::tui::draw::layout;
+use crate::tui::draw::notes::note_lines;
+use crate::tui::draw::paint::paint;
+use crate::tui::draw::picture::{Format, picture};
+use crate::tui::draw::scene::{Panel, Scene};
+use crate::tui::draw::style::{Pieces, Tone, wrap};
+use crate::tui::request::Request;
+use crate::tui::screen::Side;
+
+fn size_within(area: Rect) -> (usize, usize) {
+    let inside = layout::inside(area);
+    (inside.width.into(), inside.height.into())
+}
+
+impl App {
+    pub fn frame(&mut self) -> Buffer {
+        let mut buffer = Buffer::empty(Rect::new(0, 0, self.size.0, self.size.1));
+        paint(&self.scene(), &mut buffer);
+        buffer
+    }
+
+    pub fn picture(&mut self, format: Format) -> String {
+        picture(&self.frame(), format)
+    }
+
+    pub(in crate::tui) fn scene(&mut self) -> Scene {
+        self.update();
+        let (layout, width, name) = (self.layout(), self.text_width(), self.shown.to_string());
+        let ((list_width, list_height), (pane, mut cx)) = (size_within(layout.list), self.pane());
+        let (columns, (list, rows)) = (pane.columns(), pane.draw(&mut cx, &name, list_width, list_height));
+        let mut scene = Scene {
+            layout,
+            header: self.header(),
+            tabs: self.tabs(),
+            list,
+            columns,
+            rows,
+            side: self.side_panel(layout.side),
+            watches: wrap(&self.watch_pieces(), width, 0),
+            recent: self.recent_steps(layout.recent.height.into()),
+            message: self.message_lines(),
+            bottom: self.hints(width),
+            overlay: self.overlay_panel(),
+            ..Scene::default()
+        };
+        self.prompt.draw(&mut scene, width);
+        scene
+    }
+
+    fn text_width(&self) -> usize {
+        usize::from(self.size.0).saturating_sub(2).max(1)
+    }
+
+    pub(super) fn message_lines(&self) -> Vec<Pieces> {
+        wrap(std::slice::from_ref(&self.message), self.text_width(), 0)
+    }
+
+    fn overlay_panel(&mut self) -> Option<Panel> {
+        let (width, height) = size_within(self.layout().overlay);
+        Some(self.overlay.as_mut()?.panel(&mut self.session, width, height))
+    }
+
+    /// Keeps text from being scrolled out of sight.
+    pub(super) fn limit_scrolling(&mut self) {
+        if self.overlay_panel().is_none() && self.inspector_offset > 0 {
+            let ((width, height), notes) = (size_within(self.layout().side), self.inspect());
+            let last = note_lines(&self.session, &notes, width, usize::MAX).len().saturating_sub(height);
+            self.inspector_offset = self.inspector_offset.min(last);
+        }
+    }
+
+    /// Why the selected row is as it is, and what Enter would do.
+    pub(super) fn inspect(&mut self) -> Vec<Note> {
+        let (pane, mut cx) = self.pane();
+        let mut notes = pane.explain(&mut cx);
+        if let Some((_, Request::Run(command))) = self.details().enter {
+            notes.push(Note::new(Mark::Heading, format!("Enter: {}", command.text)));
+            notes.extend(self.session.preview(&command.op).into_iter().map(|note| note.deeper(1)));
+        }
+        notes
+    }
+
+    /// The file and line that the inspector points to: its first failing clause, or else its subject.
+    pub(super) fn inspected_place(&mut self, notes: &[Note]) -> Option<(String, usize)> {
+        self.details().site.or_else(|| {
+            let failing = notes.iter().filter(|note| note.mark == Mark::Fail);
+            let (file, line) = self.content.locate(failing.chain(notes).find_map(|note| note.place)?);
+            Some((file.into(), line))
+        })
+    }
+
+    fn side_panel(&mut self, area: Rect) -> Panel {
+        let (width, height) = size_within(area);
+        if width == 0 || height == 0 {
+            return Panel::default();
+        }
+        let (pane, mut cx) = self.pane();
+        let own_lines = match pane.side(&mut cx, width, height) {
+            Side::Panel(panel) => return panel,
+            Side::Lines(lines) => Some(lines),
+            Side::Explanation => None,
+        };
+        let notes = self.inspect();
+        let lines = own_lines
+            .unwrap_or_else(|| note_lines(&self.session, &notes, width, self.inspector_offset + height));
+        let panel = Panel::scrolled("Why", lines, self.inspector_offset, height);
+        let place = self
+            .inspected_place(&notes)
+            .map(|(file, line)| format!("{}:{line}", self.session.origin.without_folder(&file)));
+        let more = (!panel.footer.text().is_empty()).then(|| "J ↓".to_owned());
+        Panel {
+            footer: Tone::Faint.on(place.into_iter().chain(more).collect::<Vec<_>>().join(" · ")),
+            ..panel
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Where each part of the screen goes. Painting and the mouse both ask here.
+
+use std::str::FromStr;
+
+use ratatui::layout::{Margin, Rect};
+
+use crate::limits;
+
+/// Columns and rows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Size(pub u16, pub u16);
+
+impl Size {
+    pub const DEFAULT: Self = Self(120, 40);
+}
+
+impl FromStr for Size {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let side = |digits: &str| digits.parse().ok().filter(|side| (1..=limits::SCREEN_SIDE).contains(side));
+        let size = text
+            .split_once(['x', 'X', '×'])
+            .and_then(|(columns, rows)| Some(Self(side(columns)?, side(rows)?)));
+        size.ok_or_else(|| {
+            format!("a size is COLUMNSxROWS, such as 100x30, each from 1 to {}", limits::SCREEN_SIDE)
+        })
+    }
+}
+
+/// How a screen wants the room shared out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Arrangement {
+    Standard,
+    WithoutRecentSteps,
+    WithChart,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Layout {
+    pub header: Rect,
+    pub tabs: Rect,
+    pub list: Rect,
+    /// The inspector or the chart; empty on a narrow screen.
+    pub side: Rect,
+    pub watches: Rect,
+    pub recent: Rect,
+    pub message: Rect,
+    pub hints: Rect,
+    pub overlay: Rect,
+}
+
+/// Takes rows from the bottom of `area`, if that leaves it `keep`.
+fn take_bottom(area: &mut Rect, rows: u16, keep: u16) -> Rect {
+    let rows = rows.min(area.height.saturating_sub(keep));
+    area.height -= rows;
+    Rect { y: area.bottom(), height: rows, ..*area }
+}
+
+fn take_top(area: &mut Rect, rows: u16, keep: u16) -> Rect {
+    let rows = rows.min(area.height.saturating_sub(keep));
+    let taken = Rect { height: rows, ..*area };
+    (area.y, area.height) = (area.y + rows, area.height - rows);
+    taken
+}
+
+impl Layout {
+    pub fn new(
+        Size(width, height): Size,
+        arrangement: Arrangement,
+        watch_rows: u16,
+        message_rows: u16,
+    ) -> Self {
+        let mut list = Rect::new(0, 0, width, height);
+        let hints = take_bottom(&mut list, 1, 0);
+        let header = take_top(&mut list, 1, 3);
+        let tabs = take_top(&mut list, 1, 3);
+        let message = take_bottom(&mut list, message_rows, 3);
+        let overlay = list.inner(Margin::new(width.saturating_sub(110) / 2 + u16::from(width >= 80), 0));
+        let watches = take_bottom(&mut list, watch_rows, 6);
+        let recent = take_bottom(
+            &mut list,
+            if arrangement == Arrangement::WithoutRecentSteps { 0 } else { (height / 11).min(5) },
+            12,
+        );
+        let side = if arrangement == Arrangement::WithChart && width < 110 {
+            let rows = list.height * 3 / 5;
+            take_top(&mut list, rows, 4)
+        } else {
+            let columns = match arrangement {
+                _ if width < 80 => 0,
+                Arrangement::WithChart => width - 44,
+                _ => (u32::from(width) * 2 / 5).min(90) as u16,
+            };
+            list.width -= columns;
+            Rect { x: list.right(), width: columns, ..list }
+        };
+        Self { header, tabs, list, side, watches, recent, message, hints, overlay }
+    }
+}
+
+/// Within a pane's border.
+pub fn inside(pane: Rect) -> Rect {
+    pane.inner(Margin::new(1, 1))
+}
+
+/// The first visible row, moved as little as keeps `selected` in view with a row to spare.
+pub fn scrolled(offset: usize, selected: usize, rows: usize, visible: usize) -> usize {
+    let spare = usize::from(visible > 4);
+    let offset =
+        offset.min(selected.saturating_sub(spare)).max((selected + spare + 1).saturating_sub(visible.max(1)));
+    offset.min(rows.saturating_sub(visible))
+}

@@ -1,0 +1,4 @@
+//! What each key does, and how keys are written as text.
+
+pub mod map;
+pub mod notation;
