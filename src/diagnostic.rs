@@ -216,7 +216,7 @@ impl SpanError {
         Self { hint: hint.into(), ..self }
     }
 
-    /// The same slip, in a longer text where its own starts at `offset`.
+    /// The same error, for a longer text in which its own text starts at `offset`.
     pub fn shifted(self, offset: usize) -> Self {
         Self { span: self.span.start + offset..self.span.end + offset, ..self }
     }

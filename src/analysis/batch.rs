@@ -1,4 +1,4 @@
-//! Works through many saves on all cores, holding only the ones in hand.
+//! Works through many saves on all cores, holding in memory only those being worked on.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

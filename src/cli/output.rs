@@ -67,7 +67,7 @@ impl Out {
         }
     }
 
-    /// For text that is inert already, and may span lines.
+    /// For text whose control codes are escaped already, and may span lines.
     pub fn line(&mut self, text: impl Display) -> Result<()> {
         writeln!(self, "{text}").map_err(failed)
     }

@@ -13,17 +13,18 @@ pub use compile::argument::Argument;
 pub use compile::command::check_nesting;
 pub use compile::expression::{Context, Resolver};
 pub use format::records::schema;
-pub use model::catalog::{Catalog, Entry, Id, Named, Place};
+pub use model::catalog::{Catalog, Entry, Place};
 pub use model::cells::Cells;
 #[cfg(test)]
 pub use model::cells::recorded;
 pub use model::definitions::*;
 pub use model::derived::DerivedValue;
-pub use model::expr::{Expr, ExprNode, ExprType, Operand};
-pub use model::hooks::{Entity, Writer};
+pub use model::expr::{Amount, Expr, ExprNode, ExprType, Operand};
+pub use model::hooks::{Entity, HookDefinition, HookLine, Writer};
+pub use model::id::*;
 pub use model::import::{Mapping, Piece};
-pub use model::op::{Amount, BoonTarget, CompiledCommand, DeedRef, Op, Publish, Who};
-pub use model::path::{AnyPath, Path, PathRef};
+pub use model::op::{BoonTarget, CompiledCommand, DeedRef, Op, Publish, Who};
+pub use model::path::{AnyPath, Me, Path, PathRef};
 pub use model::public_id::*;
 pub use model::rule::{Effect, Guard, Points, Quantity, Rule, RuleId, Test, Unmet, Wording, WriteKind};
 pub use model::watchers::{Watcher, Watchers};
@@ -44,24 +45,24 @@ pub struct Content {
     /// A new world before its boards are rolled.
     pub start: Cells,
     pub watchers: Watchers,
-    pub attributes: Vec<Attribute>,
-    pub trainings: Vec<Training>,
-    pub traits: Vec<Trait>,
-    pub profiles: Vec<Profile>,
-    pub milestones: Vec<Milestone>,
-    pub offers: Vec<Offer>,
-    pub challenges: Vec<Challenge>,
+    pub attributes: Vec<AttributeDefinition>,
+    pub trainings: Vec<TrainingDefinition>,
+    pub traits: Vec<TraitDefinition>,
+    pub profiles: Vec<ProfileDefinition>,
+    pub milestones: Vec<MilestoneDefinition>,
+    pub offers: Vec<OfferDefinition>,
+    pub challenges: Vec<ChallengeDefinition>,
     pub skills: SkillRules,
     pub levels: LevelRules,
-    pub deeds: Vec<Deed>,
-    pub jobs: Vec<Job>,
-    pub boards: Vec<Board>,
-    pub slots: Vec<Slot>,
-    pub actions: Vec<Action>,
+    pub deeds: Vec<DeedDefinition>,
+    pub jobs: Vec<JobDefinition>,
+    pub boards: Vec<BoardDefinition>,
+    pub slots: Vec<SlotDefinition>,
+    pub actions: Vec<ActionDefinition>,
     pub morning: Rule,
-    pub hooks: Vec<Hook>,
+    pub hooks: Vec<HookDefinition>,
     pub hooks_put_up_posts: bool,
-    pub invariants: Vec<Invariant>,
+    pub invariants: Vec<InvariantDefinition>,
     pub import: Vec<Mapping>,
     writers: model::hooks::Writers,
 }

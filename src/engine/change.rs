@@ -153,7 +153,7 @@ impl Change {
         self.boon.as_deref().filter(|_| value != Value::Null)
     }
 
-    /// Whether a path names it: dice and the ledger have none.
+    /// Whether a path names it: dice positions and the records of points have none.
     pub(crate) fn is_shown(&self) -> bool {
         self.at.is_none_or(|path| is_shown(path.field))
     }

@@ -113,7 +113,7 @@ impl<O: Observer> Step<'_, O> {
 
 impl<'c> Declarer<'c> {
     pub(super) fn op(&mut self, op: &'c Op) {
-        // A command for nobody fails before it does anything.
+        // A command that names `me` where there is none fails before it does anything.
         if self.op_for_somebody(op).is_none() {
             self.part().may_fail();
         }

@@ -56,40 +56,46 @@ impl<O: Observer> View<'_, O> {
     }
 }
 
-/// Only asked when an input may change. [`Range::ANY`] is always right; anything tighter makes more proofs.
-pub(super) fn range(value: DerivedValue, ranges: &impl Ranges) -> Range {
-    use DerivedValue as Of;
-    let content = ranges.view().content;
-    let has_no_boons = |profile: Id<Profile>| ranges.stored(profile.at(Stored::Boons)) == Range::exactly(0.0);
-    let is_plain = |profile| has_no_boons(profile) && !content[profile].npc;
-    let raw = |profile: Id<Profile>, skill| ranges.stored(profile.of(skill, Stored::SkillRaw));
-    match value {
-        Of::Attribute(profile, attribute) if has_no_boons(profile) => {
-            ranges.stored(profile.of(attribute, Stored::AttrRaw))
+impl DerivedValue {
+    /// Only asked when an input may change. [`Range::ANY`] is always right; anything tighter makes more proofs.
+    pub(super) fn range(self, ranges: &impl Ranges) -> Range {
+        let content = ranges.view().content;
+        let has_no_boons =
+            |profile: Id<Profile>| ranges.stored(profile.at(Stored::Boons)) == Range::exactly(0.0);
+        let is_plain = |profile| has_no_boons(profile) && !content[profile].npc;
+        let raw = |profile: Id<Profile>, skill| ranges.stored(profile.of(skill, Stored::SkillRaw));
+        match self {
+            Self::Attribute(profile, attribute) if has_no_boons(profile) => {
+                ranges.stored(profile.of(attribute, Stored::AttrRaw))
+            }
+            Self::SkillValue(profile, skill) if is_plain(profile) => raw(profile, skill),
+            Self::SkillLevel(profile, skill) if is_plain(profile) => raw(profile, skill).rounded_down(),
+            Self::SkillRawLevel(profile, skill) => raw(profile, skill).rounded_down(),
+            Self::OnOffer(job) => {
+                Range::truth(ranges.obstacle(&content[job].take.guards, None).is_none(), true)
+            }
+            Self::Posted(board) | Self::PostsDone(board) => {
+                Range::between(0.0, content.slots(board).len() as f64)
+            }
+            Self::Step
+            | Self::LastStatus
+            | Self::LastReason
+            | Self::LastPoints
+            | Self::Remaining(..)
+            | Self::Capacity(..)
+            | Self::Tnl(_)
+            | Self::Cap(_)
+            | Self::Attribute(..)
+            | Self::TrainingScore(..)
+            | Self::SkillValue(..)
+            | Self::SkillLevel(..)
+            | Self::SkillProgress(..)
+            | Self::SkillChance(..)
+            | Self::SkillKnown(..)
+            | Self::AttemptTarget(..)
+            | Self::OfferStatus(_)
+            | Self::OfferReason(_)
+            | Self::Price(_) => Range::ANY,
         }
-        Of::SkillValue(profile, skill) if is_plain(profile) => raw(profile, skill),
-        Of::SkillLevel(profile, skill) if is_plain(profile) => raw(profile, skill).rounded_down(),
-        Of::SkillRawLevel(profile, skill) => raw(profile, skill).rounded_down(),
-        Of::OnOffer(job) => Range::truth(ranges.obstacle(&content[job].take.guards, None).is_none(), true),
-        Of::Posted(board) | Of::PostsDone(board) => Range::between(0.0, content.slots(board).len() as f64),
-        Of::Step
-        | Of::LastStatus
-        | Of::LastReason
-        | Of::LastPoints
-        | Of::Remaining(..)
-        | Of::Capacity(..)
-        | Of::Tnl(_)
-        | Of::Cap(_)
-        | Of::Attribute(..)
-        | Of::TrainingScore(..)
-        | Of::SkillValue(..)
-        | Of::SkillLevel(..)
-        | Of::SkillProgress(..)
-        | Of::SkillChance(..)
-        | Of::SkillKnown(..)
-        | Of::AttemptTarget(..)
-        | Of::OfferStatus(_)
-        | Of::OfferReason(_)
-        | Of::Price(_) => Range::ANY,
     }
 }

@@ -5,9 +5,8 @@
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng as _, SeedableRng};
 
-use super::Observer;
-use super::step::Step;
-use crate::content::{Content, Dice, Id, Path, Profile};
+use super::State;
+use crate::content::{Content, Dice, Id, Path, Slot};
 use crate::language::{Kind, Stored};
 use crate::text::stable_hash;
 
@@ -64,6 +63,15 @@ pub struct UnsavedRng {
 }
 
 impl UnsavedRng {
+    /// A post's dice depend only on the seed, the day, the board, the slot and the board's serial.
+    pub(super) fn for_post(content: &Content, state: &State, slot: Id<Slot>, loaded: Option<u32>) -> Self {
+        let ((board, position), day) = (content.board_of(slot), state.cells.get(Stored::Day.into()) as u64);
+        let mut generator =
+            generator([state.seed(), identity(content, Kind::Board, board.number()), day, position.into()]);
+        generator.set_stream(state.cells.get(board.at(Stored::Serial)) as u64);
+        Self { generator, loaded }
+    }
+
     /// For choices outside the rules. `purpose` keeps one use apart from another.
     pub fn new(purpose: &str, seed: u64, number: u64) -> Self {
         Self { generator: generator([seed, stable_hash(purpose.as_bytes()), number, 0]), loaded: None }
@@ -91,13 +99,35 @@ struct Stream {
     generator: ChaCha8Rng,
 }
 
-/// The blocks that profiles' streams are in. It is a cache: any state can use it.
+/// The current block of each stream. It is a cache: any state can use it.
 #[derive(Clone)]
 pub struct Streams(Vec<Option<Box<Stream>>>);
 
 const PURPOSES: usize = <Dice as strum::VariantNames>::VARIANTS.len();
 
 impl Streams {
+    /// `loaded` is a word that stands for every draw, in a preview.
+    #[inline(always)]
+    pub fn open(
+        &mut self,
+        content: &Content,
+        state: &State,
+        path: Path,
+        loaded: Option<u32>,
+    ) -> StreamCursor {
+        let seed = state.seed() as i64;
+        let kept = self.slot(path).take().filter(|it| it.seed == seed);
+        let stream = kept.unwrap_or_else(|| Stream::new(content, seed, path));
+        StreamCursor { path, position: state.cells.get(path) as u64, stream, loaded }
+    }
+
+    /// Gives the path of the stream's position, and the position to store there.
+    #[inline(always)]
+    pub fn close(&mut self, cursor: StreamCursor) -> (Path, u64) {
+        *self.slot(cursor.path) = Some(cursor.stream);
+        (cursor.path, cursor.position)
+    }
+
     pub fn new(content: &Content) -> Self {
         Self(vec![None; content.profiles.len() * PURPOSES])
     }
@@ -134,7 +164,7 @@ impl Stream {
     }
 }
 
-/// One of a profile's streams, while a rule draws from it. The draws count once it is put down.
+/// One of a profile's streams, while a rule draws from it. Its new position is stored only when it is closed.
 #[must_use]
 pub struct StreamCursor {
     path: Path,
@@ -174,47 +204,5 @@ impl Rng for StreamCursor {
         let word = u32::from_le_bytes(self.stream.ahead(self.position)[0]);
         self.position = self.position.wrapping_add(1);
         self.loaded.unwrap_or(word)
-    }
-}
-
-impl<O: Observer> Step<'_, O> {
-    #[inline(always)]
-    pub(super) fn open_stream(&mut self, profile: Id<Profile>, purpose: Dice) -> StreamCursor {
-        self.observer.with(|trace| trace.rolled = true);
-        let (path, seed) =
-            (profile.of(Id::<Dice>::new(purpose as u32), Stored::Dice), self.get(Stored::Seed.into()));
-        let kept = self.streams.slot(path).take().filter(|it| it.seed == seed);
-        let stream = kept.unwrap_or_else(|| Stream::new(self.content, seed, path));
-        StreamCursor { path, position: self.get(path) as u64, stream, loaded: self.observer.loaded_dice() }
-    }
-
-    #[inline(always)]
-    pub(super) fn close_stream(&mut self, cursor: StreamCursor) {
-        self.put(cursor.path, cursor.position as i64);
-        *self.streams.slot(cursor.path) = Some(cursor.stream);
-    }
-
-    #[inline(always)]
-    pub(super) fn roll<T>(
-        &mut self,
-        profile: Id<Profile>,
-        purpose: Dice,
-        draw: impl FnOnce(&mut StreamCursor) -> T,
-    ) -> T {
-        let mut cursor = self.open_stream(profile, purpose);
-        let drawn = draw(&mut cursor);
-        self.close_stream(cursor);
-        drawn
-    }
-
-    /// A post's dice depend only on the seed, the day, the board, the slot and the board's serial.
-    pub(super) fn post_dice(&self, slot: Id<crate::content::Slot>) -> UnsavedRng {
-        self.observer.with(|trace| trace.rolled = true);
-        let (board, position) = self.content.board_of(slot);
-        let [seed, day] = [Stored::Seed, Stored::Day].map(|field| self.get(field.into()) as u64);
-        let mut generator =
-            generator([seed, identity(self.content, Kind::Board, board.number()), day, position.into()]);
-        generator.set_stream(self.get(board.at(Stored::Serial)) as u64);
-        UnsavedRng { generator, loaded: self.observer.loaded_dice() }
     }
 }

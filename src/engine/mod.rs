@@ -1,6 +1,6 @@
 //! The rules. A command turns one [`State`] into the next, as a transaction.
 //!
-//! Rules that only look are methods of [`View`]; rules that write are methods of `Step`, and all their
+//! Rules that only read are methods of [`View`]; rules that write are methods of `Step`, and all their
 //! writes pass through one `WriteLog`, whose log gives rollback, undo, diffs and what to settle. Each rule
 //! explains itself to an [`Observer`], which compiles to nothing when nobody listens.
 
@@ -20,6 +20,7 @@ mod preview;
 mod progress;
 mod raw;
 mod read;
+mod roll;
 mod rule;
 mod settle;
 mod skills;
@@ -44,7 +45,6 @@ pub use outcome::{Ending, Fault, Outcome, StepResult};
 
 pub use progress::{ProgressHandle, Stopped};
 pub use read::{SessionValues, View};
-pub use rule::Me;
 pub use state::{Boon, Extra, State, UnknownData};
 pub use write_log::UndoLog;
 

@@ -6,7 +6,7 @@ use crate::content::{CompiledCommand, Content, Op, Profile, RuleId, Work};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Move {
     Rule(RuleId),
-    /// Not a player's move: it stands for other luck.
+    /// Not a player's move: it tries other dice.
     Reseed(u64),
 }
 

@@ -105,7 +105,7 @@ pub enum Detail {
 /// What was running when a value was written, outermost first.
 pub type Cause = Vec<Arc<str>>;
 
-/// What an observed step or look reported.
+/// What an observed step or read reported.
 #[derive(Debug, Clone)]
 pub struct Trace {
     detail: Detail,
@@ -125,7 +125,7 @@ pub struct Trace {
     pub drift: Vec<Change>,
     /// How often each template of each board was drawn.
     pub draws: FxHashMap<(Id<Board>, usize), u64>,
-    /// The things whose `apply` was due.
+    /// The entities whose `apply` hook ran, even an empty one.
     pub achieved: Vec<Entity>,
     chain: Cause,
     depth: usize,
@@ -194,7 +194,7 @@ impl Trace {
         self.detail == Detail::Reasons && self.notes.len() < Self::NOTES
     }
 
-    /// How the step ended. A designer's own reason has no words, so its gate speaks for it.
+    /// How the step ended. A designer's own reason has no description, so its `requires` expression is shown.
     pub fn describe(&self, ending: &Ending, content: &Content) -> String {
         match (ending.outcome.status, ending.outcome.reason, &self.unmet) {
             (Status::Blocked, Some(reason @ Reason::Authored(_)), Some(gate)) => {
@@ -232,7 +232,7 @@ pub trait Observer: Copy {
         self.with(|trace| trace.wants_notes()) == Some(true)
     }
 
-    /// Whether each round of a `repeat` must be told apart.
+    /// Whether each round of a `repeat` must be run and reported separately.
     #[inline(always)]
     fn follows_rounds(self) -> bool {
         self.with(|trace| trace.wants_events()) == Some(true)

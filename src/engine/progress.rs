@@ -10,7 +10,7 @@ use crate::diagnostic::Error;
 #[derive(Debug, Clone, Default)]
 pub struct ProgressHandle {
     shared: Arc<Shared>,
-    /// It belongs to a part of some larger work, whose progress is the one to show.
+    /// It belongs to a subtask, so only the parent's progress is shown.
     silent: bool,
 }
 

@@ -45,7 +45,8 @@ impl<O: Observer> Step<'_, O> {
                 self.writes.out_of_bounds.push(path);
             }
         }
-        // What content does to a bank is legal play, so the ledger that an audit checks follows it.
+        // A hook that changes a profile's points is legal play, so `spent_otherwise` follows it and the
+        // audit still adds up.
         if self.hook_depth > 0 && matches!(path.field, Stored::Earned | Stored::Unspent) {
             let spent =
                 if path.field == Stored::Earned { cell.wrapping_sub(old) } else { old.wrapping_sub(cell) };
@@ -102,7 +103,7 @@ impl<O: Observer> Step<'_, O> {
         let mended = |cause: &UnknownData| *cause == UnknownData::Misfit(path);
         if self.writes.state.lists.extras.values().any(|extra| mended(&extra.cause)) {
             Arc::make_mut(&mut self.writes.lists_mut().extras).retain(|_, extra| !mended(&extra.cause));
-            // Settling has passed over whatever reads this value.
+            // While the value was unreadable, settling skipped whatever reads it.
             self.put(Stored::Unsettled.into(), true);
         }
     }

@@ -1,4 +1,4 @@
-//! Looking at a state: the value at any path. Looking uses no dice and changes nothing.
+//! Reads the value at any path of a state. Reading uses no dice and changes nothing.
 
 use super::outcome::StepResult;
 use super::{Fault, Observer, Outcome, Silent, State};

@@ -6,14 +6,11 @@ use super::outcome::{CommandResult, StepResult};
 use super::step::Step;
 use super::{Declarer, Event, Fault, Observer, Outcome, Range, RuleKey, ValueSource, View};
 use crate::content::{
-    Effect, Guard, Id, Path, PathRef, Points, Profile, Quantity, Rule, RuleId, Test, Unmet, Wording,
-    WriteKind,
+    Effect, Guard, Id, Me, Milestone, Path, PathRef, Points, Profile, Quantity, Rule, RuleId, Test, Unmet,
+    Wording, WriteKind,
 };
 use crate::language::{Reason, Status};
 use crate::text::quote;
-
-/// Who `me` is, if anyone.
-pub type Me = Option<Id<Profile>>;
 
 /// Compiling refuses `me` where there is none, so this guards only against a fault of our own.
 #[cold]
@@ -83,7 +80,7 @@ impl<O: Observer> View<'_, O> {
         Ok(None)
     }
 
-    #[inline]
+    #[inline(always)]
     fn passes(&self, test: &Test, me: Me) -> StepResult<bool> {
         match test {
             Test::Cell(path, comparison, cell) => {
@@ -91,15 +88,20 @@ impl<O: Observer> View<'_, O> {
             }
             Test::Holds(expr) => Ok(self.evaluate_with(expr, me.into())?.is_true()),
             &Test::HasReceipt(milestone) => {
-                let (content, profile) = (self.content, me.ok_or_else(nobody)?);
-                if content[profile].has_receipt(milestone) {
-                    return Ok(true);
-                }
-                let [who, what] = [content.name(profile), content.name(milestone)].map(quote);
-                Err(Fault::new(Reason::NoReceipt, format!("{who} has no receipt for {what}"))
-                    .at(content.place(milestone)))
+                self.require_receipt(me.ok_or_else(nobody)?, milestone).map(|()| true)
             }
         }
+    }
+
+    #[inline(never)]
+    fn require_receipt(&self, profile: Id<Profile>, milestone: Id<Milestone>) -> StepResult<()> {
+        let content = self.content;
+        if content[profile].has_receipt(milestone) {
+            return Ok(());
+        }
+        let [who, what] = [content.name(profile), content.name(milestone)].map(quote);
+        Err(Fault::new(Reason::NoReceipt, format!("{who} has no receipt for {what}"))
+            .at(content.place(milestone)))
     }
 
     #[inline]

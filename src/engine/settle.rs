@@ -1,7 +1,8 @@
 //! What follows every resolved step: boons expire, evidence counts, jobs are announced, invariants checked.
 //!
 //! Only what reads a written value is looked at. A state from a file is the exception: its first settling
-//! looks at everything. Both ways must give the same state, so a round decides what moves before moving any.
+//! looks at everything. Both ways must give the same state, so a round first finds all that will change,
+//! then changes it.
 
 use super::outcome::StepResult;
 use super::step::Step;
@@ -11,7 +12,8 @@ use crate::language::{Reason, Stored};
 use crate::limits;
 
 impl<O: Observer> View<'_, O> {
-    /// An invariant that cannot be worked out is broken, unless that is for want of a readable save.
+    /// An invariant that cannot be worked out is broken, unless it reads a value that the save held nothing
+    /// readable for.
     pub fn is_broken(&self, id: Id<Invariant>) -> bool {
         self.evaluate(&self.content[id].holds)
             .map_or_else(|fault| fault.reason != Reason::Unreadable, |value| !value.is_true())
@@ -41,7 +43,8 @@ impl<O: Observer> Step<'_, O> {
         }
         for round in 0.. {
             self.gather(&mut watchers)?;
-            // Gates and invariants move nothing, so they wait until the rest is at rest.
+            // Gates and invariants change no state, so they are checked once everything else has stopped
+            // changing.
             let movers =
                 watchers.partition_point(|it| !matches!(it, Watcher::Gate(_) | Watcher::Invariant(_)));
             let mut moving = Vec::new();

@@ -38,7 +38,7 @@ pub struct Boon {
     pub unknown: Option<Arc<serde_json::Map<String, serde_json::Value>>>,
 }
 
-/// A piece of a save, kept to the letter.
+/// A piece of a save, kept verbatim.
 #[derive(Debug, Clone)]
 pub struct Extra {
     pub json: Box<RawValue>,
@@ -73,6 +73,7 @@ impl State {
         self.lists.clone_from(&other.lists);
     }
 
+    #[inline]
     pub fn seed(&self) -> u64 {
         self.cells.get(crate::language::Stored::Seed.into()) as u64
     }

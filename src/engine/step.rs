@@ -4,7 +4,7 @@ use super::dice::Streams;
 use super::outcome::{CommandResult, StepResult};
 use super::write_log::WriteLog;
 use super::{Declaration, Declarations, Event, Fault, Mark, Note, Observer, Outcome, ProgressHandle, View};
-use crate::content::{Amount, Content, Entity, Hook, HookLine, Id, Op, Path, Profile, Publish};
+use crate::content::{Amount, Content, Entity, HookDefinition, HookLine, Id, Op, Path, Profile, Publish};
 use crate::language::Reason;
 use crate::limits;
 
@@ -28,7 +28,7 @@ pub struct Step<'a, O> {
     pub(super) refusal: Option<Outcome>,
 }
 
-/// Work between two beats of the pulse.
+/// Work between two progress reports.
 const REPORT_INTERVAL: u64 = 1 << 16;
 
 impl<'a, O: Observer> Step<'a, O> {
@@ -140,7 +140,7 @@ impl<'a, O: Observer> Step<'a, O> {
         if self.hook_depth == 0 { self.settle() } else { Ok(()) }
     }
 
-    /// Ends as its first round did: a round that changes nothing would be followed by more of the same.
+    /// Ends as its first round did. It stops at a round that changes nothing, since the rest would do the same.
     pub(super) fn repeat(&mut self, times: u64, op: &Op) -> CommandResult {
         let outer_rounds = self.rounds;
         self.rounds = outer_rounds.saturating_mul(times);
@@ -206,7 +206,7 @@ impl<'a, O: Observer> Step<'a, O> {
     }
 
     #[inline]
-    pub(super) fn apply(&mut self, hook: &Hook, me: Option<Id<Profile>>) -> StepResult<()> {
+    pub(super) fn apply(&mut self, hook: &HookDefinition, me: Option<Id<Profile>>) -> StepResult<()> {
         self.observer.with(|trace| trace.achieve(hook.owner));
         if hook.lines.is_empty() { Ok(()) } else { self.run_hook(hook.owner, &hook.lines, me) }
     }

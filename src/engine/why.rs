@@ -108,7 +108,7 @@ impl<O: Observer> View<'_, O> {
         }
     }
 
-    /// Deeds against evidence.
+    /// Says how much of the progress came from counted deeds, and how much from evidence alone.
     fn explain_work(&self, work: Work) {
         let state = self.state_of(work);
         if state == WorkState::Empty {

@@ -1,8 +1,8 @@
 //! Puts a guard into words, with the values that decide it.
 
-use super::{Me, Note, Observer, View};
+use super::{Note, Observer, View};
 use crate::content::rules::HIGHEST_SCORE;
-use crate::content::{Goods, Guard, Id, Offer, Test, Unmet, Wording};
+use crate::content::{Goods, Guard, Id, Me, Offer, OfferDefinition, Test, Unmet, Wording};
 use crate::language::{Derived, Stored};
 
 impl<O: Observer> View<'_, O> {
@@ -51,7 +51,7 @@ impl<O: Observer> View<'_, O> {
                 .observer
                 .note(|| Note::plain(self.price_in_words(offer, passes)).at(content.place(offer))),
             Wording::FollowerFits(offer, follower) => {
-                let (Offer { profile, goods, .. }, held) =
+                let (OfferDefinition { profile, goods, .. }, held) =
                     (&content[offer], self.wide(content[offer].holding()));
                 if let Goods::Attribute { target, .. } = goods {
                     let (score, rise) =

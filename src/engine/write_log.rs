@@ -16,7 +16,7 @@ pub struct Written {
     pub old: i64,
 }
 
-/// What the door knows of one dense cell.
+/// Bookkeeping for one dense cell.
 #[derive(Clone, Copy)]
 struct Tag {
     /// The latest step that logged it.
@@ -151,7 +151,7 @@ pub struct UndoLog {
 }
 
 impl UndoLog {
-    /// Steps that a trail holds; older ones are reached by replay.
+    /// The most steps that it holds; older ones are reached by replay.
     pub const STEPS: usize = 4096;
     const WRITES: usize = 1 << 20;
 
@@ -166,7 +166,7 @@ impl UndoLog {
 }
 
 impl Engine {
-    /// Puts the latest step on the trail.
+    /// Adds the latest step to the undo log.
     pub fn remember(&self, undo_log: &mut UndoLog) {
         while (undo_log.steps.len() >= UndoLog::STEPS || undo_log.writes.len() > UndoLog::WRITES)
             && let Some((writes, _)) = undo_log.steps.pop_front()
@@ -177,7 +177,7 @@ impl Engine {
         undo_log.steps.push_back((self.writes.log.len(), self.writes.old_lists.clone()));
     }
 
-    /// Undoes the newest step on the trail.
+    /// Undoes the newest step in the undo log.
     pub fn rewind(&mut self, undo_log: &mut UndoLog) {
         let Some((writes, lists)) = undo_log.steps.pop_back() else { return };
         self.writes.begin();

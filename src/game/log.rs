@@ -23,7 +23,8 @@ impl Log {
         Self(Some(Mutex::new(Box::new(writer))))
     }
 
-    /// `entry` gives the line and its note, and is called only if there is a log. With no note, the caller's place is the note.
+    /// `entry` gives the line and its note, and is called only if there is a log. With no note, the
+    /// caller's place is the note.
     #[track_caller]
     pub fn write(&mut self, entry: impl FnOnce() -> (String, Option<String>)) -> Result<()> {
         let Some(writer) = &mut self.0 else { return Ok(()) };

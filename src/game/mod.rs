@@ -138,7 +138,8 @@ impl Game {
     }
 
     /// Takes back the latest step, dice and all, and says whether there was one. It reaches back 4,096
-    /// steps, fewer if they are very large, and not past a reload. Rewards that your game paid are yours to take back.
+    /// steps, fewer if they are very large, and not past a reload. Rewards that your game paid are yours to
+    /// take back.
     ///
     /// ```
     /// # use milepost::{Command, Game, Rules};
@@ -177,7 +178,8 @@ impl Game {
         self.engine.view().evaluate(&*query.compiled_for(&self.rules.0)?).map_err(|fault| self.error(&fault))
     }
 
-    /// Why a query has the value that it has. For `job[ID].state` or `offer[ID].purchased`, that includes each gate.
+    /// Why a query has the value that it has. For `job[ID].state` or `offer[ID].purchased`, that includes
+    /// each gate.
     pub fn why(&self, query: &Query) -> Result<Explanation> {
         Ok(Explanation::new(&self.rules.0, &self.engine.view().why(&*query.compiled_for(&self.rules.0)?)))
     }

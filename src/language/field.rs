@@ -71,7 +71,7 @@ impl Holder {
         })
     }
 
-    /// Spells the path of the field `name`, given its keys. For a post they are its board and slot.
+    /// Formats the path of the field `name`, given its keys. For a post they are its board and slot.
     pub fn display(self, name: &str, owner: &str, item: &str) -> String {
         match (self, self.word()) {
             (Self::World, _) => name.into(),
@@ -94,7 +94,7 @@ pub enum Access {
     /// Written by a rule; read-only.
     Record,
     /// Saved, but with no path.
-    Ledger,
+    Internal,
     /// Kept to save work; rebuilt when a state is read from a file.
     Cache,
 }
@@ -104,7 +104,7 @@ impl Access {
         !matches!(self, Self::Cache)
     }
 
-    /// A write shows among a step's changes only if it has.
+    /// Only a field with a path is listed among a step's changes.
     pub const fn has_path(self) -> bool {
         matches!(self, Self::Set | Self::Record)
     }
@@ -225,7 +225,7 @@ fields! {
         stored Time Set: "time" NATURAL, "seconds since the start";
         stored Stage Set: "stage" NATURAL, "how far the story has come";
         derived Step: "step" NATURAL, "the number of the current step; 0 at the start";
-        stored Seed Ledger: "seed" Bits, "what all dice are made from";
+        stored Seed Internal: "seed" Bits, "what all dice are made from";
         stored Unsettled Cache: "unsettled" Bool, "whether the next settling must look at everything";
         stored StrayPosts Cache: "stray_posts" Bool, "whether a post may have a kind that its board never rolls";
     }
@@ -253,13 +253,13 @@ fields! {
         stored Xp Set: "xp" NATURAL, "XP towards the next level";
         derived Tnl: "tnl" ANY, "XP that the next level costs";
         derived Cap: "cap" Float, "how far use can raise a skill";
-        stored SpentOtherwise Ledger: "spent_otherwise" ANY, "points spent before the start or taken by hooks";
+        stored SpentOtherwise Internal: "spent_otherwise" ANY, "points spent before the start or taken by hooks";
         stored Boons Cache: "boons" ANY, "a fingerprint of the profile's boons";
     }
     Trait { stored HasTrait Set: "trait" Bool, "whether the profile has the trait"; }
     Claim {
         stored Claimed Set: "claimed" Bool, "whether the milestone was awarded to the profile";
-        stored Gained Ledger: "gained" Tally, "the points that the award gave then";
+        stored Gained Internal: "gained" Tally, "the points that the award gave then";
     }
     Attribute {
         stored AttrRaw Set: "raw" Int(1, 100), "the stored score";
@@ -287,7 +287,7 @@ fields! {
         stored AttemptRevision Record: "revision" ANY, "the challenge's revision then";
         derived AttemptTarget: "target" ANY, "what an attempt would roll against now; null if untrained";
     }
-    Dice { stored Dice Ledger: "dice" Bits, "how many words of this stream have been drawn"; }
+    Dice { stored Dice Internal: "dice" Bits, "how many words of this stream have been drawn"; }
     Offer {
         stored Unlocked Set: "unlocked" Bool, "whether the story has opened the offer";
         stored Purchased Set: "purchased" Bool, "whether it was bought";

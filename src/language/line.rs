@@ -1,4 +1,4 @@
-//! Cuts one line into its comment, its verb and the words that the verb's table entry asks for.
+//! Splits one line into its comment, its verb and the words that the verb's table entry asks for.
 
 use std::ops::Range;
 

@@ -37,6 +37,11 @@ impl Symbol {
         table.get_index(self.0 as usize).copied().unwrap_or_default()
     }
 
+    /// The state that it names, if it names one.
+    pub(crate) fn work_state(self) -> Option<WorkState> {
+        WorkState::from_repr(self.0.checked_sub(1)?.try_into().ok()?)
+    }
+
     pub(crate) fn number(self) -> u32 {
         self.0
     }

@@ -100,7 +100,7 @@ impl Value {
         }
     }
 
-    /// As an expression would spell it.
+    /// As a literal in an expression.
     pub(crate) fn literal(self) -> String {
         match self.as_str() {
             Some(text) if text.contains('\'') => format!("\"{self}\""),

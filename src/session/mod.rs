@@ -9,6 +9,7 @@ mod migration;
 mod recovery;
 mod replay;
 mod reply;
+mod report;
 mod stepping;
 mod summary;
 mod timeline;
@@ -16,10 +17,10 @@ mod travel;
 mod what_if;
 
 pub use files::file_name;
-pub use inspect::Report;
 pub use recovery::Recorder;
 pub use replay::{Compiled, Replay, ReplayInputs};
 pub use reply::{Answer, Refusal, Reply, Visit};
+pub use report::Report;
 pub use summary::{StepKind, StepSummary};
 pub use timeline::{StepId, Timeline};
 pub use travel::StopConditions;
@@ -44,7 +45,7 @@ pub struct Session {
     replay: Replay,
     /// Stands at the cursor.
     head: Head,
-    /// Visits other steps, so that looking never moves the head.
+    /// A second engine for inspecting other steps, so that the first stays at the cursor.
     spare_head: Option<Head>,
     reports: FxHashMap<StepId, Arc<Report>>,
     session_values: SessionValues,
@@ -65,7 +66,7 @@ pub struct Session {
     pub guard: OverwriteGuard,
     unknown: Unknown,
     unknown_history: Unknown,
-    /// What the latest `unpin` let go of.
+    /// The pin that the latest `unpin` removed.
     dropped_pin: Option<(StepId, replay::Pin)>,
     versions: Versions,
     progress: ProgressHandle,
@@ -186,7 +187,7 @@ impl Session {
         Ok(spare_head.engine.state())
     }
 
-    /// Makes the screen look again, after a change outside the session.
+    /// Makes the screen refresh, after a change outside the session.
     pub fn refresh(&mut self) {
         self.moved();
     }

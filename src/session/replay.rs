@@ -1,6 +1,6 @@
-//! What a timeline comes to under one set of premises: a verdict for each step, and checkpoints.
+//! The result of replaying a timeline under one set of inputs: a summary of each step, and checkpoints.
 //!
-//! All of it is a cache. When the premises change, a new replay is built beside the old one, which is
+//! All of it is a cache. When the inputs change, a new replay is built beside the old one, which is
 //! how a reload can be stopped half-way and how old and new can be compared.
 
 use std::borrow::Cow;
@@ -66,14 +66,14 @@ pub fn compile(resolver: Resolver, text: &str) -> Result<Compiled, SpanError> {
     }
 }
 
-/// An engine that stands at one step.
+/// An engine positioned at one step, like a tape's read head.
 pub struct Head {
     pub engine: Engine,
     pub at: StepId,
     undo_log: UndoLog,
 }
 
-/// What holding a step to its pin did.
+/// What applying a step's pin changed.
 pub struct Held {
     drifted: bool,
     broke: bool,
@@ -91,7 +91,7 @@ impl Held {
     }
 }
 
-/// How a head gets to the step that it runs on from.
+/// How a head reaches the step from which it replays.
 enum Departure {
     UndoLog(StepId),
     Checkpoint(StepId),
@@ -108,7 +108,8 @@ pub struct Replay {
     compiled: Vec<Option<Compiled>>,
     summaries: Vec<StepSummary>,
     checkpoints: FxHashMap<StepId, Arc<Checkpoint>>,
-    /// The work between checkpoints. It goes with the size of a state, so that copying stays a small share.
+    /// The work between checkpoints. It grows with the size of a state, so that copying stays a small share
+    /// of the time.
     interval: u32,
     progress: ProgressHandle,
 }
@@ -142,7 +143,7 @@ impl Replay {
         Ok((replay, Head { engine, at: StepId::START, undo_log: UndoLog::default() }))
     }
 
-    /// Takes over what `old` knows of the steps before `stale`, for which the premises must be the same.
+    /// Takes over what `old` knows of the steps before `stale`, for which the inputs must be the same.
     pub fn inherit(&mut self, old: &Self, stale: StepId) {
         if stale > StepId::START {
             self.summaries = old.summaries.iter().take(stale.index()).copied().collect();
@@ -202,7 +203,8 @@ impl Replay {
         self.compiled[line.index()] = Some(Compiled::Game(op));
     }
 
-    /// Moves the head to any step, by its trail or from a checkpoint. If stopped, it stands on the way.
+    /// Moves the head to any step, by undoing or from a checkpoint. If cancelled, the head is left at a
+    /// step in between.
     pub fn travel(&mut self, timeline: &Timeline, head: &mut Head, target: StepId) -> Result<(), Stopped> {
         let (departure, path) = self.route(timeline, head, target);
         match departure {
@@ -271,7 +273,7 @@ impl Replay {
                     Outcome::plain(known.status.unwrap_or(Status::Resolved))
                 } else {
                     let ending = self.perform(timeline, head, step, Silent)?;
-                    // Only the end of a long walk could stay on the trail.
+                    // The undo log could keep only the last steps of a long replay.
                     if path.len() - done <= UndoLog::STEPS {
                         head.engine.remember(&mut head.undo_log)
                     } else {
@@ -347,7 +349,7 @@ impl Replay {
         }
         let gone = |why: String| (Ending::failed(Fault::new(Reason::Gone, why)), StepKind::Gone);
         let content = &self.inputs.content;
-        // Only a step that someone looks at is worth the search for a near miss.
+        // Suggesting a name is slow, so it is done only for a step that is being explained.
         let resolver =
             if observer.explains() { content.resolver() } else { content.resolver().without_suggestions() };
         match (compile(resolver, timeline.command(step)), timeline.loaded(step).map(|it| it.state(content))) {

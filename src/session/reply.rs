@@ -1,4 +1,4 @@
-//! What a command gives back. Each interface words it in its own way.
+//! What a command gives back. Each interface formats it in its own way.
 
 use std::sync::Arc;
 

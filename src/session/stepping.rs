@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::inspect::report;
+use super::report::report;
 use super::timeline::LineId;
 use super::{Answer, Reply, Report, Session, StepId};
 use crate::content::CompiledCommand;

@@ -1,8 +1,8 @@
 //! What if: replaying the branch under new content, without a step, or without a pin.
 
 use super::Answer;
-use super::inspect::revisit;
 use super::replay::{Head, Pin};
+use super::report::revisit;
 use super::{Replay, ReplayInputs, Reply, Session, StepId};
 use crate::content::Content;
 use crate::diagnostic::{Error, Result, Source};

@@ -1,4 +1,4 @@
-//! Replaces a file in one move. Only the overwrite guard calls this.
+//! Replaces a file atomically. Only the overwrite guard calls this.
 
 use std::fs;
 use std::io::{self, Write};

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::value::RawValue;
 
-use super::{json, save};
+use super::json;
+use super::save::layout::keep_unreadable;
 
 use crate::content::{Board, Content, Context, Id, Mapping, Path, Piece, Profile, Resolver};
 use crate::engine::{Engine, State};
@@ -71,7 +72,7 @@ pub fn import(file: &RawValue, engine: &mut Engine) -> serde_json::Result<Import
     let unrolled: Vec<_> = content.ids().filter(|board| !boards.contains(board)).collect();
     let mut state = engine.state().clone();
     for (path, json) in unreadable {
-        save::keep_unreadable(&content, &mut state, path, json);
+        keep_unreadable(&content, &mut state, path, json);
     }
     engine.open(state, &unrolled);
     Ok(report)

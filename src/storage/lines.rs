@@ -1,4 +1,4 @@
-//! Cuts a stream of bytes into numbered lines, as they become whole.
+//! Splits a stream of bytes into numbered lines, as they become whole.
 
 use crate::limits;
 

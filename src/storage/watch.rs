@@ -13,7 +13,7 @@ use super::{Origin, disk};
 use crate::diagnostic::{Result, Source};
 
 const QUIET: Duration = Duration::from_millis(60);
-/// A file that is written without pause must not put the look off for ever.
+/// A file that is written without pause must not delay the reading for ever.
 const PATIENCE: Duration = Duration::from_millis(500);
 /// Linked files and network mounts may raise no event.
 const POLL: Duration = Duration::from_secs(2);

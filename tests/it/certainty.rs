@@ -51,7 +51,7 @@ fn explore_says_whether_a_goal_was_reached_and_whether_dead_ends_were_decided() 
     let report = decided.milepost("explore --json --goal \"job[a].state == 'done'\"").json();
     assert_eq!([&report["goal"], &report["dead_ends"]], ["reached", "none"]);
     let text = Workspace::demo().milepost("explore --seconds 0.2 --goal 'stage >= 1'").out;
-    assert_has(&text, &["the goal was reached", "undecided"]);
+    assert_has(&text, &["goal: reached", "dead ends: undecided"]);
 }
 
 fn preview(sandbox: &mut milepost::Sandbox, command: &str) -> Vec<(String, String)> {

@@ -69,7 +69,7 @@ fn only_the_guard_and_the_journal_write_files() {
         "fs::rename",
         "fs::copy",
         "remove_file",
-        "atomic::write",
+        "atomic::replace",
     ];
     let writing: Vec<_> = modules()
         .into_iter()

@@ -63,7 +63,7 @@ pub type Subject = Option<Entity>;
 
 pub struct Auditor<'a> {
     view: View<'a>,
-    /// A game's own save has no ledger of prices and awards.
+    /// A game's own save does not record prices paid or points awarded.
     is_import: bool,
     pub findings: Vec<Finding>,
 }

@@ -1,4 +1,4 @@
-//! Audits a profile: its bank against its ledger, its purchases and claims, and its skills.
+//! Audits a profile: its points against what it was awarded and paid, its purchases and claims, and its skills.
 
 use super::{Auditor, Code};
 use crate::content::{Cells, Id, Milestone, Offer, Profile};
@@ -39,7 +39,7 @@ impl Auditor<'_> {
         }
     }
 
-    /// An offer that content has lost is reported as that; its price may be anyone's.
+    /// An offer that content no longer has is reported as an unknown id. Any profile may have paid for it.
     fn paid_for_unknown_offers(&self) -> i128 {
         let unknown_offers = self
             .view

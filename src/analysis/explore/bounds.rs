@@ -1,7 +1,7 @@
 //! Proof by analysis: how far each value can move from a state, and so which rules can never fire.
 //!
-//! It starts from "nothing changes" and lets in each rule whose guards may pass, until no more come. A
-//! rule's own writes count only once it is in, so a job cannot pay for its own gate.
+//! It starts from "nothing changes" and adds each rule whose guards may pass, until nothing new is added. A
+//! rule's own writes count only once it is added, so a job cannot pay for its own gate.
 
 use std::collections::VecDeque;
 
@@ -12,7 +12,7 @@ use crate::content::{Path, WriteKind};
 use crate::engine::{DeclaredWrite, Range, Ranges, RuleKey, View};
 use crate::language::{Holder, Stored, Type};
 
-/// What the rules that are in may do to one stored value.
+/// What the rules found able to fire may do to one stored value.
 #[derive(Clone, Copy)]
 struct Movement {
     /// The starting value, and all that it may be set to.
@@ -28,7 +28,7 @@ struct Given {
     growths: u8,
 }
 
-/// A write that has grown this often is taken to feed on itself, and to grow for ever.
+/// A write that has grown this often is assumed to depend on its own result, and so to be unbounded.
 const MOST_GROWTHS: u8 = 8;
 
 pub struct Bounds<'a, 'c> {
@@ -44,8 +44,8 @@ pub struct Bounds<'a, 'c> {
 }
 
 impl<'a, 'c> Bounds<'a, 'c> {
-    /// `banned` is a rule to do without.
-    pub fn from(model: &'a Model<'c>, view: View<'a>, banned: Option<RuleKey>) -> Self {
+    /// `banned` are rules to do without.
+    pub fn from(model: &'a Model<'c>, view: View<'a>, banned: &[RuleKey]) -> Self {
         let is_tried: Vec<_> = model.rules.iter().map(|rule| rule.starter != Starter::Nothing).collect();
         let pending = (0..is_tried.len()).filter(|&rule| is_tried[rule]).collect();
         let (fires, is_pending) = (vec![false; is_tried.len()], is_tried.clone());
@@ -56,7 +56,7 @@ impl<'a, 'c> Bounds<'a, 'c> {
             bounds.is_pending[number] = false;
             let rule = &model.rules[number];
             if !bounds.fires[number] {
-                if banned == Some(rule.key)
+                if banned.contains(&rule.key)
                     || bounds.obstacle(&rule.declared.guards, rule.declared.me).is_some()
                 {
                     continue;

@@ -8,20 +8,20 @@ use rustc_hash::FxBuildHasher;
 
 use super::model::{Model, RuleNumber, Starter};
 use super::target::TargetContext;
-use crate::content::{AnyPath, ExprNode, Guard, Operand, Path, Test, WriteKind};
-use crate::engine::{Chance, Footprint, Me, Move, Read, State};
+use crate::content::{AnyPath, ExprNode, Guard, Me, Operand, Path, Test, WriteKind};
+use crate::engine::{Chance, Footprint, Move, Read, State};
 use crate::language::expression::{Arithmetic, Term};
 use crate::language::{Holder, Stored, Type, Value};
 
-/// Which moves a cone takes in.
+/// Which moves a cone includes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Breadth {
     All,
-    /// Not those that only use a value up. It proves nothing, but play within it wastes nothing.
+    /// Leaves out moves that only spend a needed value. Such a cone proves nothing, but guides play well.
     Gains,
 }
 
-/// What can be told of a counter: from `level` on, it looks the same every `period`.
+/// How far the rules tell a counter's values apart: from `level` on, values `period` apart behave alike.
 #[derive(Clone, Copy)]
 struct Resolution {
     level: i64,
@@ -78,7 +78,7 @@ impl Cone {
             breadth,
             is_exact: true,
         };
-        // A state from a file has not settled, and so has another future than its equal that has.
+        // A state from a file has not settled, so it may behave differently from an equal state that has.
         builder.read(Stored::Unsettled.into(), Resolution::FINE);
         expr.into_iter().for_each(|expr| builder.read_node(&expr.root, None));
         paths.into_iter().for_each(|path| builder.read(path, Resolution::FINE));
@@ -119,11 +119,11 @@ impl Cone {
     }
 }
 
-/// A counter that is past a level can be lumped with the rest only if it can never come back by degrees.
+/// A counter that is past a level can be merged with higher values only if no rule subtracts from it.
 fn resolution(model: &Model, path: Path, as_read: Resolution) -> Resolution {
     let climbs = |kind, number| kind == WriteKind::Set || number >= 0.0;
     match path.field {
-        // All that counts of an attempt's dice is that they were rolled.
+        // Of an attempt's dice, only whether they were rolled matters.
         Stored::AttemptFaces => Resolution::from(1),
         _ if model
             .writers(path)
@@ -200,7 +200,7 @@ impl ConeBuilder<'_, '_> {
         }
     }
 
-    /// Takes in all that decides what one part of a rule does.
+    /// Adds everything that decides what one part of a rule does.
     fn read_part(&mut self, rule: RuleNumber, part: &Footprint) {
         let rule = &self.model.rules[rule];
         let me = rule.declared.me;

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use super::bounds::Bounds;
 use super::cone::Cone;
 use super::target::TargetContext;
 use super::walker::{Walker, shrink};
@@ -39,7 +40,8 @@ impl DeadEndSearch<'_, '_> {
         for &edge in graph.edges.iter().filter(|edge| leads[edge.from] && !leads[edge.to]) {
             let tries = tried.entry(edge.chosen).or_default();
             *tries += 1;
-            // A complete graph has proved it; asking again from there takes no more work than that did.
+            // A complete graph has proved it, so proving it again from there takes no more work than that
+            // graph did.
             if *tries <= TRIES
                 && !found.contains_key(&edge.chosen)
                 && (graph.is_complete || self.walker.seen.work < limit)
@@ -104,8 +106,8 @@ impl DeadEndSearch<'_, '_> {
             return known.clone();
         }
         self.walker.seen.work += 8 * self.context.model.rules.len() as u64;
-        let refuted =
-            self.context.refuted_from(View::new(self.context.model.content, &state), &self.cone.moves);
+        let bounds = Bounds::from(self.context.model, View::new(self.context.model.content, &state), &[]);
+        let refuted = self.context.refuted_with_prices(&bounds, &self.cone.moves);
         let proof = if refuted.is_some() {
             refuted
         } else if self.cone.is_exact {

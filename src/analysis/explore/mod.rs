@@ -95,7 +95,7 @@ pub enum DeadEnds {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Start {
     NewWorld,
-    /// An offer whose goods the player has by other means is no loss.
+    /// An offer counts as reached if the player already has what it sells.
     MidGame,
 }
 
@@ -106,10 +106,10 @@ const LEAST_SHRINKING: u64 = 30_000_000;
 /// The work for each search of the first round. Later rounds get more.
 const FIRST_SHARE: u64 = 20_000;
 const FREE_PLAYS: u64 = 32;
-const AIMED_PLAYS: u64 = 8;
-/// Aims that are pursued side by side, whatever the number of cores.
+const TARGETED_PLAYS: u64 = 8;
+/// Targets that are searched for in parallel, whatever the number of cores.
 const BATCH: usize = 4;
-/// Rounds that are played even with every subject settled, since errors have no list to tick off.
+/// Rounds that are played even when every subject is decided, since further play may still find errors.
 const LEAST_ROUNDS: u64 = 3;
 
 fn exhausted(states: usize) -> String {
@@ -128,9 +128,11 @@ pub fn explore(
     engine.progress = progress.silenced();
     let content = engine.content().clone();
     let model = Model::new(&content, engine.view());
+    let bounds = Bounds::from(&model, engine.view(), &[]);
     let mut search = Search {
         engine: &engine,
         model: &model,
+        bounds: &bounds,
         goal,
         seen: Observations::default(),
         proofs: IndexMap::new(),
@@ -174,10 +176,11 @@ pub fn explore(
 struct Search<'a, 'c> {
     engine: &'a Engine,
     model: &'a Model<'c>,
+    bounds: &'a Bounds<'a, 'c>,
 
     goal: Option<&'a Expr>,
     seen: Observations,
-    /// The aims that can never be met, and why.
+    /// The targets that can never be met, and why.
     proofs: IndexMap<Target, String>,
 }
 
@@ -186,10 +189,10 @@ impl<'a, 'c> Search<'a, 'c> {
         TargetContext { target, model: self.model, goal: self.goal }
     }
 
-    /// Lists the aims, and settles those that the starting state or the bounds decide.
+    /// Lists the targets, and decides those that the starting state or the bounds decide.
     fn targets(&mut self, start: Start) -> Vec<Target> {
         let (content, view) = (self.model.content, self.engine.view());
-        let bounds = Bounds::from(self.model, view, None);
+        let bounds = self.bounds;
         let kinds = [Kind::Milestone, Kind::Offer, Kind::Job, Kind::Challenge, Kind::Action];
         let entities = kinds.into_iter().flat_map(|kind| {
             (0..content.count(kind)).map(move |number| Target::Entity(Entity { kind, number }))
@@ -210,15 +213,13 @@ impl<'a, 'c> Search<'a, 'c> {
             .collect();
         for &target in &targets {
             match target {
-                Target::Entity(entity) if self.has_already(entity, start, &bounds) => {
+                Target::Entity(entity) if self.has_already(entity, start, bounds) => {
                     _ = self.seen.reached.insert(entity)
                 }
                 Target::Break(id) if view.flag(id.at(Stored::Broken)) => {
                     _ = self.seen.defects.insert(Defect::Invariant(id), Vec::new())
                 }
-                _ => {
-                    self.proofs.extend(self.context(target).refuted_by(&bounds).map(|proof| (target, proof)))
-                }
+                _ => self.proofs.extend(self.context(target).refuted_by(bounds).map(|proof| (target, proof))),
             }
         }
         self.seen.goal_reached = self.goal.is_some_and(|goal| view.holds(goal));
@@ -238,7 +239,7 @@ impl<'a, 'c> Search<'a, 'c> {
                     .iter()
                     .any(|profile| view.flag(profile.of(milestone, Stored::Claimed)))
             }
-            // A one-off action whose own mark is set has been done.
+            // A one-off action counts as done if the variable that closes its gate is set.
             _ => {
                 let is_spent = |&rule: &usize| {
                     self.model.rules[rule].done_mark.is_some_and(|(path, cell)| view.get(path) == cell)
@@ -286,9 +287,9 @@ impl<'a, 'c> Search<'a, 'c> {
         };
         let observations: Vec<_> = (0..FREE_PLAYS).into_par_iter().map(free).collect();
         observations.into_iter().for_each(|(seen, ())| self.seen.merge(seen));
-        // The last of a chain is tried first, since getting there settles all before it.
+        // The last of a chain is tried first, since reaching it also reaches all before it.
         let (mut waiting, limit) = (open.iter().rev(), self.seen.work + work_left);
-        let each = (share * 4 * AIMED_PLAYS).min(work_left / BATCH as u64).max(share);
+        let each = (share * 4 * TARGETED_PLAYS).min(work_left / BATCH as u64).max(share);
         while self.seen.work < limit && self.engine.progress.check().is_ok() {
             let batch: Vec<_> =
                 waiting.by_ref().copied().filter(|&target| !self.is_settled(target)).take(BATCH).collect();
@@ -310,14 +311,14 @@ impl<'a, 'c> Search<'a, 'c> {
         (walker.seen, result)
     }
 
-    /// Looks within the aim's cone. Gives the proof, if the aim turns out to be impossible.
+    /// Searches the target's cone. Gives the proof, if the target turns out to be impossible.
     fn pursue(&self, walker: &mut Walker, target: Target, round: u64, work: u64) -> Option<String> {
         let (context, start) = (self.context(target), self.engine.state());
         let cone = Cone::new(context, Breadth::All);
         walker.seen.work += self.model.rules.len() as u64 * 8;
         walker.goal = walker.goal.filter(|_| target == Target::Goal);
         if let Some(proof) =
-            (round == 0).then(|| context.refuted_from(self.engine.view(), &cone.moves)).flatten()
+            (round == 0).then(|| context.refuted_with_prices(self.bounds, &cone.moves)).flatten()
         {
             return Some(proof);
         }
@@ -331,10 +332,11 @@ impl<'a, 'c> Search<'a, 'c> {
             if context.is_met(&walker.seen) || walker.seen.work >= limit {
                 break;
             }
-            // One steady play long enough for a chain, a few of middling length, then many short ones for luck.
+            // One long play that uses every move, a few of middling length, then many short ones to try
+            // other dice.
             let share = match u64::from(seed as u32) {
                 0 => work / 4,
-                1..=AIMED_PLAYS => work / 6 / AIMED_PLAYS,
+                1..=TARGETED_PLAYS => work / 6 / TARGETED_PLAYS,
                 _ => 32 * cone.moves.len() as u64,
             };
             let moves = if seed / 4 % 2 == 0 { &gainful.moves } else { &cone.moves };

@@ -3,9 +3,9 @@
 use super::bounds::Bounds;
 use super::model::RuleNumber;
 use crate::content::{
-    AnyPath, Cells, Entity, Expr, ExprNode, Id, Job, Offer, Points, Quantity, RuleId, Test, Wording, Work,
+    AnyPath, Cells, Entity, Expr, ExprNode, Id, Job, Me, Offer, Points, Quantity, RuleId, Test, Wording, Work,
 };
-use crate::engine::{Me, Outcome, Range, Ranges, RuleKey};
+use crate::engine::{Outcome, Range, Ranges, RuleKey};
 use crate::language::expression::Term;
 use crate::language::{Kind, Stored, Type, Value, WorkState};
 use crate::text::quote;

@@ -1,4 +1,4 @@
-//! Two ways to look for a play: every state of a cone in turn, or long runs with random habits.
+//! Two ways to look for a play: every state of a cone in turn, or long random plays.
 
 use std::collections::VecDeque;
 
@@ -28,7 +28,7 @@ pub struct Graph {
 pub struct Edge {
     pub from: usize,
     pub to: usize,
-    luck: Option<Move>,
+    reseeded: Option<Move>,
     pub chosen: Move,
 }
 
@@ -40,7 +40,7 @@ impl Graph {
     fn script_to(&self, mut node: usize) -> Vec<Move> {
         let mut script = Vec::new();
         while let Some(edge) = node.checked_sub(1).map(|it| self.updates[it]) {
-            script.extend([Some(edge.chosen), edge.luck].into_iter().flatten());
+            script.extend([Some(edge.chosen), edge.reseeded].into_iter().flatten());
             node = edge.from;
         }
         script.reverse();
@@ -48,7 +48,7 @@ impl Graph {
     }
 
     pub fn script_through(&self, edge: Edge) -> Vec<Move> {
-        self.script_to(edge.from).into_iter().chain(edge.luck).chain([edge.chosen]).collect()
+        self.script_to(edge.from).into_iter().chain(edge.reseeded).chain([edge.chosen]).collect()
     }
 
     /// For each node, whether the graph has a way from it to the goal.
@@ -109,13 +109,13 @@ impl Walker<'_> {
                 }
                 let other = self.other_outcome(chosen).map(|(_, reseed)| reseed);
                 graph.is_complete &= other.is_some() || !matches!(chosen, Move::Rule(RuleId::Attempt(..)));
-                for luck in [None].into_iter().chain(other.map(Some)) {
-                    if let Some(reseed) = luck {
+                for reseeded in [None].into_iter().chain(other.map(Some)) {
+                    if let Some(reseed) = reseeded {
                         self.run(reseed);
                     }
-                    let depth = graph.depths[from] + usize::from(luck.is_some());
-                    let ending =
-                        self.make(chosen, depth, || graph.script_to(from).into_iter().chain(luck).collect());
+                    let depth = graph.depths[from] + usize::from(reseeded.is_some());
+                    let ending = self
+                        .make(chosen, depth, || graph.script_to(from).into_iter().chain(reseeded).collect());
                     match ending.fault.map(|fault| fault.reason) {
                         // The cone holds what `expect` and `fail` depend on, but not what other errors do.
                         Some(reason) => {
@@ -124,7 +124,7 @@ impl Walker<'_> {
                         }
                         None => {
                             let to = *nodes.entry(cone.key(self.engine.state())).or_insert(graph.len());
-                            let edge = Edge { from, to, luck, chosen };
+                            let edge = Edge { from, to, reseeded, chosen };
                             if to == graph.len() {
                                 graph.updates.push(edge);
                                 graph.depths.push(depth + 1);
@@ -137,20 +137,20 @@ impl Walker<'_> {
                             graph.edges.extend((self.goal.is_some() && to != from).then_some(edge));
                         }
                     }
-                    if luck.is_some() { self.engine.restore(&state) } else { self.engine.take_back() }
+                    if reseeded.is_some() { self.engine.restore(&state) } else { self.engine.take_back() }
                 }
             }
         }
         graph
     }
 
-    /// The days never end, so a search that is to end must see when a deadline has passed.
+    /// `morning` always gives a new state, so the search ends only if it notices that a deadline has passed.
     fn is_too_late(&mut self, context: TargetContext) -> bool {
         self.seen.work += 2 * context.model.rules.len() as u64;
-        context.refuted_by(&Bounds::from(context.model, self.engine.view(), None)).is_some()
+        context.refuted_by(&Bounds::from(context.model, self.engine.view(), &[])).is_some()
     }
 
-    /// Plays for `work` moves, or until `done` says so, with habits that the seed decides: some moves are
+    /// Plays for `work` moves, or until `done` says so, with a bias that the seed decides: some moves are
     /// never made and some many times over, which gets further than even odds do. Gives what was played.
     pub fn play_randomly(
         &mut self,
@@ -165,7 +165,8 @@ impl Walker<'_> {
         let (limit, mut script) = (self.seen.work + work, Vec::new());
         self.engine.restore(start);
         self.seen.work += 16 + start.cells.weight() as u64 / 256;
-        // The first plays leave the dice alone, so that a flaw that needs no luck is shown without any.
+        // The first plays leave the dice alone, so that a defect that needs no `reseed` gets a script
+        // without one.
         let reseeds = seed % 4 == 3 || seed as u32 >= 32;
         if reseeds {
             self.play(Move::Reseed(seed), &mut script);
@@ -209,7 +210,7 @@ impl Walker<'_> {
 
 /// The moves that one play makes at all, each with the most times that it makes it in a row.
 fn habits(moves: &[Move], seed: u64, dice: &mut UnsavedRng) -> Vec<(Move, u64)> {
-    // In 64ths, how many of a kind of move are left out. The first play is steady: it leaves out none.
+    // In 64ths, how many of a kind of move are left out. The first play leaves out none.
     let is_steady = seed as u32 == 0;
     let mut left_out = || if is_steady { 0 } else { [0, 0, 0, 4, 32, 32, 56, 63][dice.below(8) as usize] };
     let (of_actions, of_jobs, of_offers) =

@@ -1,12 +1,10 @@
-//! What a search can be aimed at, and the proofs by analysis that it can never be met.
+//! What a search can look for, and the proofs by analysis that it can never be met.
 
 use super::bounds::Bounds;
 use super::model::{Model, RuleNumber, Starter};
-
 use super::walker::{Defect, Observations};
-use crate::content::{Entity, Expr, Id, Invariant, Path, Profile, RuleId, WriteKind};
-use crate::engine::may_fault;
-use crate::engine::{Move, Ranges, View};
+use crate::content::{Entity, Expr, Id, Invariant, Offer, Path, Profile, RuleId, WriteKind};
+use crate::engine::{Move, Ranges, View, may_fault};
 use crate::language::Stored;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,10 +16,10 @@ pub enum Target {
     Goal,
 }
 
-/// The most offers that are tested, one by one, for whether an aim can do without them.
+/// The most offers that are tested for whether a target can be reached without them.
 const OFFERS: usize = 48;
 
-/// An aim within its world.
+/// A target, with the model and the goal that give it meaning.
 #[derive(Clone, Copy)]
 pub struct TargetContext<'a, 'c> {
     pub target: Target,
@@ -78,23 +76,21 @@ impl<'a> TargetContext<'a, '_> {
     }
 
     /// Like [`Self::refuted_by`], and it also adds up the prices of the offers that it cannot do without.
-    pub fn refuted_from(self, view: View, moves: &[Move]) -> Option<String> {
-        let (content, bounds) = (self.model.content, Bounds::from(self.model, view, None));
-        if let Some(proof) = self.refuted_by(&bounds) {
+    pub fn refuted_with_prices(self, bounds: &Bounds, moves: &[Move]) -> Option<String> {
+        let content = self.model.content;
+        if let Some(proof) = self.refuted_by(bounds) {
             return Some(proof);
         }
         let mut bills = indexmap::IndexMap::<Id<Profile>, (f64, Vec<&str>)>::new();
         let offers = moves
             .iter()
             .filter_map(|it| if let Move::Rule(RuleId::Buy(offer)) = it { Some(*offer) } else { None });
-        for offer in offers.filter(|&it| bounds.can_fire(RuleId::Buy(it))).take(OFFERS) {
-            let without = Bounds::from(self.model, view, Some(RuleId::Buy(offer).into()));
-            if self.refuted_by(&without).is_some() {
-                let (sum, names) = bills.entry(content[offer].profile).or_default();
-                *sum += without.lowest_price(offer);
-                names.push(content.name(offer));
-            }
-        }
+        let offers: Vec<_> = offers.filter(|&it| bounds.can_fire(RuleId::Buy(it))).take(OFFERS).collect();
+        self.find_needed(bounds.view(), &offers, &mut |offer, price| {
+            let (sum, names) = bills.entry(content[offer].profile).or_default();
+            *sum += price;
+            names.push(content.name(offer));
+        });
         bills.into_iter().find_map(|(profile, (sum, names))| {
             let unspent = profile.at(Stored::Unspent);
             let is_refilled = self.model.writers(unspent).any(|(_, _, write)| write.kind == WriteKind::Set);
@@ -107,5 +103,22 @@ impl<'a> TargetContext<'a, '_> {
                 )
             })
         })
+    }
+
+    /// Gives `found` each offer without which the target is ruled out, and its lowest price. Few are needed,
+    /// so they are banned a half at a time.
+    fn find_needed(self, view: View, offers: &[Id<Offer>], found: &mut impl FnMut(Id<Offer>, f64)) {
+        if offers.is_empty() {
+            return;
+        }
+        let banned: Vec<_> = offers.iter().map(|&offer| RuleId::Buy(offer).into()).collect();
+        let without = Bounds::from(self.model, view, &banned);
+        match (self.refuted_by(&without), offers) {
+            (None, _) => {}
+            (Some(_), &[offer]) => found(offer, without.lowest_price(offer)),
+            (Some(_), _) => {
+                offers.chunks(offers.len().div_ceil(2)).for_each(|half| self.find_needed(view, half, found))
+            }
+        }
     }
 }

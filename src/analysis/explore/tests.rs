@@ -74,7 +74,7 @@ fn stays_within_bounds(world: &mut TestWorld, tamper: fn(&mut Model)) -> Result<
     let (content, start) = (world.content.clone(), world.engine.clone());
     let mut model = Model::new(&content, start.view());
     tamper(&mut model);
-    let bounds = Bounds::from(&model, start.view(), None);
+    let bounds = Bounds::from(&model, start.view(), &[]);
     let ranges: Vec<_> = world.paths().into_iter().map(|path| (path, bounds.path(path))).collect();
     visit_states(world, |engine, _| {
         ranges.iter().try_for_each(|&(path, range)| match engine.view().read(path) {

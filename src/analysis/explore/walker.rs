@@ -118,7 +118,7 @@ impl<'a> Walker<'a> {
     pub fn other_outcome(&mut self, attempt: Move) -> Option<(bool, Move)> {
         let Move::Rule(RuleId::Attempt(profile, challenge)) = attempt else { return None };
         let succeeds = |walker: &mut Self| {
-            // It is the hook of a success that can fail.
+            // An error here comes from the challenge's hook, so the roll succeeded.
             let failed = walker.run(attempt).fault.is_some();
             let success = failed || walker.engine.view().flag(profile.of(challenge, Stored::AttemptSuccess));
             walker.engine.take_back();

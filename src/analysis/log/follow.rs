@@ -37,7 +37,7 @@ impl Following {
         Self { root, tip: root, ..Self::new(self.path, session) }
     }
 
-    /// Gives the news that a user should hear of, if there is any.
+    /// Gives a message for the user, if there is one.
     pub fn receive(&mut self, session: &mut Session, updates: Vec<FileUpdate>) -> Option<String> {
         let (origin, branch, newest) =
             (session.cursor(), session.timeline().tip(), session.timeline().newest());

@@ -96,7 +96,8 @@ impl Plan {
         Ok(runs.into_iter().collect::<Result<Vec<_>, _>>().map(|runs| self.sum_up(&runs)))
     }
 
-    /// One run as commands, each with its line for a script. From a state they start with its `reseed`; a new world needs [`Self::seed_of`].
+    /// One run as commands, each with its line for a script. From a state they start with its `reseed`; a
+    /// new world needs [`Self::seed_of`].
     pub fn script_of(&self, run: usize, progress: &ProgressHandle) -> Vec<(CompiledCommand, String)> {
         let (moves, engine) = (&Moves::new(&self.content), &mut self.engine(progress));
         let mut player = Player::new(self, moves, engine);

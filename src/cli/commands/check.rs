@@ -126,7 +126,8 @@ fn is_content(world: &World, path: &Path) -> bool {
             && disk::real_path(path).starts_with(disk::real_path(world.folder()))
 }
 
-/// Goes by the extension and, if that says nothing, by the text. A file that cannot be read is reported as a save.
+/// Goes by the extension and, if that says nothing, by the text. A file that cannot be read is reported as
+/// a save.
 fn is_log(file: &Path) -> bool {
     let reads_as_script =
         || disk::read(file, crate::limits::FILE_BYTES).is_ok_and(|it| Format::of(&it.text) == Format::Script);

@@ -1,4 +1,4 @@
-//! Words a reply as one JSON object, for a program at the other end of a pipe.
+//! Formats a reply as one JSON object, for a program at the other end of a pipe.
 
 use serde::Serialize;
 use serde_json::{Value as Json, json};

@@ -1,4 +1,4 @@
-//! Words a reply for a person who reads a script's output.
+//! Formats a reply for a person who reads a script's output.
 
 use crate::cli::output::Out;
 use crate::diagnostic::Result;

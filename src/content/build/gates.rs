@@ -10,7 +10,7 @@ use crate::language::{Derived, Holder, Kind, Stored};
 use crate::limits;
 use crate::text::quote;
 
-/// The most gates that one look at a gate may lead to.
+/// The most gates that evaluating one gate may evaluate in turn.
 const REACH: usize = 10_000;
 
 /// A gate may read whether a job is on offer or an offer is ready, and so their gates. Refuses chains of
@@ -24,7 +24,7 @@ pub fn check_chains(content: &Content, problems: &mut Problems) {
     }
 }
 
-/// The designer's gates that reading this path works out.
+/// The `requires` expressions that reading this path evaluates.
 fn gates_behind(content: &Content, path: AnyPath) -> Vec<&Expr> {
     let guards = DerivedValue::of(path).and_then(DerivedValue::rule).map(|id| &content.rule(id).0.guards);
     guards

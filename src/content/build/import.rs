@@ -57,12 +57,12 @@ fn target(text: Word, names: &[String]) -> Result<Vec<Piece>, SpanError> {
     Ok(pieces)
 }
 
-/// Checks all of `to` that does not depend on what fills its holes.
+/// Checks all of `to` that does not depend on the values of its `{name}` placeholders.
 fn check_target(resolver: Resolver, text: Word) -> Result<(), SpanError> {
     let filled = text.text.replace(['{', '}'], "_");
     let syntax = expression::parse(&filled)?;
     let Term::Path(segments) = syntax.term else { return Err(text.error("`to` is not a path")) };
-    // A hole at the start may turn out to be a scope as well as a profile.
+    // A placeholder at the start may turn out to be a scope as well as a profile.
     let scope_field = text.text.starts_with('{')
         && segments.len() == 2
         && crate::language::Field::find(crate::language::Holder::Scope, segments[1].name.text).is_some();

@@ -4,34 +4,35 @@ use super::Builder;
 use crate::content::format::records;
 use crate::content::format::scalars::Formula;
 use crate::content::format::shape::{At, Given};
-use crate::content::rules;
-use crate::content::{Board, Content, Context, Deed, DeedRef, Id, Job, Quantity, Resolver, Slot, Template};
+use crate::content::{
+    BoardDefinition, Content, Context, Deed, DeedDefinition, DeedRef, Id, Job, JobDefinition, Quantity,
+    Resolver, SlotDefinition, Template, rules,
+};
 use crate::language::{Scope, Stored, WorkState};
 
 impl Builder<'_> {
     pub(super) fn jobs(&mut self, content: &mut Content) {
         content.deeds = self.each(|file| &file.deeds, Self::deed);
         content.jobs = self.each(|file| &file.jobs, Self::job);
-        content.boards =
-            self.each(
-                |file| &file.boards,
-                |builder, id, board| {
-                    let (scope, apply) = (
-                        board.scope.chosen().unwrap_or(Scope::Own),
-                        builder.hook(id, &board.apply, Context::Game),
-                    );
-                    let (total, refill) = (id.at(Stored::Total), board.refill.cloned().unwrap_or(true));
-                    content.slots.extend(builder.catalog.slots(id).map(|slot| Slot {
-                        hand_in: rules::hand_in_post(slot, scope, total, refill, apply),
-                    }));
-                    Board {
-                        keep: board.keep.int().unwrap_or(1),
-                        auto: board.auto.cloned().unwrap_or(false),
-                        scope,
-                        templates: board.posts.list().iter().filter_map(|it| builder.template(it)).collect(),
-                    }
-                },
-            );
+        content.boards = self.each(
+            |file| &file.boards,
+            |builder, id, board| {
+                let (scope, apply) = (
+                    board.scope.chosen().unwrap_or(Scope::Own),
+                    builder.hook(id, &board.apply, Context::Game),
+                );
+                let (total, refill) = (id.at(Stored::Total), board.refill.cloned().unwrap_or(true));
+                content.slots.extend(builder.catalog.slots(id).map(|slot| SlotDefinition {
+                    hand_in: rules::hand_in_post(slot, scope, total, refill, apply),
+                }));
+                BoardDefinition {
+                    keep: board.keep.int().unwrap_or(1),
+                    auto: board.auto.cloned().unwrap_or(false),
+                    scope,
+                    templates: board.posts.list().iter().filter_map(|it| builder.template(it)).collect(),
+                }
+            },
+        );
         for (id, job) in self.catalog.ids().zip(&content.jobs) {
             if let Some(deed) = job.deed {
                 content.deeds[deed.kind.index()].jobs.push(id);
@@ -47,7 +48,7 @@ impl Builder<'_> {
         }
     }
 
-    fn deed(&mut self, id: Id<Deed>, written: &At<records::Deed>) -> Deed {
+    fn deed(&mut self, id: Id<Deed>, written: &At<records::Deed>) -> DeedDefinition {
         let evidence = written.evidence.pairs().iter().filter_map(|(param, proof)| {
             let param = self.resolve(param, Context::Game, |resolver, name| {
                 (name.text != "*").then(|| resolver.param(id, name)).transpose()
@@ -55,7 +56,7 @@ impl Builder<'_> {
             let proof = self.expression(proof, Context::Game, Resolver::number);
             param.zip(proof)
         });
-        Deed { evidence: evidence.collect(), ..Deed::default() }
+        DeedDefinition { evidence: evidence.collect(), ..DeedDefinition::default() }
     }
 
     fn deed_ref(&mut self, kind: &Given<String>, param: &Given<String>) -> Option<DeedRef> {
@@ -66,7 +67,7 @@ impl Builder<'_> {
         Some(DeedRef { kind, param })
     }
 
-    fn job(&mut self, id: Id<Job>, job: &At<records::Job>) -> Job {
+    fn job(&mut self, id: Id<Job>, job: &At<records::Job>) -> JobDefinition {
         if let Some(param) = job.param.get().filter(|_| job.kind.is_absent()) {
             self.problems.add(param.place, "a `param` needs a `kind`");
         }
@@ -74,7 +75,7 @@ impl Builder<'_> {
         let (scope, group) = (job.scope.chosen().unwrap_or(Scope::Own), self.given_id(&job.group));
         let [money, rep] = [&job.money, &job.rep].map(|reward| reward.int().unwrap_or(0));
         let authored = self.authored(id, &job.requires, &job.apply, Context::Game);
-        Job {
+        JobDefinition {
             deed: self.deed_ref(&job.kind, &job.param),
             need: job.need.int().unwrap_or(i64::from(!job.kind.is_absent())),
             money,

@@ -18,14 +18,12 @@ use super::format::problems::Problems;
 use super::format::records::File;
 use super::format::scalars::Names;
 use super::format::shape::{At, Given, Pairs};
-use super::rules;
 use super::{
-    Catalog, Cells, Content, Context, Entity, Expr, Guard, Hook, HookLine, Id, Named, Path, Place, Resolver,
-    Test, Unmet, Watchers, Wording,
+    Action, ActionDefinition, Catalog, Cells, Content, Context, Entity, Expr, Guard, Hook, HookDefinition,
+    HookLine, Id, InvariantDefinition, Named, Path, Place, Resolver, Test, Unmet, Watchers, Wording, rules,
 };
 use crate::diagnostic::{Diagnostic, Error, Result, Source, SpanError};
-use crate::language::check_id;
-use crate::language::{Kind, Line, Reason, Scope, Stored, Symbol, Value, Word};
+use crate::language::{Kind, Line, Reason, Scope, Stored, Symbol, Value, Word, check_id};
 use crate::limits;
 use crate::text::quote;
 
@@ -67,7 +65,7 @@ struct Builder<'a> {
     /// Files that did not parse. Whatever they declare is unknown for now.
     unreadable: Vec<usize>,
     start: Cells,
-    hooks: Vec<Hook>,
+    hooks: Vec<HookDefinition>,
 }
 
 /// The entries of one section, from all files.
@@ -102,10 +100,10 @@ impl<'a> Builder<'a> {
     }
 
     /// Builds each entry of a section, given its id.
-    fn each<W: 'a, T>(
+    fn each<W: 'a, K, T>(
         &mut self,
         pick: fn(&File) -> &Given<Vec<At<W>>>,
-        mut build: impl FnMut(&mut Self, Id<T>, &'a At<W>) -> T,
+        mut build: impl FnMut(&mut Self, Id<K>, &'a At<W>) -> T,
     ) -> Vec<T> {
         (0..).zip(self.all(pick)).map(|(number, written)| build(self, Id::new(number), written)).collect()
     }
@@ -121,7 +119,7 @@ impl<'a> Builder<'a> {
         }
         content.actions = self.each(
             |file| &file.actions,
-            |builder, id, action| super::Action {
+            |builder, id: Id<Action>, action| ActionDefinition {
                 weight: action.weight.int().unwrap_or(1) as u64,
                 rule: rules::action(builder.authored(id, &action.requires, &action.apply, Context::Game)),
             },
@@ -129,7 +127,7 @@ impl<'a> Builder<'a> {
         content.morning = rules::morning();
         let holds = self.all(|file| &file.invariants).filter_map(|it| it.holds.get());
         let holds = holds.filter_map(|text| self.expression(text, Context::Game, Resolver::condition));
-        content.invariants = holds.map(|holds| super::Invariant { holds }).collect();
+        content.invariants = holds.map(|holds| InvariantDefinition { holds }).collect();
     }
 
     /// Sets a starting value. One that is missing leaves the cell at 0.
@@ -140,7 +138,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Resolves the text of a JSON string, and reports a slip at its place within that string.
+    /// Resolves the text of a JSON string, and reports an error at its place within that string.
     fn resolve<T>(
         &mut self,
         text: &At<String>,
@@ -243,7 +241,7 @@ impl<'a> Builder<'a> {
             Some(HookLine { op, text: line.command.text.into(), place: text.place })
         };
         let lines = written.list().iter().filter_map(compile).collect();
-        self.hooks.push(Hook { owner: owner.into(), lines });
+        self.hooks.push(HookDefinition { owner: owner.into(), lines });
         Id::new(self.hooks.len() as u32 - 1)
     }
 

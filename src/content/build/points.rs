@@ -3,15 +3,16 @@
 use super::Builder;
 use crate::content::format::records::{self, OfferKind};
 use crate::content::format::shape::{At, Given};
-use crate::content::rules;
 use crate::content::{
-    Attribute, Challenge, Content, Context, Goods, Id, Milestone, Offer, Profile, Tested, Training, Trait,
+    Attribute, AttributeDefinition, Challenge, ChallengeDefinition, Content, Context, Goods, Id, Milestone,
+    MilestoneDefinition, Offer, OfferDefinition, Profile, Tested, Training, TrainingDefinition, Trait,
+    TraitDefinition, rules,
 };
 use crate::language::Stored;
 use crate::limits;
 use crate::text::quote;
 
-/// Stands in for a name that did not resolve.
+/// A placeholder for a name that did not resolve.
 fn or_any<T>(id: Option<Id<T>>) -> Id<T> {
     id.unwrap_or(Id::new(0))
 }
@@ -21,7 +22,7 @@ impl Builder<'_> {
         content.attributes = self.attributes();
         content.trainings = self.each(
             |file| &file.trainings,
-            |builder, _, training| Training {
+            |builder, _: Id<Training>, training| TrainingDefinition {
                 attribute: or_any(builder.given_id(&training.attribute)),
                 difficulty: training.difficulty.int().unwrap_or(1),
                 default_penalty: training.default_penalty.int(),
@@ -30,7 +31,7 @@ impl Builder<'_> {
         );
         content.traits = self.each(
             |file| &file.traits,
-            |builder, _, written| Trait {
+            |builder, _: Id<Trait>, written| TraitDefinition {
                 limitation: written.limitation.cloned().unwrap_or(false),
                 modifiers: written
                     .modifiers
@@ -58,16 +59,16 @@ impl Builder<'_> {
         }
     }
 
-    fn attributes(&mut self) -> Vec<Attribute> {
+    fn attributes(&mut self) -> Vec<AttributeDefinition> {
         let mut attributes = self.each(
             |file| &file.attributes,
-            |builder, _, written| {
+            |builder, _: Id<Attribute>, written| {
                 builder.one_of_two(
                     written.place,
                     ("default", &written.default),
                     ("follows", &written.follows),
                 );
-                Attribute {
+                AttributeDefinition {
                     follows: builder.given_id(&written.follows),
                     price: written.price.int(),
                     followers: Vec::new(),
@@ -94,12 +95,12 @@ impl Builder<'_> {
         attributes
     }
 
-    fn milestone(&mut self, id: Id<Milestone>, written: &At<records::Milestone>) -> Milestone {
+    fn milestone(&mut self, id: Id<Milestone>, written: &At<records::Milestone>) -> MilestoneDefinition {
         if let Some(receipts) = written.receipts.get().filter(|receipts| receipts.is_empty()) {
             self.problems.add(receipts.place, "`receipts` needs at least one profile");
         }
         let points = written.points.int().unwrap_or(0);
-        Milestone {
+        MilestoneDefinition {
             points,
             receipts: self.distinct_ids(&written.receipts),
             award: rules::award(
@@ -110,10 +111,10 @@ impl Builder<'_> {
         }
     }
 
-    fn challenge(&mut self, id: Id<Challenge>, written: &At<records::Challenge>) -> Challenge {
+    fn challenge(&mut self, id: Id<Challenge>, written: &At<records::Challenge>) -> ChallengeDefinition {
         self.one_of_two(written.place, ("training", &written.training), ("attribute", &written.attribute));
         let attribute = or_any(self.given_id(&written.attribute));
-        Challenge {
+        ChallengeDefinition {
             tested: self.given_id(&written.training).map_or(Tested::Attribute(attribute), Tested::Training),
             modifier: written.modifier.int().unwrap_or(0),
             attempt: rules::attempt(id),
@@ -121,7 +122,12 @@ impl Builder<'_> {
         }
     }
 
-    fn offer(&mut self, id: Id<Offer>, written: &At<records::Offer>, content: &mut Content) -> Offer {
+    fn offer(
+        &mut self,
+        id: Id<Offer>,
+        written: &At<records::Offer>,
+        content: &mut Content,
+    ) -> OfferDefinition {
         let profile = self.given_id::<Profile>(&written.profile);
         if let Some(profile) = profile {
             content.profiles[profile.index()].offers.push(id);
@@ -144,7 +150,7 @@ impl Builder<'_> {
             needs_downtime: written.needs_downtime.cloned().unwrap_or(true),
             reopens: self.distinct_ids(&written.reopens),
         };
-        Offer {
+        OfferDefinition {
             profile,
             goods,
             buy: rules::buy(sale, self.authored(id, &written.requires, &written.apply, Context::Profile)),

@@ -4,7 +4,8 @@ use super::{Builder, single};
 use crate::content::format::records;
 use crate::content::format::shape::At;
 use crate::content::{
-    Attribute, Capacity, Content, Id, LevelRules, Profile, Skill, SkillRules, Training, Trait,
+    Attribute, AttributeDefinition, Capacity, Content, Id, LevelRules, Profile, ProfileDefinition, Skill,
+    SkillRules, Training, Trait,
 };
 use crate::language::{Stored, Vital};
 use crate::limits;
@@ -30,7 +31,7 @@ impl Builder<'_> {
                     Some(training)
                 });
                 let authored = [written.max_hp.int(), written.max_energy.int()];
-                Profile {
+                ProfileDefinition {
                     npc: written.npc.cloned().unwrap_or(false),
                     capacities: [0, 1]
                         .map(|vital| authored[vital].map_or(capacities[vital], Capacity::Authored)),
@@ -101,12 +102,12 @@ impl Builder<'_> {
         self.starts(id.at(Stored::Xp), written.xp.int());
     }
 
-    /// An attribute takes the first score found up its chain of leaders: the profile's own, or a default.
+    /// An attribute takes the first score found along its chain of `follows`: the profile's own, or a default.
     fn scores(
         &mut self,
         id: Id<Profile>,
         written: &records::Profile,
-        attributes: &[Attribute],
+        attributes: &[AttributeDefinition],
         defaults: &[Option<i64>],
     ) {
         let mut scores = defaults.to_vec();

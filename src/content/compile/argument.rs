@@ -9,7 +9,7 @@ use crate::language::{Kind, Value, Word, check_id};
 pub enum Argument<'a> {
     /// A piece of a line, or an id.
     Word(Word<'a>),
-    /// A name that is taken to the letter, quotes and all.
+    /// A name that is taken verbatim, quotes and all.
     Text(&'a str),
     /// `KIND[:PARAM]`.
     Deed(&'a str, Option<&'a str>),

@@ -27,7 +27,7 @@ impl Resolver<'_> {
         self.op_within(call, 0)
     }
 
-    /// `set` of a known path, to the value that `text` spells.
+    /// `set` of a known path, to the expression in `text`.
     pub fn set(self, path: Path, text: Word) -> Result<CompiledCommand, SpanError> {
         let target = Expr::of_path(self.catalog, path.into());
         let op = self.build(GameVerb::Set, text, &[Argument::Expr(&target), Argument::Word(text)], 0)?;

@@ -114,7 +114,7 @@ impl<'a> Resolver<'a> {
         Ok(expr)
     }
 
-    /// A number to add to `target`, which `written` spells.
+    /// A number to add to `target`, which is written as `written`.
     pub(super) fn addend_for(
         self,
         target: PathRef<Field>,
@@ -203,7 +203,7 @@ pub(super) fn settable(path: PathRef<Field>, text: Word) -> Result<PathRef, Span
     check_settable(path.without_me().field, text).map(|field| path.with(field))
 }
 
-/// Code can give a number that no text spells.
+/// Code can give a number that cannot be typed, such as NaN.
 pub(super) fn finite(value: Value) -> Result<Value, SpanError> {
     match value {
         Value::Float(x) if !x.is_finite() => {

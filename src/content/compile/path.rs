@@ -132,7 +132,7 @@ impl Resolver<'_> {
     }
 }
 
-/// The holder, field name and keys that segments spell, going by their shape alone.
+/// The holder, field name and keys that the segments name, going by their shape alone.
 fn shape<'t>(segments: &[Segment<'t>]) -> Option<(Holder, Word<'t>, [Option<Word<'t>>; 2])> {
     let by_word = |segment: &Segment, in_profile: bool| {
         let fits = |it: &&Holder| it.word() == Some(segment.name.text) && it.keys().1.is_some() == in_profile;

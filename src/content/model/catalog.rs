@@ -1,18 +1,14 @@
 //! Every name in a world, and the index that stands for it.
 
-use std::cmp::Ordering;
-use std::fmt;
-use std::hash::{Hash, Hasher};
-use std::marker::PhantomData;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use strum::EnumCount;
 
-use crate::content::{Board, Deed, Skill, Slot};
+use super::id::Named;
+use crate::content::{Board, Deed, Id, Skill, Slot};
 use crate::diagnostic::{Site, Source};
-use crate::language::normal_form;
-use crate::language::{Kind, Symbol, Type};
+use crate::language::{Kind, Symbol, Type, normal_form};
 use crate::text::suggest;
 
 /// A span of bytes in one content file.
@@ -26,62 +22,6 @@ pub struct Place {
 impl Place {
     pub fn site(self, sources: &[Source]) -> Site {
         sources[self.file as usize].site(self.start as usize..self.end as usize)
-    }
-}
-
-/// A type whose values have ids.
-pub trait Named {
-    const KIND: Kind;
-}
-
-/// The position of one `T` in its section. It is valid only for the content that gave it out.
-pub struct Id<T>(u32, PhantomData<fn() -> T>);
-
-impl<T> Id<T> {
-    pub const fn new(number: u32) -> Self {
-        Self(number, PhantomData)
-    }
-
-    pub fn number(self) -> u32 {
-        self.0
-    }
-
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-// Derives would ask the same of `T`.
-impl<T> Copy for Id<T> {}
-impl<T> Clone for Id<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-impl<T> Eq for Id<T> {}
-impl<T> PartialEq for Id<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
-    }
-}
-impl<T> Ord for Id<T> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.0.cmp(&other.0)
-    }
-}
-impl<T> PartialOrd for Id<T> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-impl<T> Hash for Id<T> {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.0.hash(hasher);
-    }
-}
-impl<T> fmt::Debug for Id<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "#{}", self.0)
     }
 }
 
@@ -115,7 +55,7 @@ struct Names {
 /// Marks the number of a skill that is not learnable: the rest of it is its path's symbol.
 const UNLISTED: u32 = 1 << 31;
 
-/// All that is needed to resolve a name, and to spell one again.
+/// All that is needed to resolve a name, and to display one.
 #[derive(Debug, Default)]
 pub struct Catalog {
     names: [Names; Kind::COUNT],

@@ -2,26 +2,14 @@
 
 use std::ops::{Index, RangeInclusive};
 
-use crate::content::{Content, DeedRef, Entity, Expr, Guard, Id, Named, Op, Path, Place, Quantity, Rule};
-use crate::language::{Kind, Scope, Stored, Symbol, Vital};
-
-/// The `apply` of one entity.
-#[derive(Debug)]
-pub struct Hook {
-    pub owner: Entity,
-    pub lines: Vec<HookLine>,
-}
-
-/// One command of `apply`.
-#[derive(Debug)]
-pub struct HookLine {
-    pub op: Op,
-    pub text: String,
-    pub place: Place,
-}
+use crate::content::{
+    Action, Attribute, Board, Challenge, Content, Deed, DeedRef, Expr, Group, Guard, Hook, HookDefinition,
+    Id, Invariant, Job, Milestone, Offer, Path, Place, Profile, Quantity, Rule, Slot, Training, Trait,
+};
+use crate::language::{Scope, Stored, Symbol, Vital};
 
 #[derive(Debug, Default)]
-pub struct Attribute {
+pub struct AttributeDefinition {
     pub follows: Option<Id<Attribute>>,
     /// Those that follow it, directly or through others.
     pub followers: Vec<Id<Attribute>>,
@@ -29,7 +17,7 @@ pub struct Attribute {
 }
 
 #[derive(Debug)]
-pub struct Training {
+pub struct TrainingDefinition {
     pub attribute: Id<Attribute>,
     pub difficulty: i64,
     pub default_penalty: Option<i64>,
@@ -38,7 +26,7 @@ pub struct Training {
 }
 
 #[derive(Debug)]
-pub struct Trait {
+pub struct TraitDefinition {
     pub limitation: bool,
     pub modifiers: Vec<(Id<Training>, i64)>,
 }
@@ -52,7 +40,7 @@ pub enum Capacity {
 }
 
 #[derive(Debug)]
-pub struct Profile {
+pub struct ProfileDefinition {
     pub npc: bool,
     pub capacities: [Capacity; 2],
     /// The training slots that it owns.
@@ -62,7 +50,7 @@ pub struct Profile {
     pub offers: Vec<Id<Offer>>,
 }
 
-impl Profile {
+impl ProfileDefinition {
     pub fn capacity(&self, vital: Vital) -> Capacity {
         self.capacities[vital as usize]
     }
@@ -73,7 +61,7 @@ impl Profile {
 }
 
 #[derive(Debug)]
-pub struct Milestone {
+pub struct MilestoneDefinition {
     pub points: i64,
     pub receipts: Vec<Id<Profile>>,
     pub award: Rule,
@@ -88,7 +76,7 @@ pub enum Goods {
 }
 
 #[derive(Debug)]
-pub struct Offer {
+pub struct OfferDefinition {
     pub profile: Id<Profile>,
     pub goods: Goods,
     pub buy: Rule,
@@ -102,7 +90,7 @@ pub enum Tested {
 }
 
 #[derive(Debug)]
-pub struct Challenge {
+pub struct ChallengeDefinition {
     pub tested: Tested,
     pub modifier: i64,
     pub attempt: Rule,
@@ -143,7 +131,7 @@ pub struct LevelRules {
 }
 
 #[derive(Debug, Default)]
-pub struct Deed {
+pub struct DeedDefinition {
     /// By param; `None` is for work that names no param.
     pub evidence: Vec<(Option<Symbol>, Expr)>,
     pub jobs: Vec<Id<Job>>,
@@ -152,7 +140,7 @@ pub struct Deed {
 }
 
 #[derive(Debug)]
-pub struct Job {
+pub struct JobDefinition {
     pub deed: Option<DeedRef>,
     pub need: i64,
     pub money: i64,
@@ -180,7 +168,7 @@ pub struct Template {
 }
 
 #[derive(Debug)]
-pub struct Board {
+pub struct BoardDefinition {
     pub keep: i64,
     pub auto: bool,
     pub scope: Scope,
@@ -189,65 +177,49 @@ pub struct Board {
 
 /// A place for one post on a board.
 #[derive(Debug)]
-pub struct Slot {
+pub struct SlotDefinition {
     pub hand_in: Rule,
 }
 
 #[derive(Debug)]
-pub struct Action {
+pub struct ActionDefinition {
     pub weight: u64,
     pub rule: Rule,
 }
 
 #[derive(Debug)]
-pub struct Invariant {
+pub struct InvariantDefinition {
     pub holds: Expr,
 }
 
-/// Entities that are no more than a name.
-pub enum Var {}
-pub enum Skill {}
-pub enum Group {}
-
-/// What a profile's dice are for. Each purpose has its own stream.
-#[derive(Debug, Clone, Copy, strum::VariantNames)]
-#[strum(serialize_all = "lowercase")]
-pub enum Dice {
-    Chance,
-    Growth,
-    Kills,
-    Attempts,
-}
-
-macro_rules! named {
-    ($($type:ident $($section:ident)?),*) => {$(
-        impl Named for $type {
-            const KIND: Kind = Kind::$type;
-        }
-        $(impl Index<Id<$type>> for Content {
-            type Output = $type;
+macro_rules! sections {
+    ($($kind:ident $definition:ident $section:ident,)*) => {$(
+        impl Index<Id<$kind>> for Content {
+            type Output = $definition;
 
             #[inline]
-            fn index(&self, id: Id<$type>) -> &$type {
+            fn index(&self, id: Id<$kind>) -> &$definition {
                 &self.$section[id.index()]
             }
-        })?
+        }
     )*};
 }
 
-named! {
-    Var, Skill, Group, Slot slots, Dice, Attribute attributes, Training trainings, Trait traits, Profile profiles,
-    Milestone milestones, Offer offers, Challenge challenges, Deed deeds, Job jobs, Board boards,
-    Action actions, Invariant invariants
-}
-
-impl Index<Id<Hook>> for Content {
-    type Output = Hook;
-
-    #[inline]
-    fn index(&self, id: Id<Hook>) -> &Hook {
-        &self.hooks[id.index()]
-    }
+sections! {
+    Attribute AttributeDefinition attributes,
+    Training TrainingDefinition trainings,
+    Trait TraitDefinition traits,
+    Profile ProfileDefinition profiles,
+    Milestone MilestoneDefinition milestones,
+    Offer OfferDefinition offers,
+    Challenge ChallengeDefinition challenges,
+    Deed DeedDefinition deeds,
+    Job JobDefinition jobs,
+    Board BoardDefinition boards,
+    Slot SlotDefinition slots,
+    Action ActionDefinition actions,
+    Invariant InvariantDefinition invariants,
+    Hook HookDefinition hooks,
 }
 
 impl Goods {
@@ -263,7 +235,7 @@ impl Goods {
     }
 }
 
-impl Offer {
+impl OfferDefinition {
     pub fn holding(&self) -> Path {
         self.goods.holding(self.profile)
     }

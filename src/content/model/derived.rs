@@ -1,4 +1,4 @@
-//! The values that are worked out at each look, and the stored values that each depends on.
+//! The values that are computed on each read, and the stored values that each depends on.
 
 use crate::content::{
     AnyPath, Attribute, Board, Capacity, Challenge, Content, Expr, Guard, Id, Job, Offer, Path, Points,

@@ -2,7 +2,7 @@
 
 use crate::content::{AnyPath, Catalog, Id, PathRef, Place, Profile};
 use crate::language::expression::{Node, Term};
-use crate::language::{Field, Type};
+use crate::language::{Field, Type, Value};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operand {
@@ -33,7 +33,7 @@ pub struct Expr {
 }
 
 impl Expr {
-    /// An expression of one term, which `text` spells.
+    /// An expression of one term, written as `text`.
     pub fn of_term(text: String, term: Term<Operand>, ty: ExprType) -> Self {
         Self { root: Node { span: 0..text.len(), term }, text: text.into(), ty, place: None }
     }
@@ -73,5 +73,18 @@ impl From<Type> for ExprType {
             Type::Name | Type::Word(_) => Self::Text,
             _ => Self::Number,
         }
+    }
+}
+
+/// A number in a command.
+#[derive(Debug, Clone)]
+pub enum Amount {
+    Fixed(Value),
+    Computed(Box<Expr>),
+}
+
+impl From<i64> for Amount {
+    fn from(n: i64) -> Self {
+        Self::Fixed(n.into())
     }
 }

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::content::{Catalog, Content, HookLine, Id, Named, Op, Path, Place, Test};
+use crate::content::{Catalog, Content, Effect, Id, Named, Op, Path, Place, Rule, Test};
 use crate::language::Kind;
 
 /// Any one named entity of the content.
@@ -53,13 +53,39 @@ pub type Writers = OnceLock<FxHashMap<Path, Vec<Writer>>>;
 /// Stands for `me` as the owner of a path in the index of writers.
 const ANYONE: u32 = u32::MAX;
 
+/// The `apply` of one entity.
+#[derive(Debug)]
+pub struct HookDefinition {
+    pub owner: Entity,
+    pub lines: Vec<HookLine>,
+}
+
+/// One command of `apply`.
+#[derive(Debug)]
+pub struct HookLine {
+    pub op: Op,
+    pub text: String,
+    pub place: Place,
+}
+
+impl Rule {
+    pub fn hook_lines<'c>(&'c self, content: &'c Content) -> impl Iterator<Item = &'c HookLine> {
+        self.effects
+            .iter()
+            .filter_map(
+                |effect| if let Effect::Hook(hook) = *effect { Some(&content[hook].lines) } else { None },
+            )
+            .flatten()
+    }
+}
+
 impl Content {
     /// Every line of every hook, with the thing that it belongs to.
     pub fn hook_lines(&self) -> impl Iterator<Item = (Entity, &HookLine)> {
         self.hooks.iter().flat_map(|hook| hook.lines.iter().map(|line| (hook.owner, line)))
     }
 
-    /// The hook lines that are there to write the value at `path`.
+    /// The hook lines whose purpose is to write the value at `path`.
     pub fn writers(&self, path: Path) -> impl Iterator<Item = &Writer> {
         let index = self.writers.get_or_init(|| {
             let mut index: FxHashMap<_, Vec<_>> = FxHashMap::default();

@@ -22,7 +22,7 @@ pub struct Mapping {
 }
 
 impl Mapping {
-    /// The path that `to` spells, with `key` filling its holes.
+    /// The path that `to` names, with `key` filling in its `{name}` placeholders.
     pub fn target<'a>(&'a self, key: impl Fn(usize) -> &'a str) -> String {
         let display = |piece: &'a Piece| match piece {
             Piece::Text(text) => text.as_str(),

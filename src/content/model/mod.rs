@@ -6,6 +6,7 @@ pub mod definitions;
 pub mod derived;
 pub mod expr;
 pub mod hooks;
+pub mod id;
 pub mod import;
 pub mod op;
 pub mod path;

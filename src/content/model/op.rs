@@ -1,9 +1,9 @@
 //! Game commands, compiled: every name is an id, so running one does no string work.
 
 use crate::content::{
-    AnyPath, Attribute, Board, Catalog, Deed, Expr, Id, Job, PathRef, Profile, Rule, RuleId, Skill,
+    Amount, AnyPath, Attribute, Board, Catalog, Deed, Expr, Id, Job, PathRef, Profile, Rule, RuleId, Skill,
 };
-use crate::language::{BoonClass, Derived, Field, Holder, Reason, Scope, Status, Symbol, Value, Vital};
+use crate::language::{BoonClass, Derived, Field, Holder, Reason, Scope, Status, Symbol, Vital};
 
 /// A profile as a command names it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -16,19 +16,6 @@ impl Who {
     #[inline]
     pub fn or(self, me: Option<Id<Profile>>) -> Option<Id<Profile>> {
         if let Self::Named(profile) = self { Some(profile) } else { me }
-    }
-}
-
-/// A number in a command.
-#[derive(Debug, Clone)]
-pub enum Amount {
-    Fixed(Value),
-    Computed(Box<Expr>),
-}
-
-impl From<i64> for Amount {
-    fn from(n: i64) -> Self {
-        Self::Fixed(n.into())
     }
 }
 

@@ -1,7 +1,8 @@
 //! The address of one value, with its names resolved.
 
-use super::catalog::{Catalog, Id, Named, Place};
-use crate::content::{Profile, Slot};
+use super::catalog::{Catalog, Place};
+use super::id::Named;
+use crate::content::{Id, Profile, Slot};
 use crate::language::{Derived, Field, Holder, Kind, Scope, Stored, Type};
 
 /// A field and the keys that its [`Holder`] asks for; a key that it does not ask for is 0.
@@ -11,6 +12,9 @@ pub struct Path<F = Stored> {
     pub owner: u32,
     pub item: u32,
 }
+
+/// Who `me` is, if anyone.
+pub type Me = Option<Id<Profile>>;
 
 /// The path of a stored or a derived value.
 pub type AnyPath = Path<Field>;

@@ -3,8 +3,10 @@
 use std::fmt;
 use std::ops::Deref;
 
-use super::catalog::{Catalog, Id, Named};
-use super::definitions::{Action, Board, Challenge, Deed, Group, Invariant, Job, Milestone, Offer, Profile};
+use super::catalog::Catalog;
+use super::id::{
+    Action, Board, Challenge, Deed, Group, Id, Invariant, Job, Milestone, Named, Offer, Profile,
+};
 use crate::language::Kind;
 
 /// A checked id; [`Rules::id`](crate::Rules::id) gives one.
@@ -38,7 +40,7 @@ macro_rules! ids {
         pub struct $type(&'static str);
 
         impl $type {
-            /// The id as content spells it.
+            /// The id as written in content.
             pub fn as_str(self) -> &'static str {
                 self.0
             }

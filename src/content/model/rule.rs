@@ -3,8 +3,8 @@
 //! The engine runs these. Explanations, wake-ups, the audit, previews and proofs read the same ones.
 
 use crate::content::{
-    Action, Amount, Attribute, Catalog, Challenge, Content, Expr, Hook, HookLine, Id, Job, Milestone, Offer,
-    Path, PathRef, Profile, Slot, Work,
+    Action, Amount, Attribute, Catalog, Challenge, Content, Expr, Hook, Id, Job, Milestone, Offer, Path,
+    PathRef, Profile, Slot, Work,
 };
 use crate::language::expression::Comparison;
 use crate::language::{Reason, WorkState};
@@ -158,15 +158,6 @@ impl Rule {
         self
     }
 
-    pub fn hook_lines<'c>(&'c self, content: &'c Content) -> impl Iterator<Item = &'c HookLine> {
-        self.effects
-            .iter()
-            .filter_map(
-                |effect| if let Effect::Hook(hook) = *effect { Some(&content[hook].lines) } else { None },
-            )
-            .flatten()
-    }
-
     /// The guards that say whether there is anything left to do, which come first.
     pub fn reuse_guards(&self) -> &[Guard] {
         &self.guards[..self.guards.iter().take_while(|guard| guard.refusal == Unmet::Reused).count()]
@@ -279,7 +270,7 @@ impl RuleId {
 
 impl Content {
     /// The rule, and who `me` is in it.
-    #[inline]
+    #[inline(always)]
     pub fn rule(&self, id: RuleId) -> (&Rule, Option<Id<Profile>>) {
         match id {
             RuleId::Do(action) => (&self[action].rule, None),

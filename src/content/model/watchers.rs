@@ -1,4 +1,4 @@
-//! For each stored value, what settling must look at again after a write to it.
+//! For each stored value, what settling must check again after a write to it.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::content::{Content, Expr, Id, Invariant, Job, Path, Profile, Slot, Work};
 use crate::language::{Derived, Holder, Stored};
 
-/// One thing that settling looks at. The order is the order of looking.
+/// One thing that settling checks. They are checked in this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Watcher {
     Boons,
@@ -123,7 +123,7 @@ impl Content {
         paths
     }
 
-    /// In the order of looking.
+    /// In the order in which they are checked.
     fn all_watchers(&self) -> Vec<Watcher> {
         let jobs = self.ids().map(Work::Job).filter(|&work| !self.evidence_for(work).is_empty());
         let has_posts_to_prove = self.all_evidence().next().is_some() && !self.boards.is_empty();

@@ -178,7 +178,7 @@ pub fn buy(sale: Sale, authored: Authored) -> Rule {
             Wording::Affordable(offer),
         )
         .set(offer.at(Stored::Purchased), true)
-        // A hook may have put the offer back on sale; what it cost before stays in the ledger.
+        // A hook may have put the offer back on sale; what it cost before moves to `spent_otherwise`.
         .add(profile.at(Stored::SpentOtherwise), Quantity::Cell(offer.at(Stored::Paid)))
         .set(offer.at(Stored::Paid), price.clone())
         .add(unspent, minus(number(0), price))

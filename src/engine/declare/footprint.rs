@@ -2,9 +2,8 @@
 
 use super::{Range, RuleKey};
 use crate::content::{
-    Amount, Content, DerivedValue, Expr, ExprNode, Guard, Id, Operand, Path, Profile, WriteKind,
+    Amount, Content, DerivedValue, Expr, ExprNode, Guard, Id, Me, Operand, Path, Profile, WriteKind,
 };
-use crate::engine::Me;
 use crate::language::expression::{Arithmetic, Function, Term};
 use crate::language::{Derived, Field, Holder, Type, Value};
 

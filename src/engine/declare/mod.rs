@@ -18,8 +18,8 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashSet;
 
-use super::{Me, View};
-use crate::content::{Content, Guard, Id, Op, Path, Profile, RuleId, Slot, Test, Watcher, Work};
+use super::View;
+use crate::content::{Content, Guard, Id, Me, Op, Path, Profile, RuleId, Slot, Test, Watcher, Work};
 use crate::language::{Holder, Stored};
 
 /// Names a rule of the content, or one that the engine runs by itself.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::content::{ExprNode, Operand};
 use crate::language::expression::{Arithmetic, Comparison, Function, Term};
-use crate::language::{Value, WorkState, round_down};
+use crate::language::{Value, round_down};
 
 /// With `low` above `high`, it holds no number.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -33,10 +33,9 @@ impl Range {
         match value {
             Value::Null => Self::NULL,
             Value::Bool(flag) => Self::exactly(u8::from(flag).into()),
-            Value::Text(text) => text
-                .as_str()
-                .parse::<WorkState>()
-                .map_or(Self::ANY, |state| Self::exactly((state as u8).into())),
+            Value::Text(text) => {
+                text.work_state().map_or(Self::ANY, |state| Self::exactly((state as u8).into()))
+            }
             number => number.as_float().filter(|x| x.abs() < EXACT).map_or(Self::ANY, Self::exactly),
         }
     }

@@ -1,9 +1,8 @@
 //! From how far each stored value can move, to how far everything that reads them can.
 
 use super::{Range, ValueSource};
-use crate::content::{AnyPath, Expr, ExprNode, Guard, Operand, Path, Test};
-use crate::engine::derived;
-use crate::engine::{Me, View};
+use crate::content::{AnyPath, DerivedValue, Expr, ExprNode, Guard, Me, Operand, Path, Test};
+use crate::engine::View;
 use crate::language::{Field, Stored};
 
 pub trait Ranges: Sized {
@@ -22,7 +21,7 @@ pub trait Ranges: Sized {
         let mut inputs = Vec::new();
         self.view().content.inputs(path, &mut inputs);
         if inputs.into_iter().any(|input| self.may_change(input)) {
-            derived::range(path.with(field).into(), self)
+            DerivedValue::from(path.with(field)).range(self)
         } else {
             self.view().read(path).map_or(Range::ANY, Range::of)
         }

@@ -25,7 +25,7 @@ impl<O: Observer> View<'_, O> {
         }
     }
 
-    /// `None` for the game's own play, an empty slot, or a post whose kind content lacks.
+    /// `None` for a job with no kind, an empty slot, or a post whose kind content lacks.
     #[inline]
     pub fn deed_of(&self, work: Work) -> Option<DeedRef> {
         match work {

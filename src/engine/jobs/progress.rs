@@ -1,4 +1,4 @@
-//! How work moves and is paid. Deeds and evidence are two tallies of the same work; `have` is the further.
+//! How work moves and is paid. Deeds and evidence both count the same work, and `have` is the higher count.
 
 use crate::content::{Amount, DeedRef, Guard, RuleId, Slot, Test, Work};
 use crate::engine::{Declarer, Event, Note, Observer, Outcome, Read, RuleKey, ValueSource, View};
@@ -86,7 +86,8 @@ impl<O: Observer> Step<'_, O> {
         self.move_to(work, i128::from(have) + i128::from(n - seen))
     }
 
-    /// Lets evidence raise the work, which puts it that much further ahead of the deeds.
+    /// Lets evidence raise the work, and adds the rise to `ahead`, the progress that no counted deed stands
+    /// behind.
     pub(in crate::engine) fn take_evidence(&mut self, work: Work) -> StepResult<()> {
         let Some(proven) = self.view().proven_gain(work)? else { return Ok(()) };
         let have = self.get(work.have());

@@ -1,4 +1,4 @@
-//! Written jobs: whether they are on offer, and the commands of the game's own play.
+//! Written jobs: whether they are on offer, and the commands by which a game moves them itself.
 
 use crate::content::{Id, Job, Work, WriteKind};
 use crate::engine::outcome::{CommandResult, StepResult};
@@ -17,7 +17,7 @@ impl<O: Observer> View<'_, O> {
 }
 
 impl<O: Observer> Step<'_, O> {
-    /// Deeds from before the job was taken will never be counted, so their evidence is not ahead of anything.
+    /// Deeds from before the job was taken will never be counted, so their evidence does not add to `ahead`.
     pub(in crate::engine) fn count_earlier_evidence(&mut self, id: Id<Job>) -> StepResult<()> {
         self.take_evidence(Work::Job(id))?;
         self.put(id.at(Stored::JobAhead), 0);

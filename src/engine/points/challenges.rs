@@ -60,7 +60,7 @@ impl<O: Observer> View<'_, O> {
         id: Id<Challenge>,
         is_possible: bool,
     ) {
-        // With no score, or with an error, working it out has said why.
+        // With no score, or with an error, the calculation has already added the explanation.
         let Ok(Some(target @ AttemptTarget { score, modifier })) = self.attempt_target(profile, id) else {
             return;
         };

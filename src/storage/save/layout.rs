@@ -2,7 +2,12 @@
 //!
 //! An object stands for one holder. It has the holder's saved fields under their names, then its parts.
 
+use std::sync::Arc;
+
+use serde_json::value::RawValue;
+
 use crate::content::{Board, Content, Id, Path, Work};
+use crate::engine::{Extra, State, UnknownData};
 use crate::language::{Holder, Kind, Scope, Stored};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -123,4 +128,10 @@ pub fn address_of(content: &Content, path: Path) -> Vec<String> {
         Some((name, _)) => parent.address(content, &[name, &node.key(content)]),
         None => node.address(content, &[path.field.name()]),
     }
+}
+
+/// Keeps JSON in the place of a value that it does not fit, as reading a save that held it there would.
+pub fn keep_unreadable(content: &Content, state: &mut State, path: Path, json: Box<RawValue>) {
+    let extra = Extra { json, cause: UnknownData::Misfit(path) };
+    Arc::make_mut(&mut state.lists.extras).insert(address_of(content, path), extra);
 }

@@ -1,7 +1,7 @@
 //! The save file: `{"format": "milepost", "version": 1, "state": …, "history": …}`.
 
 mod history;
-mod layout;
+pub(super) mod layout;
 mod reader;
 mod writer;
 
@@ -18,9 +18,9 @@ use serde_json::value::RawValue;
 use self::reader::{Key, Reader};
 use super::import::{Imported, import};
 use super::{disk, json};
-use crate::content::{Content, Path};
+use crate::content::Content;
 use crate::diagnostic::{Diagnostic, Error, Result, Source};
-use crate::engine::{Engine, Extra, State, UnknownData};
+use crate::engine::{Engine, State};
 use crate::language::{Line, Verb};
 use crate::limits;
 use crate::text::quote;
@@ -31,7 +31,7 @@ const VERSION: u64 = 1;
 pub const LOG_HINT: &str =
     "a log has one command on each line, such as `take supper`, and its name ends in .play";
 
-/// Fields that we do not know, kept to the letter.
+/// Fields that we do not know, kept verbatim.
 pub type Unknown = IndexMap<String, Box<RawValue>>;
 
 /// All of a save but its state.
@@ -183,12 +183,6 @@ fn corrupt(source: &Source, fault: &serde_json::Error) -> Error {
     Diagnostic::new(format!("{} is not a readable save: {cause}", source.name))
         .at(source.site(at..at + 1))
         .into()
-}
-
-/// Keeps JSON in the place of a value that it does not fit, as reading a save that held it there would.
-pub(super) fn keep_unreadable(content: &Content, state: &mut State, path: Path, json: Box<RawValue>) {
-    let extra = Extra { json, cause: UnknownData::Misfit(path) };
-    Arc::make_mut(&mut state.lists.extras).insert(layout::address_of(content, path), extra);
 }
 
 struct TopLevel<'r, 'c>(&'r mut Reader<'c>);

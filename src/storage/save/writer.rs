@@ -34,7 +34,8 @@ impl<'a> Writer<'a> {
         direct.map(|(keys, extra)| (keys[prefix.len()].as_str(), &extra.cause, &*extra.json)).collect()
     }
 
-    /// Writes values and then extras. A misfit takes its path's place until play gives that a value.
+    /// Writes values and then extras. A value of the wrong type is written back as it was, until play sets
+    /// that path.
     fn entries<M: SerializeMap>(
         self,
         map: &mut M,

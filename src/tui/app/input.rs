@@ -37,7 +37,8 @@ impl App {
             {
                 self.key(KeyEvent::new(key.code, key.modifiers - ALT_GR))
             }
-            // A terminal cannot tell Alt from an Esc that the next key followed quickly. In the prompt, Alt edits words.
+            // A terminal cannot tell Alt from an Esc that the next key followed quickly. In the prompt, Alt
+            // edits words.
             Event::Key(key)
                 if key.modifiers & ALT_GR == KeyModifiers::ALT
                     && (!self.prompt.is_open()

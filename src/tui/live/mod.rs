@@ -1,4 +1,4 @@
-//! The event loop on a real terminal. It draws only when there is news.
+//! The event loop on a real terminal. It draws only after an event.
 
 mod editor;
 mod sources;
@@ -89,18 +89,18 @@ impl Loop {
         self.ask_size()?;
         loop {
             self.queue.extend(self.inbox.try_iter());
-            if self.queue.iter().any(|news| matches!(news, LoopEvent::End)) {
+            if self.queue.iter().any(|loop_event| matches!(loop_event, LoopEvent::End)) {
                 return Ok(());
             }
-            let Some(news) = self.queue.pop_front() else {
+            let Some(loop_event) = self.queue.pop_front() else {
                 match self.inbox.recv_timeout(HEARTBEAT) {
-                    Ok(news) => self.queue.push_back(news),
+                    Ok(loop_event) => self.queue.push_back(loop_event),
                     Err(_) if io::stdin().is_terminal() => {}
                     Err(_) => return Ok(()),
                 }
                 continue;
             };
-            if let Some(scene) = self.work(app, news)? {
+            if let Some(scene) = self.work(app, loop_event)? {
                 self.scene = scene;
                 self.terminal.draw(self.scene.cursor, |buffer| paint::paint(&self.scene, buffer))?;
             }
@@ -131,9 +131,9 @@ impl Loop {
         Ok(())
     }
 
-    /// Lets the app take the news on another thread, while this one shows progress and listens for Esc.
-    /// No scene is made while more news is waiting.
-    fn work(&mut self, app: &mut App, news: LoopEvent) -> io::Result<Option<Scene>> {
+    /// Lets the app handle the event on another thread, while this one shows progress and listens for Esc.
+    /// No scene is made while more events are waiting.
+    fn work(&mut self, app: &mut App, loop_event: LoopEvent) -> io::Result<Option<Scene>> {
         let progress = app.session.progress().clone();
         progress.reset();
         let (wants_scene, recorder) = (self.queue.len().is_multiple_of(64), &mut self.recorder);
@@ -142,7 +142,7 @@ impl Loop {
             std::thread::Builder::new().stack_size(crate::limits::STACK_BYTES).spawn_scoped(
                 scope,
                 move || {
-                    take(app, news, recorder);
+                    take(app, loop_event, recorder);
                     let _ = done.send(wants_scene.then(|| app.scene()));
                 },
             )?;
@@ -161,7 +161,7 @@ impl Loop {
                 });
                 if interruption.is_some()
                     || drawn.is_err()
-                    || self.queue.iter().any(|news| matches!(news, LoopEvent::End))
+                    || self.queue.iter().any(|loop_event| matches!(loop_event, LoopEvent::End))
                 {
                     progress.stop();
                 }
@@ -171,8 +171,8 @@ impl Loop {
     }
 }
 
-fn take(app: &mut App, news: LoopEvent, recorder: &mut Recorder) {
-    match news {
+fn take(app: &mut App, loop_event: LoopEvent, recorder: &mut Recorder) {
+    match loop_event {
         LoopEvent::Input(event) => app.handle(event),
         LoopEvent::Content(sources) => app.reload(sources),
         LoopEvent::Arrivals(updates) => app.receive(updates),
@@ -194,8 +194,8 @@ fn take(app: &mut App, news: LoopEvent, recorder: &mut Recorder) {
     }
 }
 
-fn is_interruption(news: &LoopEvent) -> bool {
-    let LoopEvent::Input(Event::Key(key)) = news else { return false };
+fn is_interruption(loop_event: &LoopEvent) -> bool {
+    let LoopEvent::Input(Event::Key(key)) = loop_event else { return false };
     let is_ctrl_c = key.code == KeyCode::Char('c') && key.modifiers.contains(KeyModifiers::CONTROL);
     key.kind != KeyEventKind::Release && (key.code == KeyCode::Esc || is_ctrl_c)
 }

@@ -1,4 +1,4 @@
-//! The threads that bring news to the event loop: keys, signals, the content folder and a followed file.
+//! The threads that send events to the event loop: keys, signals, the content folder and a followed file.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
@@ -46,7 +46,8 @@ impl Keyboard {
                     continue;
                 }
                 let _reading = shared.reading.lock().unwrap_or_else(PoisonError::into_inner);
-                let news = match event::poll(POLL).and_then(|ready| ready.then(event::read).transpose()) {
+                let loop_event = match event::poll(POLL).and_then(|ready| ready.then(event::read).transpose())
+                {
                     Ok(None) => continue,
                     Ok(Some(Event::Mouse(it)))
                         if matches!(
@@ -59,8 +60,8 @@ impl Keyboard {
                     Ok(Some(event)) => LoopEvent::Input(event),
                     Err(_) => LoopEvent::End,
                 };
-                let is_last = matches!(news, LoopEvent::End);
-                if sender.send(news).is_err() || is_last {
+                let is_last = matches!(loop_event, LoopEvent::End);
+                if sender.send(loop_event).is_err() || is_last {
                     return;
                 }
             }
@@ -97,7 +98,8 @@ impl Keyboard {
             for signal in &mut signals {
                 match (signal, shared.lent.load(Ordering::SeqCst)) {
                     (SIGTSTP, _) if shared.is_suspending.swap(false, Ordering::SeqCst) => {}
-                    // While an editor has the terminal, its keys signal us too: we stop with it, but do not end.
+                    // While an editor has the terminal, its keys signal us too: we stop with it, but do not
+                    // end.
                     (SIGTSTP, true) => stop(),
                     (SIGINT | SIGQUIT, true) => {}
                     (SIGTSTP, false) => _ = sender.send(LoopEvent::Suspend),

@@ -67,7 +67,7 @@ impl Terminal {
         frame.map(drop)
     }
 
-    /// Lends the terminal out while `work` runs. The next frame is drawn whole.
+    /// Gives the terminal to another program while `work` runs. The next frame is drawn whole.
     pub fn lend<T>(&mut self, work: impl FnOnce() -> T) -> io::Result<T> {
         leave();
         let result = work();
