@@ -96,6 +96,10 @@ pub enum Command<'a> {
 type Arguments<'a> = SmallVec<[Argument<'a>; 6]>;
 
 /// What a command is made of. Both its line and its compiled form come from this.
+#[expect(
+    clippy::large_enum_variant,
+    reason = "it is never stored, and a box would allocate for each command"
+)]
 enum Parts<'a> {
     Call(GameVerb, Arguments<'a>),
     /// The verb, the path and the value of a `set`, an `add` or an `observe`.

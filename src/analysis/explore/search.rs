@@ -130,7 +130,10 @@ impl Walker<'_> {
                                 graph.depths.push(depth + 1);
                                 if self.is_at_goal() {
                                     graph.goals.push(to);
-                                } else if chosen != Move::MORNING || !self.is_too_late(context) {
+                                } else if !(chosen == Move::MORNING
+                                    && graph.is_complete
+                                    && self.is_too_late(context))
+                                {
                                     frontier.push_back((to, self.engine.state().clone()));
                                 }
                             }
@@ -145,8 +148,9 @@ impl Walker<'_> {
     }
 
     /// `morning` always gives a new state, so the search ends only if it notices that a deadline has passed.
+    /// That is slow to work out, and worth it only while the search may still prove something.
     fn is_too_late(&mut self, context: TargetContext) -> bool {
-        self.seen.work += 2 * context.model.rules.len() as u64;
+        self.seen.work += 8 * context.model.rules.len() as u64;
         context.refuted_by(&Bounds::from(context.model, self.engine.view(), &[])).is_some()
     }
 

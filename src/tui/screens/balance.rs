@@ -20,6 +20,8 @@ use crate::tui::listing::Listing;
 use crate::tui::request::{Destination, Purpose, Request};
 use crate::tui::screen::{Details, News, RowValue, Screen, ScreenContext, Selection, Side};
 
+type RunningForecast = (Arc<Plan>, BackgroundTask<Result<Forecast, String>>);
+
 const RUNS: usize = 200;
 const DAYS: usize = 30;
 
@@ -31,7 +33,7 @@ pub struct BalanceScreen {
     day: String,
     /// What the running or the latest forecast was made from.
     inputs: Option<Inputs>,
-    running: Option<(Arc<Plan>, BackgroundTask<Result<Forecast, String>>)>,
+    running: Option<RunningForecast>,
     latest: Option<Result<(Arc<Plan>, Forecast), String>>,
     /// The forecast from before the latest reload.
     old: Option<Forecast>,
