@@ -69,12 +69,7 @@ impl Session {
             SessionVerb::Continue => self.run_forward()?,
             SessionVerb::Reverse => self.run_backward()?,
             SessionVerb::Label => self.label_step(self.cursor(), first)?,
-            SessionVerb::Skip => match self.find_step(first)? {
-                StepId::START => {
-                    return Err(first.error("the start is no step, so it cannot be skipped").into());
-                }
-                step => self.skip(step)?,
-            },
+            SessionVerb::Skip => self.skip(self.find_step(first)?)?,
             SessionVerb::Watch => self.watch(resolver.expression(first)?),
             SessionVerb::Break => self.keep(|it| &mut it.breaks, resolver.condition(first)?, "breaking at"),
             SessionVerb::Unwatch => self.unwatch(call.optional(0))?,

@@ -38,6 +38,9 @@ impl Session {
     }
 
     pub fn skip(&mut self, step: StepId) -> Answer {
+        if step == StepId::START {
+            return Err(Error::new("the start is no step, so it cannot be skipped").into());
+        }
         let mut inputs = self.replay.inputs.clone();
         let skipping = !inputs.skips.remove(&step) && inputs.skips.insert(step);
         self.rebuild(inputs, step)?;

@@ -82,3 +82,9 @@ fn a_character_typed_with_alt_gr_is_that_character() {
         workspace.milepost("render --keys '?'").exits(0)
     );
 }
+
+#[test]
+fn the_start_cannot_be_skipped_by_a_key_either() {
+    let mut world = Workspace::harbour().played("keys 6s");
+    assert_has(&world.screen(), &["the start is no step"]);
+}

@@ -100,6 +100,7 @@ impl Content {
                     });
                 }
             }
+            index.values_mut().for_each(|writers| writers.sort_by_key(|writer| writer.owner));
             index
         });
         [path, Path { owner: ANYONE, ..path }].into_iter().filter_map(|key| index.get(&key)).flatten()
