@@ -29,7 +29,7 @@ limits! {
     NESTING: usize = 48;
     /// Segments in a skill path
     SKILL_DEPTH: usize = 32;
-    /// Gates that read gates (`on_offer`, `status`), or attributes that follow attributes, in a chain
+    /// Gates and values that read others (`on_offer`, `status`, `value`), or attributes that follow attributes, in a chain
     CHAIN: usize = 32;
     /// Slots on one board
     SLOTS: i64 = 1_000;

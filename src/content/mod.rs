@@ -27,6 +27,7 @@ pub use model::op::{BoonTarget, CompiledCommand, DeedRef, Op, Publish, Who};
 pub use model::path::{AnyPath, Me, Path, PathRef};
 pub use model::public_id::*;
 pub use model::rule::{Effect, Guard, Points, Quantity, Rule, RuleId, Test, Unmet, Wording, WriteKind};
+pub use model::variable::Variable;
 pub use model::watchers::{Watcher, Watchers};
 pub use model::work::Work;
 
@@ -45,6 +46,9 @@ pub struct Content {
     /// A new world before its boards are rolled.
     pub start: Cells,
     pub watchers: Watchers,
+    pub tables: Vec<TableDefinition>,
+    pub values: Vec<Expr>,
+    pub profile_values: Vec<Expr>,
     pub attributes: Vec<AttributeDefinition>,
     pub trainings: Vec<TrainingDefinition>,
     pub traits: Vec<TraitDefinition>,

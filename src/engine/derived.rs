@@ -17,17 +17,22 @@ impl<O: Observer> View<'_, O> {
             Of::LastPoints => last.map(|last| last.points).into(),
             Of::Remaining(profile, vital) => self.remaining(profile, vital)?.into(),
             Of::Capacity(profile, vital) => self.capacity(profile, vital)?.into(),
-            Of::Tnl(profile) => {
-                self.content.has_levels.then(|| self.tnl(self.get(profile.at(Stored::Level)))).into()
+            Of::Named(id) => self.work_out("", &self.content[id], None.into())?,
+            Of::OfProfile(profile, id) => self.work_out("", &self.content[id], Some(profile).into())?,
+            Of::Tnl(profile) if self.content.has_levels => {
+                self.tnl(profile, self.get(profile.at(Stored::Level)))?.into()
             }
-            Of::Cap(profile) => self.content.has_skills.then(|| self.cap(profile)).into(),
+            Of::Cap(profile) if self.content.has_skills => self.cap(profile)?.into(),
+            Of::Tnl(_) | Of::Cap(_) => Value::Null,
             Of::Attribute(profile, attribute) => self.attribute_value(profile, attribute)?.into(),
             Of::TrainingScore(profile, training) => self.training_score(profile, training)?.into(),
             Of::SkillRawLevel(profile, skill) => self.raw_level(profile, skill)?.into(),
             Of::SkillValue(profile, skill) => self.skill_value(profile, skill)?.into(),
             Of::SkillLevel(profile, skill) => self.skill_level(profile, skill)?.into(),
             Of::SkillProgress(profile, skill) => self.skill_progress(profile, skill).into(),
-            Of::SkillChance(profile, skill) => self.raw(profile, skill).map(|raw| self.chance(raw)).into(),
+            Of::SkillChance(profile, skill) => {
+                self.raw(profile, skill).map(|raw| self.chance(profile, raw)).transpose()?.into()
+            }
             Of::SkillKnown(profile, skill) => self.raw(profile, skill).is_some().into(),
             Of::AttemptTarget(profile, challenge) => {
                 self.attempt_target(profile, challenge)?.map(|it| it.score).into()
@@ -70,6 +75,8 @@ impl DerivedValue {
             }
             Self::SkillValue(profile, skill) if is_plain(profile) => raw(profile, skill),
             Self::SkillLevel(profile, skill) if is_plain(profile) => raw(profile, skill).rounded_down(),
+            Self::Named(id) => ranges.expression(&content[id], None),
+            Self::OfProfile(profile, id) => ranges.expression(&content[id], Some(profile)),
             Self::SkillRawLevel(profile, skill) => raw(profile, skill).rounded_down(),
             Self::OnOffer(job) => {
                 Range::truth(ranges.obstacle(&content[job].take.guards, None).is_none(), true)

@@ -4,29 +4,29 @@ use std::cmp::Ordering;
 
 use super::outcome::{StepResult, finite};
 use super::{Fault, Observer, View};
-use crate::content::{Amount, Expr, ExprNode, Id, Profile};
+use crate::content::{Amount, Expr, ExprNode, Id, Operand, Profile};
 use crate::language::expression::{Arithmetic, Comparison, Function, Term};
-use crate::language::{Reason, Value};
+use crate::language::{Reason, Value, round_down, round_nearest, round_up};
 use crate::text::quote;
 
-/// What `me` and `need` stand for.
-#[derive(Debug, Clone, Copy, Default)]
+/// What `me` and a formula's input stand for.
+#[derive(Debug, Clone, Copy)]
 pub struct Bindings {
     pub me: Option<Id<Profile>>,
-    pub need: i64,
+    pub input: Value,
 }
 
 impl From<Option<Id<Profile>>> for Bindings {
     #[inline]
     fn from(me: Option<Id<Profile>>) -> Self {
-        Self { me, need: 0 }
+        Self { me, input: Value::Null }
     }
 }
 
 impl<O: Observer> View<'_, O> {
-    /// Evaluates an expression that uses neither `me` nor `need`.
+    /// Evaluates an expression that uses neither `me` nor an input.
     pub fn evaluate(&self, expr: &Expr) -> StepResult<Value> {
-        self.evaluate_with(expr, Bindings::default())
+        self.evaluate_with(expr, None.into())
     }
 
     pub fn holds(&self, expr: &Expr) -> bool {
@@ -83,7 +83,7 @@ impl View<'_> {
             Term::Literal(literal) => *literal,
             Term::Path(operand) => match operand.path(bindings.me) {
                 Some(path) => self.read(path)?,
-                None => bindings.need.into(),
+                None => bindings.input,
             },
             Term::Not(inner) => (!value(inner)?.is_true()).into(),
             Term::Negate(inner) => calculate(0.into(), Arithmetic::Subtract, value(inner)?)?,
@@ -100,13 +100,50 @@ impl View<'_> {
             Term::Chain(first, rest) => rest
                 .iter()
                 .try_fold(value(first)?, |sum, (sign, node)| calculate(sum, *sign, value(node)?))?,
-            Term::Call(function, arguments) => {
-                let mut values = arguments.iter().map(value);
-                let first = values.next().unwrap_or(Ok(Value::Null))?;
-                values
-                    .try_fold(apply(*function, first, first)?, |best, next| apply(*function, best, next?))?
-            }
+            Term::Call(function, arguments) => self.call(*function, arguments, bindings)?,
         })
+    }
+
+    /// Parsing has checked the number of arguments.
+    #[inline(never)]
+    fn call(&self, function: Function, arguments: &[ExprNode], bindings: Bindings) -> StepResult<Value> {
+        let value = |position: usize| {
+            arguments.get(position).map_or(Ok(Value::Null), |node| self.node(node, bindings))
+        };
+        let rows = || match arguments.first().map(|node| &node.term) {
+            Some(Term::Path(Operand::Table(table))) => &self.content[*table].rows[..],
+            _ => &[],
+        };
+        let extreme = |order| {
+            (1..arguments.len()).try_fold(value(0)?, |best, next| Ok(pick(order, best, value(next)?)))
+        };
+        match function {
+            Function::Min => extreme(Ordering::Less),
+            Function::Max => extreme(Ordering::Greater),
+            Function::Clamp => {
+                Ok(pick(Ordering::Less, pick(Ordering::Greater, value(0)?, value(1)?), value(2)?))
+            }
+            Function::Abs => value(0)
+                .and_then(|x| Ok(pick(Ordering::Greater, x, calculate(0.into(), Arithmetic::Subtract, x)?))),
+            Function::Floor => to_whole(value(0)?, round_down),
+            Function::Ceil => to_whole(value(0)?, round_up),
+            Function::Round => to_whole(value(0)?, round_nearest),
+            Function::Sqrt => real(value(0)?, "the square root", libm::sqrt),
+            Function::Log => real(value(0)?, "the logarithm", libm::log),
+            Function::If => value(if value(0)?.is_true() { 1 } else { 2 }),
+            Function::Count => (0..arguments.len())
+                .map(|it| Ok(i64::from(value(it)?.is_true())))
+                .sum::<StepResult<i64>>()
+                .map(Value::Int),
+            Function::At => {
+                let position = value(1)?.floor().and_then(|row| usize::try_from(row).ok()?.checked_sub(1));
+                Ok(position.and_then(|position| rows().get(position).copied()).into())
+            }
+            Function::Rank => Ok(match value(1)? {
+                Value::Null => Value::Null,
+                x => (rows().iter().filter(|&&row| Comparison::AtMost.holds(row, x)).count() as i64).into(),
+            }),
+        }
     }
 }
 
@@ -145,6 +182,16 @@ pub fn calculate(left: Value, sign: Arithmetic, right: Value) -> StepResult<Valu
         (Value::Int(a), Subtract, Value::Int(b)) => whole(a.checked_sub(b)),
         (Value::Int(a), Multiply, Value::Int(b)) => whole(a.checked_mul(b)),
         (Value::Int(a), Remainder, Value::Int(b)) => Ok(a.wrapping_rem(b).into()),
+        (Value::Int(a), Power, Value::Int(b @ 0..)) => {
+            // Only 0, 1 and -1 survive a power past 64, and for those only whether it is even matters.
+            whole(a.checked_pow(b.min(64 + b % 2) as u32))
+        }
+        (_, Power, _) => match libm::pow(x, y) {
+            power if power.is_nan() || x == 0.0 && y < 0.0 => {
+                Err(Fault::new(Reason::Arithmetic, format!("{left} has no power {right}")))
+            }
+            power => finite(power).map(Value::Float),
+        },
         (_, Add, _) => finite(x + y).map(Value::Float),
         (_, Subtract, _) => finite(x - y).map(Value::Float),
         (_, Multiply, _) => finite(x * y).map(Value::Float),
@@ -153,16 +200,21 @@ pub fn calculate(left: Value, sign: Arithmetic, right: Value) -> StepResult<Valu
     }
 }
 
-/// A function of one number ignores `other`.
-fn apply(function: Function, value: Value, other: Value) -> StepResult<Value> {
-    let Some(order) = value.compare(other) else { return Ok(Value::Null) };
-    match function {
-        Function::Min => Ok(if order.is_le() { value } else { other }),
-        Function::Max => Ok(if order.is_ge() { value } else { other }),
-        Function::Abs if Comparison::Less.holds(value, 0.into()) => {
-            calculate(0.into(), Arithmetic::Subtract, value)
+/// The second if it is on that side of the first, or else the first. Null if either is.
+fn pick(side: Ordering, first: Value, second: Value) -> Value {
+    second.compare(first).map_or(Value::Null, |order| if order == side { second } else { first })
+}
+
+fn to_whole(value: Value, round: fn(f64) -> f64) -> StepResult<Value> {
+    let Value::Float(x) = value else { return Ok(value) };
+    Value::Float(round(x)).as_int().map(Value::Int).ok_or_else(Fault::overflow)
+}
+
+fn real(value: Value, name: &str, function: fn(f64) -> f64) -> StepResult<Value> {
+    match value.as_float().map(function) {
+        Some(result) if !result.is_finite() => {
+            Err(Fault::new(Reason::Arithmetic, format!("{name} of {value} is no number")))
         }
-        Function::Abs => Ok(value),
-        Function::Floor => value.floor().map(Value::Int).ok_or_else(Fault::overflow),
+        result => Ok(result.into()),
     }
 }

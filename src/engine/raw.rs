@@ -24,10 +24,12 @@ impl<O: Observer> Step<'_, O> {
     }
 
     pub(super) fn add_to(&mut self, path: Path, amount: Value) -> CommandResult {
-        let sum = calculate(self.view().read(path)?, Arithmetic::Add, amount);
+        let before = self.view().read(path)?;
+        let sum = calculate(before, Arithmetic::Add, amount);
         let overflow =
             |_| Fault::new(Reason::Arithmetic, format!("{} overflows", self.content.display_path(path)));
-        self.set(path, sum.map_err(overflow)?)
+        let sum = sum.map_err(overflow)?;
+        self.set(path, self.content.variable(path).map_or(sum, |variable| variable.after_add(before, sum)))
     }
 
     /// Bounds are checked when the round ends, so a hook may raise `unspent` and then `earned`.
@@ -142,13 +144,16 @@ impl<'c> Declarer<'c> {
         let (content, source) = (self.content, ValueSource::Expr(value));
         let part = self.part().write(path, kind, source);
         let stays_in_bounds = match path.field.ty() {
+            Type::Declared => {
+                kind == WriteKind::Add || content.variable(path).is_none_or(|it| !it.is_bounded())
+            }
             Type::Int(least, i64::MAX) => {
                 source.range().low >= if kind == WriteKind::Add { 0.0 } else { least as f64 }
             }
             _ => false,
         };
         let may_be_unfit =
-            path.field.ty() == Type::Name || kind == WriteKind::Add && path.holder() == Holder::Post;
+            content.type_of(path) == Type::Name || kind == WriteKind::Add && path.holder() == Holder::Post;
         part.needs_fitting(value).may_fail |= path.field.is_bounded() && !stays_in_bounds || may_be_unfit;
         if matches!(path.field, Stored::Earned | Stored::Unspent) {
             part.reads([Stored::Earned, Stored::Unspent].map(|field| path.with(field)))

@@ -119,6 +119,9 @@ impl<'a, O: Observer> View<'a, O> {
 
     #[inline]
     pub fn in_bounds(&self, path: Path) -> bool {
+        if let Some(variable) = self.content.variable(path) {
+            return !variable.is_bounded() || variable.bound_passed_by(self.stored(path)).is_none();
+        }
         match self.bounds(path) {
             Some((low, high)) => (low..=high).contains(&self.get(path)),
             None => {
@@ -140,6 +143,9 @@ impl<'a, O: Observer> View<'a, O> {
 
     /// The bounds in words.
     pub fn display_bounds(&self, path: Path) -> String {
+        if let Some(variable) = self.content.variable(path) {
+            return variable.display_bounds();
+        }
         match self.bounds(path).unwrap_or((0, i64::MAX)) {
             (low, high) if path.field == Stored::Unspent => format!("from {low} to earned, which is {high}"),
             (low, i64::MAX) => format!("at least {low}"),

@@ -2,11 +2,13 @@
 
 use std::cell::RefCell;
 
+use indexmap::IndexSet;
+
 use super::evaluate::Bindings;
-use super::{Detail, Mark, Note, Observer, Trace, View};
-use crate::content::{AnyPath, Expr, ExprNode, ExprType, Path, Profile, RuleId, Work};
+use super::{Detail, Mark, Note, Observer, StepResult, Trace, View};
+use crate::content::{AnyPath, Expr, ExprNode, ExprType, Operand, Path, Profile, RuleId, Work};
 use crate::language::expression::Term;
-use crate::language::{Derived, Reason, Stored, WorkState};
+use crate::language::{Derived, Reason, Stored, Value, WorkState};
 
 /// A view whose rules explain themselves.
 type Listening<'a, 't> = View<'a, &'t RefCell<Trace>>;
@@ -22,9 +24,9 @@ impl<'a> View<'a> {
     pub fn why(self, expr: &Expr) -> Vec<Note> {
         self.listen(|view| match expr.as_path() {
             Some(path) => view.explain_path(path),
-            None if expr.ty == ExprType::Truth => view.explain_condition(expr, Bindings::default(), None),
+            None if expr.ty == ExprType::Truth => view.explain_condition(expr, None.into(), None),
             None => {
-                let sum = view.filled_in(expr, &expr.root, Bindings::default());
+                let sum = view.filled_in(expr, &expr.root, None.into());
                 let value = view.evaluate(expr).map_or_else(|fault| fault.message, |value| value.short());
                 view.observer.note(|| Note::new(Mark::Heading, format!("{} = {sum} = {value}", expr.text)));
                 view.observer
@@ -40,6 +42,27 @@ impl<O: Observer> View<'_, O> {
         let value = self.quiet().read(path).map_or_else(|fault| fault.message, |value| value.short());
         let heading = Note::new(Mark::Heading, format!("{} is {value}", self.content.display_path(path)));
         self.explain_under(heading.at(self.content.place_of(path)), || self.explain_background(path));
+    }
+
+    /// Works out a designer's formula and, for an explanation, opens it down to stored values.
+    pub(super) fn work_out(&self, name: &str, formula: &Expr, bindings: Bindings) -> StepResult<Value> {
+        if self.observer.explains() {
+            let (text, filled) = (&formula.text, self.filled_in(formula, &formula.root, bindings));
+            let sum = if **text == filled {
+                format!("{name}= {text}")
+            } else {
+                format!("{name}= {text} = {filled}")
+            };
+            self.observer.note(|| Note::plain(sum).at(formula.place));
+            let paths: IndexSet<_> = formula.paths(bindings.me).into_iter().collect();
+            self.observer.nested(|| {
+                paths
+                    .into_iter()
+                    .take_while(|_| self.observer.explains())
+                    .for_each(|path| self.explain_path(path))
+            });
+        }
+        self.evaluate_with(formula, bindings)
     }
 
     pub fn explain_under(&self, heading: Note, body: impl FnOnce()) {
@@ -81,6 +104,12 @@ impl<O: Observer> View<'_, O> {
             _ => _ = self.read(path),
         }
         if let Some(path) = path.stored().filter(|_| path.field.is_settable()) {
+            if let Some(variable) =
+                self.content.variable(path).filter(|it| it.is_bounded() && self.in_bounds(path))
+            {
+                self.observer
+                    .note(|| Note::new(Mark::Aside, format!("it stays {}", variable.display_bounds())));
+            }
             if !self.in_bounds(path) {
                 self.observer
                     .note(|| Note::check(false, format!("it should be {}", self.display_bounds(path))));
@@ -215,9 +244,11 @@ impl<O: Observer> View<'_, O> {
         let (mut text, mut copied) = (String::new(), node.span.start);
         for (operand, span) in node.paths() {
             text += &expr.text[copied..span.start];
-            text += &operand
-                .path(bindings.me)
-                .map_or_else(|| expr.text[span.clone()].into(), |path| self.describe(path));
+            text += &match operand.path(bindings.me) {
+                Some(path) => self.describe(path),
+                None if *operand == Operand::Input => bindings.input.short(),
+                None => expr.text[span.clone()].into(),
+            };
             copied = span.end;
         }
         text + &expr.text[copied..node.span.end]

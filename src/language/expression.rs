@@ -1,6 +1,6 @@
 //! The syntax of expressions. Runs of one operator are lists, so only real nesting makes a tree deep.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use strum::{Display, EnumString, VariantNames};
 
@@ -22,6 +22,8 @@ pub enum Arithmetic {
     Divide,
     #[strum(serialize = "%")]
     Remainder,
+    #[strum(serialize = "^")]
+    Power,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,6 +43,32 @@ pub enum Function {
     Max,
     Abs,
     Floor,
+    Ceil,
+    Round,
+    Sqrt,
+    Log,
+    Clamp,
+    If,
+    Count,
+    At,
+    Rank,
+}
+
+impl Function {
+    /// How many arguments it takes, and what they are.
+    fn parameters(self) -> (RangeInclusive<usize>, &'static str) {
+        match self {
+            Self::Min | Self::Max => (2..=usize::MAX, "two or more numbers"),
+            Self::Abs | Self::Floor | Self::Ceil | Self::Round | Self::Sqrt | Self::Log => {
+                (1..=1, "one number")
+            }
+            Self::Clamp => (3..=3, "a number, its lowest and its highest"),
+            Self::If => (3..=3, "a condition, a value if it is true, and a value if it is not"),
+            Self::Count => (1..=usize::MAX, "conditions"),
+            Self::At => (2..=2, "`table[ID]` and a row"),
+            Self::Rank => (2..=2, "`table[ID]` and a number"),
+        }
+    }
 }
 
 /// An expression whose paths are `P`: segments as written, or what they resolve to.
@@ -177,7 +205,7 @@ impl<'a> Parser<'a> {
 
     fn product(&mut self) -> Parsed<'a> {
         use Arithmetic::*;
-        self.chain(&[("*", Multiply), ("/", Divide), ("%", Remainder)], Self::atom)
+        self.chain(&[("*", Multiply), ("/", Divide), ("%", Remainder)], Self::signed)
     }
 
     fn chain(&mut self, signs: &[(&str, Arithmetic)], item: fn(&mut Self) -> Parsed<'a>) -> Parsed<'a> {
@@ -190,12 +218,31 @@ impl<'a> Parser<'a> {
         Ok(if rest.is_empty() { first } else { self.node(start, Term::Chain(Box::new(first), rest)) })
     }
 
+    /// A negative number is one literal, so that the lowest whole number can be written; but `-2 ^ 2` is -4.
+    fn signed(&mut self) -> Parsed<'a> {
+        let (start, end) = (self.at, self.end);
+        let is_literal = self.number()?.is_some() && !self.rest().starts_with('^');
+        (self.at, self.end) = (start, end);
+        if is_literal || !self.eat("-") {
+            return self.power();
+        }
+        let inner = self.nested(Self::signed)?;
+        Ok(self.node(start, Term::Negate(Box::new(inner))))
+    }
+
+    fn power(&mut self) -> Parsed<'a> {
+        let (start, base) = (self.at, self.atom()?);
+        if !self.eat("^") {
+            return Ok(base);
+        }
+        let exponent = self.nested(Self::signed)?;
+        Ok(self.node(start, Term::Chain(Box::new(base), vec![(Arithmetic::Power, exponent)])))
+    }
+
     fn atom(&mut self) -> Parsed<'a> {
         let start = self.at;
         let term = if let Some(number) = self.number()? {
             Term::Literal(number)
-        } else if self.eat("-") {
-            Term::Negate(Box::new(self.nested(Self::atom)?))
         } else if self.eat("(") {
             let inner = self.nested(Self::any)?;
             self.close(")")?;
@@ -284,15 +331,11 @@ impl<'a> Parser<'a> {
             arguments.push(self.nested(Self::any)?);
         }
         self.close(")")?;
-        match (function, arguments.len()) {
-            (Function::Abs | Function::Floor, 2..) => {
-                Err(name.error(format!("`{}` takes one number", name.text)))
-            }
-            (Function::Min | Function::Max, 1) => {
-                Err(name.error(format!("`{}` takes two or more numbers", name.text)))
-            }
-            _ => Ok(Term::Call(function, arguments)),
+        let (counts, wanted) = function.parameters();
+        if !counts.contains(&arguments.len()) {
+            return Err(name.error(format!("`{}` takes {wanted}", name.text)));
         }
+        Ok(Term::Call(function, arguments))
     }
 
     fn nested(&mut self, inner: fn(&mut Self) -> Parsed<'a>) -> Parsed<'a> {
@@ -355,6 +398,7 @@ impl<'a> Parser<'a> {
             "‘" | "’" | "“" | "”" => Some("this is a curly quote: use a straight `'`"),
             "&" | "AND" | "And" => Some("write `and`"),
             "|" | "OR" | "Or" => Some("write `or`"),
+            "*" if self.text[..self.at].ends_with('*') => Some("a power is written `^`"),
             "≥" | "≤" | "≠" => Some("write `>=`, `<=` or `!=`"),
             "−" | "–" | "—" => Some("this is a dash: use a plain `-`"),
             "," => Some("a fraction has a point, as in `1.5`, and thousands have no separator"),

@@ -9,8 +9,11 @@ use super::{Kind, Status};
 pub enum Holder {
     World,
     Var,
+    Value,
     Scope,
     Profile,
+    ProfileVar,
+    ProfileValue,
     Trait,
     Claim,
     Attribute,
@@ -35,6 +38,9 @@ impl Holder {
         match self {
             Self::World | Self::Last => (None, None),
             Self::Var => (Some(Kind::Var), None),
+            Self::Value => (Some(Kind::Value), None),
+            Self::ProfileVar => (PROFILE, Some(Kind::ProfileVar)),
+            Self::ProfileValue => (PROFILE, Some(Kind::ProfileValue)),
             Self::Scope => (Some(Kind::Scope), None),
             Self::Profile => (PROFILE, None),
             Self::Trait => (PROFILE, Some(Kind::Trait)),
@@ -76,7 +82,7 @@ impl Holder {
         match (self, self.word()) {
             (Self::World, _) => name.into(),
             (Self::Last, _) => format!("last.{name}"),
-            (Self::Var, _) => format!("{name}[{owner}]"),
+            (Self::Var | Self::Value, _) => format!("{name}[{owner}]"),
             (Self::Post, _) => format!("board[{owner}].post[{item}].{name}"),
             (Self::Scope | Self::Profile, _) => format!("{owner}.{name}"),
             (_, None) => format!("{owner}.{name}[{item}]"),
@@ -120,13 +126,13 @@ pub enum Type {
     Tally,
     /// An unsigned 64-bit number.
     Bits,
-    /// A fraction that is not negative, or null.
+    /// A fraction or null.
     Float,
     /// A name or null.
     Name,
     /// One of a few words.
     Word(&'static [&'static str]),
-    /// Whatever the variable was declared as.
+    /// Whatever content made the variable or the value.
     Declared,
 }
 
@@ -230,7 +236,8 @@ fields! {
         stored StrayPosts Cache: "stray_posts" Bool, "whether a post may have a kind that its board never rolls";
     }
     Var { stored Var Set: "var" Declared, "a variable of the game's"; }
-    Scope {
+        Value { derived Value: "value" Declared, "a value that content works out"; }
+Scope {
         stored Money Set: "money" ANY, "money";
         stored Rep Set: "rep" ANY, "standing, which opens jobs";
         stored Kept Set: "kept" Bool, "whether this machine counts, checks and rolls for the scope";
@@ -251,11 +258,13 @@ fields! {
         stored Level Set: "level" POSITIVE, "the level";
         stored LevelMod Set: "level_mod" ANY, "added to the level for kills and an NPC's skills";
         stored Xp Set: "xp" NATURAL, "XP towards the next level";
-        derived Tnl: "tnl" ANY, "XP that the next level costs";
+        derived Tnl: "tnl" ANY, "XP that the next level costs; null at the top level";
         derived Cap: "cap" Float, "how far use can raise a skill";
         stored SpentOtherwise Internal: "spent_otherwise" ANY, "points spent before the start or taken by hooks";
         stored Boons Cache: "boons" ANY, "a fingerprint of the profile's boons";
     }
+    ProfileVar { stored ProfileVar Set: "var" Declared, "a variable that each profile has"; }
+    ProfileValue { derived ProfileValue: "value" Declared, "a value that uses `me`, for this profile"; }
     Trait { stored HasTrait Set: "trait" Bool, "whether the profile has the trait"; }
     Claim {
         stored Claimed Set: "claimed" Bool, "whether the milestone was awarded to the profile";
@@ -342,7 +351,7 @@ impl Stored {
 
     /// Whether a value of the right type can still be out of bounds.
     pub fn is_bounded(self) -> bool {
-        self.access() == Access::Set && matches!(self.ty(), Type::Int(0.., _) | Type::Float)
+        self.access() == Access::Set && matches!(self.ty(), Type::Int(0.., _) | Type::Float | Type::Declared)
     }
 }
 

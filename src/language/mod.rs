@@ -15,6 +15,6 @@ pub use line::{Call, Line, Word};
 pub use name::{Kind, RESERVED, check_id, check_skill, normal_form};
 pub use reason::Reason;
 pub use symbol::Symbol;
-pub use value::{Value, round_down};
+pub use value::{Value, round_down, round_nearest, round_up};
 pub use verb::{Family, GameVerb, Param, ScreenVerb, SessionVerb, Verb};
 pub use words::{BoonClass, Scope, Status, Vital, WorkState};

@@ -13,6 +13,12 @@ use crate::text::quote;
 #[strum(serialize_all = "lowercase")]
 pub enum Kind {
     Var,
+    #[strum(to_string = "var")]
+    ProfileVar,
+    Table,
+    Value,
+    #[strum(to_string = "value")]
+    ProfileValue,
     Attribute,
     Training,
     Trait,
@@ -30,6 +36,14 @@ pub enum Kind {
     Invariant,
     Scope,
     Dice,
+}
+
+impl Kind {
+    /// The kind that shares its ids: a variable or a value is either the world's or each profile's.
+    pub fn twin(self) -> Option<Self> {
+        let pairs = [(Self::Var, Self::ProfileVar), (Self::Value, Self::ProfileValue)];
+        pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).find(|pair| pair.0 == self).map(|pair| pair.1)
+    }
 }
 
 /// Words that start a path or mean something in an expression, and so cannot be a profile's id.

@@ -33,6 +33,15 @@ fn whole_in_decimals(x: f64) -> Option<f64> {
     Some(x.round()).filter(|whole| (whole - x).abs() <= x.abs() * 1e-13)
 }
 
+/// Rounds a half away from zero, also one that is a half only in decimals.
+pub fn round_nearest(x: f64) -> f64 {
+    round_down(x.abs() + 0.5).copysign(x)
+}
+
+pub fn round_up(x: f64) -> f64 {
+    -round_down(-x)
+}
+
 /// The one way that the rules round down: a result that is whole in decimals stays whole.
 pub fn round_down(x: f64) -> f64 {
     whole_in_decimals(x).unwrap_or(x.floor())

@@ -134,7 +134,8 @@ impl Import<'_> {
                 return Ok(());
             }
         };
-        let (text, holds_text) = (json::text(json), matches!(path.field.ty(), Type::Name | Type::Word(_)));
+        let (text, holds_text) =
+            (json::text(json), matches!(self.content.type_of(path), Type::Name | Type::Word(_)));
         let written = text.as_deref().unwrap_or(json.get());
         // Games write numbers and flags in quotes too.
         let plain = match written.trim() {

@@ -15,6 +15,7 @@ mod layers;
 mod library;
 mod logs;
 mod mistakes;
+mod modelling;
 mod ordinary_files;
 mod properties;
 mod random_world;

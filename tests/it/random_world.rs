@@ -14,7 +14,7 @@ const ATTRIBUTES: &[&str] = &["body", "mind", "wit"];
 const TRAININGS: &[&str] = &["row", "heal"];
 const TRAITS: &[&str] = &["bold", "shy"];
 const SKILLS: &[&str] = &["fight", "fight.sword", "craft.rope"];
-const VARS: &[&str] = &["n0", "n1", "n2"];
+const VARS: &[&str] = &["n0", "n1", "n2", "bounded", "fraction"];
 const MILESTONES: &[&str] = &["m0", "m1"];
 const OFFERS: &[&str] = &["o0", "o1", "o2", "o3"];
 const CHALLENGES: &[&str] = &["c0", "c1"];
@@ -23,6 +23,7 @@ const BOARDS: &[&str] = &["b0", "b1"];
 const ACTIONS: &[&str] = &["a0", "a1", "a2", "a3"];
 const DEEDS: &[&str] = &["fish", "wood", "wood:oak"];
 const SCOPES: &[&str] = &["self", "self", "party"];
+const SKIES: &[&str] = &["'sun'", "'rain'"];
 const STATES: &[&str] = &["'active'", "'ready'", "'done'"];
 /// They write by no rule, so what they lead to need not pass an audit.
 const RAW_VERBS: &[&str] = &["set", "add", "observe", "repeat"];
@@ -89,7 +90,10 @@ impl RandomWorld {
             None => segment.to_owned(),
             Some((holder, _)) => {
                 let keys = match holder {
+                    "var" if pattern.starts_with("P.") => &["own"],
                     "var" => VARS,
+                    "value" if pattern.starts_with("P.") => &["mine"],
+                    "value" => &["v0", "v1"],
                     "trait" => TRAITS,
                     "claimed" => MILESTONES,
                     "attr" => ATTRIBUTES,
@@ -134,7 +138,7 @@ impl RandomWorld {
     }
 
     pub fn number(&mut self, depth: usize) -> String {
-        match self.below(if depth == 0 { 5 } else { 8 }) {
+        match self.below(if depth == 0 { 5 } else { 11 }) {
             0 => self.below(5).to_string(),
             1 | 2 => self.path("var[ID]"),
             3 | 4 => {
@@ -147,11 +151,21 @@ impl RandomWorld {
                 self.number(depth - 1),
                 self.number(depth - 1)
             ),
-            6 => format!("{}({})", self.pick(&["abs", "floor", "-"]), self.number(depth - 1)),
+            7 => format!("{}(table[t0], {})", self.pick(&["at", "rank"]), self.number(depth - 1)),
+            8 => match self.below(3) {
+                0 => format!("if({}, {}, {})", self.condition(0), self.number(depth - 1), self.number(0)),
+                1 => format!("count({}, {})", self.condition(0), self.condition(0)),
+                _ => format!("clamp({}, {}, 4)", self.number(depth - 1), self.number(0)),
+            },
+            6 => format!(
+                "{}({})",
+                self.pick(&["abs", "floor", "-", "ceil", "round", "sqrt", "log"]),
+                self.number(depth - 1)
+            ),
             _ => format!(
                 "({} {} {})",
                 self.number(depth - 1),
-                self.pick(&["+", "+", "-", "*", "/", "%"]),
+                self.pick(&["+", "+", "-", "*", "/", "%", "^"]),
                 self.number(0)
             ),
         }
@@ -163,6 +177,7 @@ impl RandomWorld {
                 let comparison = self.pick(&[">=", ">=", ">", "<", "<=", "==", "!="]);
                 format!("{} {comparison} {}", self.number(depth), self.pick(&[0, 1, 1, 2, 3, 5, 11]))
             }
+            3 if self.one_in(4) => format!("var[sky] == {}", self.pick(SKIES)),
             3 | 4 => {
                 let pattern = self.pattern(|path, _| Self::words(path).is_some());
                 let (path, word) = (self.path(pattern), self.pick(Self::words(pattern).unwrap()));
@@ -186,6 +201,7 @@ impl RandomWorld {
     pub fn command(&mut self) -> String {
         match self.below(8) {
             0 => format!("add {} {}", self.path("var[ID]"), self.pick(&[1, 1, 2, -1])),
+            2 if self.one_in(4) => format!("set var[sky] {}", self.pick(SKIES)),
             1 if !self.is_lawful => self.command_like("set PATH EXPR"),
             _ => {
                 let usage = self.pick(&self.usages.clone());
@@ -357,9 +373,18 @@ impl RandomWorld {
         });
         self.has_me = false;
         let evidence = |this: &mut Self| if this.one_in(3) { this.number(1) } else { this.path("var[ID]") };
+        let curves = self.one_in(2);
         let content = json!({
             "seed": self.below(99),
-            "vars": self.each(VARS, |this, _| json!({ "start": this.pick(&[0, 0, 1]) })),
+            "vars": [
+                { "id": "n0", "start": 0 }, { "id": "n1", "start": self.below(2) }, { "id": "n2", "start": 0, "group": "things" },
+                { "id": "bounded", "start": 1, "min": 0, "max": 2 + self.below(3), "group": "things" },
+                { "id": "fraction", "start": 0.5, "fractional": true, "min": self.one_in(2).then_some(-1.5) },
+                { "id": "sky", "start": "sun", "words": ["sun", "rain"] },
+                { "id": "own", "start": 2, "max": 5, "per_profile": true },
+            ],
+            "tables": [{ "id": "t0", "rows": [1, 2.5, 4] }],
+            "values": [{ "id": "v0", "is": 1.5 }, { "id": "v1", "is": self.number(1) }, { "id": "mine", "is": format!("me.level + {}", self.number(1)) }],
             "attributes": [
                 { "id": "body", "default": 10, "price": 2, "capacity": "hp" },
                 { "id": "mind", "default": 10, "price": 3, "capacity": "energy" },
@@ -372,11 +397,14 @@ impl RandomWorld {
                 json!({ "npc": id == "imp", "training": { "row": 0, "heal": 0 }, "traits": ["shy"], "earned": bank, "unspent": bank, "downtime": this.one_in(2) })
             }),
             "skills": {
-                "learnable": { "fight": ["sword"], "craft": ["rope"] }, "improve_chance": { "floor": 30, "ceiling": 60 },
-                "default_gain": 0.9, "cap_factor": 3, "npc_multiplier": 2,
+                "learnable": { "fight": ["sword"], "craft": ["rope"] }, "improve_chance": (!curves).then(|| json!({ "floor": 30, "ceiling": 60 })),
+                "chance": curves.then_some("40 + 9 * raw + me.var[own]"), "cap": curves.then_some("2 * level + var[n1]"),
+                "default_gain": 0.9, "cap_factor": (!curves).then_some(3), "npc_multiplier": 2,
             },
             "levels": {
-                "base_tnl": 3, "tnl_rate": 1.5, "auto_level": self.pick(&["off", "once", "repeat"]),
+                "base_tnl": (!curves).then_some(3), "tnl_rate": (!curves).then_some(1.5),
+                "tnl": curves.then_some("at(table[t0], level) + var[bounded]"),
+                "auto_level": self.pick(&["off", "once", "repeat"]),
                 "overlevel_threshold": 5, "overlevel_punish": 0.05, "underlevel_threshold": 0, "underlevel_bonus": 0.05,
             },
             "deeds": [

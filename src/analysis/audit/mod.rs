@@ -77,6 +77,7 @@ impl<'a> Auditor<'a> {
     pub fn everything(&mut self, mut after: impl FnMut(Subject, &mut Vec<Finding>)) {
         let content = self.view.content;
         let kinds = [
+            Kind::Var,
             Kind::Profile,
             Kind::Challenge,
             Kind::Job,
@@ -106,13 +107,14 @@ impl<'a> Auditor<'a> {
         let Some(Entity { kind, number }) = subject else { return self.bounds(Holder::World, 0) };
         match kind {
             Kind::Profile => {
-                [Holder::Profile, Holder::Attribute, Holder::Training, Holder::Skill]
+                [Holder::Profile, Holder::ProfileVar, Holder::Attribute, Holder::Training, Holder::Skill]
                     .into_iter()
                     .for_each(|it| self.bounds(it, number));
                 self.profile(Id::new(number));
             }
             Kind::Job => self.work(Work::Job(Id::new(number))),
             Kind::Slot => self.work(Work::Post(Id::new(number))),
+            Kind::Var => self.bounds(Holder::Var, number),
             Kind::Challenge => self.bounds(Holder::Challenge, number),
             Kind::Group => self.bounds(Holder::Group, number),
             Kind::Board => self.bounds(Holder::Board, number),

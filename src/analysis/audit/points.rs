@@ -142,7 +142,17 @@ impl Auditor<'_> {
 
     fn skills(&mut self, profile: Id<Profile>) {
         let (view, content) = (self.view, self.view.content);
-        let cap = view.cap(profile);
+        let cap = match view.cap(profile) {
+            Ok(cap) => cap,
+            Err(fault) => {
+                return self.report(
+                    Code::Failure,
+                    profile.at(Stored::Level),
+                    format!("gives no cap for skills: {}", fault.describe(content)),
+                    &[],
+                );
+            }
+        };
         let mut notes = Vec::new();
         for path in view.state.cells.items(Stored::SkillRaw, profile.number()) {
             let (Some(raw), authored) =

@@ -145,10 +145,16 @@ impl Ranges for Bounds<'_, '_> {
             return Range::of(self.view.stored(path));
         };
         // Fractions that are added one at a time may round otherwise than their product does.
-        let slack =
-            |end: f64| if path.field.ty() == Type::Float && up != down { end.abs() * 1e-9 } else { 0.0 };
+        let slack = |end: f64| {
+            if self.model.content.type_of(path) == Type::Float && up != down { end.abs() * 1e-9 } else { 0.0 }
+        };
         let (low, high) = (base.low + down, base.high + up);
         let (low, high) = (low - slack(low), high + slack(high));
+        // `add` takes a variable no further than its bounds.
+        let variable = self.model.content.variable(path);
+        let low = variable.and_then(|it| it.min).map_or(low, |min| low.max(Range::of(min).low.min(base.low)));
+        let high =
+            variable.and_then(|it| it.max).map_or(high, |max| high.min(Range::of(max).high.max(base.high)));
         // A slot may be emptied, which makes its fields null.
         let may_vanish = path.holder() == Holder::Post && path.field != Stored::PostState;
         if low.is_nan() || high.is_nan() {

@@ -125,6 +125,8 @@ fn resolution(model: &Model, path: Path, as_read: Resolution) -> Resolution {
     match path.field {
         // Of an attempt's dice, only whether they were rolled matters.
         Stored::AttemptFaces => Resolution::from(1),
+        // At its `max` it stops, and so no longer repeats.
+        _ if model.content.variable(path).is_some_and(|it| it.max.is_some()) => Resolution::FINE,
         _ if model
             .writers(path)
             .all(|(_, _, write)| write.source.constant().is_some_and(|it| climbs(write.kind, it))) =>

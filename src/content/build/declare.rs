@@ -3,21 +3,26 @@
 use rustc_hash::FxHashMap;
 use strum::VariantNames;
 
-use super::section;
+use super::{section, variables};
 use crate::content::format::problems::Problems;
 use crate::content::format::records::{File, Listed};
 use crate::content::format::scalars::Tree;
 use crate::content::format::shape::At;
 use crate::content::model::catalog::Entry;
 use crate::content::{Catalog, Dice, Id, Place};
-use crate::language::{Kind, Scope, Symbol, Type, Value};
-use crate::language::{check_id, check_skill, normal_form};
+use crate::language::{Kind, Scope, Symbol, check_id, check_skill, normal_form};
 use crate::limits;
 use crate::text::quote;
 
 pub fn catalog(files: &[File], problems: &mut Problems) -> Catalog {
     let mut names = Declarer { catalog: Catalog::default(), problems };
-    names.section(Kind::Var, section(files, |file| &file.vars));
+    for kind in [Kind::Var, Kind::ProfileVar] {
+        names.section(kind, variables::vars(files, kind));
+    }
+    for kind in [Kind::Value, Kind::ProfileValue] {
+        names.section(kind, variables::values(files, kind));
+    }
+    names.section(Kind::Table, section(files, |file| &file.tables));
     names.section(Kind::Attribute, section(files, |file| &file.attributes));
     names.section(Kind::Training, section(files, |file| &file.trainings));
     names.section(Kind::Trait, section(files, |file| &file.traits));
@@ -44,11 +49,7 @@ pub fn catalog(files: &[File], problems: &mut Problems) -> Catalog {
     let mut catalog = names.catalog;
     catalog.has_skills = files.iter().any(|file| !file.skills.is_absent());
     catalog.has_levels = files.iter().any(|file| !file.levels.is_absent());
-    let var_type = |start| {
-        if matches!(start, Some(Value::Bool(_))) { Type::Bool } else { Type::Int(i64::MIN, i64::MAX) }
-    };
-    catalog.var_types =
-        section(files, |file| &file.vars).map(|var| var_type(var.start.cloned().map(|it| it.0))).collect();
+    variables::declare(files, &mut catalog, problems);
     catalog
 }
 
@@ -73,7 +74,10 @@ impl Declarer<'_> {
                 current.into_iter().chain(was.iter().map(|old| (old, Entry::new(old, None).id)))
             {
                 self.check_spelling(kind, written);
-                if let Err(holder) = self.catalog.bind(kind, name, number) {
+                let twin = kind.twin().and_then(|twin| Some((twin, self.catalog.find(twin, name)?)));
+                if let Some((kind, holder)) =
+                    self.catalog.bind(kind, name, number).err().map(|holder| (kind, holder)).or(twin)
+                {
                     let first =
                         earlier_ids.get(name).copied().or(self.catalog.entries(kind)[holder as usize].place);
                     let message = format!("the {kind} id {} is used twice", quote(name));

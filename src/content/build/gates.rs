@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::note;
 use crate::content::format::problems::Problems;
-use crate::content::{AnyPath, Content, DerivedValue, Expr, Job, Offer, Op, Operand, Profile, Wording};
+use crate::content::{AnyPath, Content, Expr, Id, Job, Offer, Op, Operand, Profile};
 use crate::diagnostic::Diagnostic;
 use crate::language::{Derived, Holder, Kind, Stored};
 use crate::limits;
@@ -13,26 +13,40 @@ use crate::text::quote;
 /// The most gates that evaluating one gate may evaluate in turn.
 const REACH: usize = 10_000;
 
-/// A gate may read whether a job is on offer or an offer is ready, and so their gates. Refuses chains of
-/// those that would never end, or take too long.
+/// A gate or a formula may read whether a job is on offer, a named value and so on, and so their
+/// expressions in turn. Refuses chains of those that would never end, or take too long.
 pub fn check_chains(content: &Content, problems: &mut Problems) {
     let jobs = content.ids::<Job>().map(|id| AnyPath::from(id.at(Derived::OnOffer)));
     let offers = content.ids::<Offer>().map(|id| id.at(Derived::OfferStatus).into());
     let mut chains = Chains { content, problems, measured: FxHashMap::default(), stack: Vec::new() };
-    for start in jobs.chain(offers).filter(|&path| !gates_behind(content, path).is_empty()) {
+    let of_kind = |field: Derived, kind| {
+        (0..content.count(kind)).map(move |number| AnyPath { field: field.into(), owner: number, item: 0 })
+    };
+    let personal = of_kind(Derived::ProfileValue, Kind::ProfileValue).map(|path| AnyPath {
+        owner: 0,
+        item: path.owner,
+        ..path
+    });
+    let curves = [Derived::Tnl, Derived::Cap, Derived::SkillChance].map(|field| AnyPath {
+        field: field.into(),
+        owner: 0,
+        item: 0,
+    });
+    for start in jobs
+        .chain(offers)
+        .chain(of_kind(Derived::Value, Kind::Value))
+        .chain(personal)
+        .chain(curves)
+        .filter(|&path| !content.expressions_behind(path).is_empty())
+    {
         chains.measure(start);
     }
 }
 
-/// The `requires` expressions that reading this path evaluates.
-fn gates_behind(content: &Content, path: AnyPath) -> Vec<&Expr> {
-    let guards = DerivedValue::of(path).and_then(DerivedValue::rule).map(|id| &content.rule(id).0.guards);
-    guards
-        .into_iter()
-        .flatten()
-        .filter(|guard| guard.wording == Wording::Requires)
-        .filter_map(|guard| guard.test.expression())
-        .collect()
+/// One path for all that share an expression: it is the same for every profile, and for every skill's chance.
+fn for_anyone(path: AnyPath) -> AnyPath {
+    let item = if path.holder() == Holder::Skill { 0 } else { path.item };
+    if path.id::<Profile>().is_some() { AnyPath { owner: 0, item, ..path } } else { path }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -56,24 +70,30 @@ impl Chains<'_> {
         let content = self.content;
         let mut extent = Extent { depth: 1, reach: 1 };
         self.stack.push(path);
-        for gate in gates_behind(content, path) {
-            for next in gate.paths(None).into_iter().filter(|&it| !gates_behind(content, it).is_empty()) {
+        for gate in content.expressions_behind(path) {
+            for (operand, span) in gate.root.paths() {
+                let Some(next) = operand
+                    .path(Some(Id::new(0)))
+                    .map(for_anyone)
+                    .filter(|&it| !content.expressions_behind(it).is_empty())
+                else {
+                    continue;
+                };
                 let circular = self.stack.contains(&next);
                 let too_deep = self.stack.len() >= limits::CHAIN;
                 let inner = if circular || too_deep { Extent::default() } else { self.measure(next) };
                 extent =
                     Extent { depth: extent.depth.max(inner.depth + 1), reach: extent.reach + inner.reach };
                 let fault = if circular {
-                    "which in turn depends on this gate: that is circular"
+                    "which in turn depends on this: that is circular"
                 } else if too_deep || extent.depth > limits::CHAIN || extent.reach > REACH {
-                    "at the end of too long a chain of gates that read gates"
+                    "at the end of too long a chain of gates and values that read others"
                 } else {
                     continue;
                 };
                 extent = Extent::default();
                 if let Some(place) = gate.place {
-                    self.problems
-                        .add(place, format!("this reads {}, {fault}", quote(&content.display_path(next))));
+                    self.problems.add(place, format!("this reads {}, {fault}", quote(&gate.text[span])));
                 }
             }
         }
@@ -140,6 +160,7 @@ fn expressions(content: &Content) -> impl Iterator<Item = &Expr> {
         .flat_map(|rule| &rule.guards)
         .chain(content.boards.iter().flat_map(|it| &it.templates).flat_map(|it| &it.requires));
     (guards.filter_map(|guard| guard.test.expression()))
+        .chain(content.values.iter().chain(&content.profile_values))
         .chain(content.invariants.iter().map(|it| &it.holds))
         .chain(content.deeds.iter().flat_map(|it| &it.evidence).map(|(_, proof)| proof))
 }

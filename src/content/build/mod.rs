@@ -10,6 +10,7 @@ mod jobs;
 
 mod points;
 mod profiles;
+mod variables;
 
 use std::sync::Arc;
 
@@ -114,9 +115,7 @@ impl<'a> Builder<'a> {
         self.starts(Stored::Day.into(), 1);
         self.starts(Scope::Own.at(Stored::Kept), true);
         self.starts(Scope::Party.at(Stored::Kept), true);
-        for (id, var) in self.catalog.ids::<super::Var>().zip(self.all(|file| &file.vars)) {
-            self.starts(id.at(Stored::Var), var.start.cloned().map(|start| start.0));
-        }
+        self.variables(content);
         content.actions = self.each(
             |file| &file.actions,
             |builder, id: Id<Action>, action| ActionDefinition {

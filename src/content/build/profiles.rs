@@ -2,10 +2,11 @@
 
 use super::{Builder, single};
 use crate::content::format::records;
-use crate::content::format::shape::At;
+use crate::content::format::scalars::Source;
+use crate::content::format::shape::{At, Given};
 use crate::content::{
-    Attribute, AttributeDefinition, Capacity, Content, Id, LevelRules, Profile, ProfileDefinition, Skill,
-    SkillRules, Training, Trait,
+    Attribute, AttributeDefinition, AutoLevel, Capacity, Content, Context, Expr, Id, LevelRules, Profile,
+    ProfileDefinition, Resolver, Skill, SkillRules, Training, Trait,
 };
 use crate::language::{Stored, Vital};
 use crate::limits;
@@ -45,23 +46,32 @@ impl Builder<'_> {
 
     fn skill_rules(&mut self) -> Option<SkillRules> {
         let skills = single(self.files, "skills", |file| &file.skills, &mut self.problems)?;
-        let chance = skills.improve_chance.get()?;
+        self.one_of_two(skills.place, ("improve_chance", &skills.improve_chance), ("chance", &skills.chance));
+        self.one_of_two(skills.place, ("cap_factor", &skills.cap_factor), ("cap", &skills.cap));
+        let curve = skills.improve_chance.get();
         Some(SkillRules {
-            floor: chance.floor.float(),
-            ceiling: chance.ceiling.float(),
+            floor: curve.map_or(0.0, |it| it.floor.float()),
+            ceiling: curve.map_or(0.0, |it| it.ceiling.float()),
+            chance: self.formula(&skills.chance, Context::Chance),
+            cap: self.formula(&skills.cap, Context::Level),
             default_gain: skills.default_gain.float(),
             cap_factor: skills.cap_factor.float(),
             npc_multiplier: skills.npc_multiplier.float(),
-            place: Some(chance.place),
+            place: Some(curve.map_or(skills.place, |it| it.place)),
         })
     }
 
     fn level_rules(&mut self) -> Option<LevelRules> {
         let levels = single(self.files, "levels", |file| &file.levels, &mut self.problems)?;
+        self.one_of_two(levels.place, ("base_tnl", &levels.base_tnl), ("tnl", &levels.tnl));
+        if levels.base_tnl.is_absent() != levels.tnl_rate.is_absent() {
+            self.problems.add(levels.place, "`base_tnl` and `tnl_rate` go together");
+        }
         Some(LevelRules {
+            tnl: self.formula(&levels.tnl, Context::Level),
             base_tnl: levels.base_tnl.float(),
             tnl_rate: levels.tnl_rate.float(),
-            auto_level: levels.auto_level.chosen()?,
+            auto_level: levels.auto_level.chosen().unwrap_or(AutoLevel::Repeat),
             overlevel_threshold: levels.overlevel_threshold.float(),
             overlevel_punish: levels.overlevel_punish.float(),
             underlevel_threshold: levels.underlevel_threshold.float(),
@@ -69,6 +79,10 @@ impl Builder<'_> {
             early_tnl: Default::default(),
             place: levels.base_tnl.get().map(|it| it.place),
         })
+    }
+
+    fn formula(&mut self, written: &Given<Source>, context: Context) -> Option<Expr> {
+        self.expression(&written.get()?.value.0, context, Resolver::number)
     }
 
     fn capacity(&mut self, vital: Vital) -> Capacity {

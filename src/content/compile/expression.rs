@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::content::{Argument, Catalog, Expr, ExprNode, ExprType, Id, Named, Operand, PathRef};
+use crate::content::{Argument, Catalog, Expr, ExprNode, ExprType, Id, Named, Operand, PathRef, Table};
 use crate::diagnostic::SpanError;
-use crate::language::expression::{self, Comparison, Node, Syntax, Term};
+use crate::language::expression::{self, Comparison, Function, Node, Segment, Syntax, Term};
 use crate::language::{Field, Kind, Stored, Type, Value, Word, check_skill};
 use crate::text::{quote, suggest_or_list};
 
@@ -15,10 +15,30 @@ pub enum Context {
     Session,
     /// A game command, or content that concerns no one profile.
     Game,
-    /// A milestone, an offer or a challenge: `me` is known.
+    /// Content that concerns one profile: `me` is known.
     Profile,
     /// A post's reward: `need` is known.
     Reward,
+    /// `levels.tnl` and `skills.cap`: `me` and `level` are known.
+    Level,
+    /// `skills.chance`: `me` and `raw` are known.
+    Chance,
+}
+
+impl Context {
+    pub(super) fn has_me(self) -> bool {
+        matches!(self, Self::Profile | Self::Level | Self::Chance)
+    }
+
+    /// The name of the number that a formula is given.
+    pub(super) fn input(self) -> Option<&'static str> {
+        match self {
+            Self::Reward => Some("need"),
+            Self::Level => Some("level"),
+            Self::Chance => Some("raw"),
+            Self::Session | Self::Game | Self::Profile => None,
+        }
+    }
 }
 
 /// Compiles text against a world's names.
@@ -49,7 +69,16 @@ impl<'a> Resolver<'a> {
             return Ok(self.catalog.skill(name.unquoted()).number());
         }
         self.catalog.find(kind, name.unquoted()).ok_or_else(|| {
-            let hint = self.suggests.then(|| self.catalog.suggest(kind, name.text)).flatten();
+            let id = name.unquoted();
+            let hint = match kind.twin().filter(|&twin| self.catalog.find(twin, id).is_some()) {
+                Some(Kind::Var | Kind::Value) => {
+                    Some(format!("it belongs to no profile: write `{kind}[{id}]`"))
+                }
+                Some(_) => {
+                    Some(format!("each profile has its own: write `P.{kind}[{id}]`, with a profile for `P`"))
+                }
+                None => self.suggests.then(|| self.catalog.suggest(kind, name.text)).flatten(),
+            };
             name.error(format!("unknown {kind} {}", quote(name.text))).hint(hint)
         })
     }
@@ -144,7 +173,8 @@ impl<'a> Resolver<'a> {
             Term::All(list) => (Term::All(all(list, ExprType::Truth)?), ExprType::Truth),
             Term::Any(list) => (Term::Any(all(list, ExprType::Truth)?), ExprType::Truth),
             Term::Call(function, list) => {
-                (Term::Call(function, all(list, ExprType::Number)?), ExprType::Number)
+                let (arguments, ty) = self.arguments(function, list)?;
+                (Term::Call(function, arguments), ty)
             }
             Term::Chain(first, rest) => {
                 let first = one(*first, ExprType::Number)?;
@@ -166,19 +196,70 @@ impl<'a> Resolver<'a> {
         Ok((Node { span: syntax.span, term }, ty))
     }
 
+    /// The checked arguments of a call, and the type of its result.
+    fn arguments(
+        self,
+        function: Function,
+        list: Vec<Syntax>,
+    ) -> Result<(Vec<ExprNode>, ExprType), SpanError> {
+        let (mut nodes, mut result) =
+            (Vec::new(), if function == Function::If { ExprType::Null } else { ExprType::Number });
+        for (position, syntax) in list.into_iter().enumerate() {
+            if position == 0 && matches!(function, Function::At | Function::Rank) {
+                nodes
+                    .push(Node { term: Term::Path(Operand::Table(self.table(&syntax)?)), span: syntax.span });
+                continue;
+            }
+            let (node, ty) = self.node(syntax)?;
+            let wanted = match (function, position) {
+                (Function::Count, _) | (Function::If, 0) => ExprType::Truth,
+                // Both sides have the type of the first that is not null.
+                _ if result == ExprType::Null => {
+                    result = ty;
+                    ty
+                }
+                _ => result,
+            };
+            expect_type(&node, ty, wanted)?;
+            nodes.push(node);
+        }
+        Ok((nodes, result))
+    }
+
+    fn table(self, syntax: &Syntax) -> Result<Id<Table>, SpanError> {
+        match &syntax.term {
+            Term::Path(path)
+                if let [Segment { name: Word { text: "table", .. }, key: Some(id) }] = path[..] =>
+            {
+                self.id(id)
+            }
+            _ => Err(SpanError::new(syntax.span.clone(), "expected a table, written `table[ID]`")),
+        }
+    }
+
     /// Two sides that could never be equal are a mistake: other types, or a word that the path never holds.
     fn check_alike(self, left: (&ExprNode, ExprType), right: (&ExprNode, ExprType)) -> Result<(), SpanError> {
         if left.1 != ExprType::Null {
             expect_type(right.0, right.1, left.1)?;
         }
         for (path, word) in [(left.0, right.0), (right.0, left.0)] {
-            let (Term::Path(Operand::Path(PathRef::Fixed(path))), Term::Literal(Value::Text(text))) =
+            let (Term::Path(Operand::Path(path)), Term::Literal(Value::Text(text))) =
                 (&path.term, &word.term)
             else {
                 continue;
             };
-            let text = text.as_str();
+            let (path, text) = (&path.without_me(), text.as_str());
+            let words: Vec<_> = self
+                .catalog
+                .variable(*path)
+                .iter()
+                .flat_map(|it| &it.words)
+                .map(|word| word.as_str())
+                .collect();
             let hint = match path.field.ty() {
+                Type::Declared if !words.is_empty() && !words.contains(&text) => {
+                    Some(suggest_or_list(text, &words))
+                }
                 Type::Word(words) if !words.contains(&text) => Some(suggest_or_list(text, words)),
                 _ if path.field == Stored::PostKind.into()
                     && self.catalog.find(Kind::Deed, text).is_none() =>

@@ -12,11 +12,18 @@ use crate::text::{count, quote, suggest, suggest_or_list};
 
 impl Resolver<'_> {
     pub fn path(self, segments: &[Segment], span: Range<usize>) -> Result<Operand, SpanError> {
-        if let [Segment { name: Word { text: "need", .. }, key: None }] = segments {
-            return match self.context {
-                Context::Reward => Ok(Operand::Need),
-                _ => Err(SpanError::new(span, "`need` is known only in a post's `money` and `rep`")),
-            };
+        match segments {
+            [Segment { name, key: None }] if self.context.input() == Some(name.text) => {
+                return Ok(Operand::Input);
+            }
+            [Segment { name: Word { text: "need", .. }, key: None }] => {
+                return Err(SpanError::new(span, "`need` is known only in a post's `money` and `rep`"));
+            }
+            [Segment { name: Word { text: "table", .. }, key: Some(id) }] => {
+                return Err(SpanError::new(span, "a table is no value")
+                    .hint(format!("read a row with `at(table[{}], 1)`", id.text)));
+            }
+            _ => {}
         }
         let (field, [owner, item]) = self.field(segments, span.clone())?;
         if field.is_session() && self.context != Context::Session {
@@ -37,10 +44,10 @@ impl Resolver<'_> {
     }
 
     pub fn check_me(self, me: Word) -> Result<(), SpanError> {
-        match self.context {
-            Context::Profile => Ok(()),
-            _ => Err(me
-                .error("`me` is known only in a milestone, an offer or a challenge")
+        match self.context.has_me() {
+            true => Ok(()),
+            false => Err(me
+                .error("`me` is known only in content that concerns one profile, such as an offer")
                 .hint("name the profile".to_owned())),
         }
     }
@@ -77,7 +84,11 @@ impl Resolver<'_> {
         let (holder, name, keys) = shape(segments).ok_or_else(|| self.misshapen(segments, span))?;
         let field = Field::find(holder, name.text).filter(|field| field.has_path());
         let field = field.or_else(|| {
-            Field::find(Holder::Claim, name.text).filter(|it| holder == Holder::Trait && it.has_path())
+            // These share the shape `P.NAME[ID]`.
+            let mut alike = [Holder::Claim, Holder::ProfileVar, Holder::ProfileValue]
+                .into_iter()
+                .filter(|_| holder == Holder::Trait);
+            alike.find_map(|it| Field::find(it, name.text)).filter(|it| it.has_path())
         });
         let field = field.ok_or_else(|| match holder {
             Holder::World => self.unknown_word(name),
@@ -116,6 +127,8 @@ impl Resolver<'_> {
             Some(format!("text goes in quotes: `'{text}'`"))
         } else if self.catalog.find(Kind::Var, text).is_some() {
             Some(format!("write `var[{text}]`"))
+        } else if self.catalog.find(Kind::Value, text).is_some() {
+            Some(format!("write `value[{text}]`"))
         } else if self.catalog.find(Kind::Profile, text).is_some() {
             Some(format!("name one of its fields, as in `{text}.level`"))
         } else if RESERVED.contains(&text) {
@@ -142,6 +155,7 @@ fn shape<'t>(segments: &[Segment<'t>]) -> Option<(Holder, Word<'t>, [Option<Word
     let (holder, keys) = match (before, last.key) {
         ([], None) => (Holder::World, [None, None]),
         ([], key) if last.name.text == "var" => (Holder::Var, [key, None]),
+        ([], key) if last.name.text == "value" => (Holder::Value, [key, None]),
         ([Segment { name, key: None }], None) => match name.text {
             "last" => (Holder::Last, [None, None]),
             "self" | "party" => (Holder::Scope, [Some(*name), None]),
@@ -164,7 +178,7 @@ fn shape<'t>(segments: &[Segment<'t>]) -> Option<(Holder, Word<'t>, [Option<Word
     Some((holder, last.name, keys))
 }
 
-/// For a misspelt `P.trait[ID]` or `P.claimed[ID]`, which share one shape.
+/// For a misspelt `P.trait[ID]`, or another path of that shape.
 fn similar_pattern(name: &str, holder: Holder) -> Option<String> {
-    (holder == Holder::Trait).then(|| suggest_or_list(name, &["trait", "claimed"]))
+    (holder == Holder::Trait).then(|| suggest_or_list(name, &["trait", "claimed", "var", "value"]))
 }

@@ -43,9 +43,15 @@ impl Resolver<'_> {
         required.iter().chain(optional).enumerate().flat_map(edits).collect()
     }
 
-    fn expression_edits(self, text: Word<'_>) -> Vec<Edit<'_>> {
+    fn expression_edits<'t>(self, text: Word<'t>) -> Vec<Edit<'t>> {
         let Ok(syntax) = expression::parse(text.text) else { return Vec::new() };
-        let mut edits = Vec::new();
+        let table = |(segments, _): (&Vec<expression::Segment<'t>>, _)| match segments[..] {
+            [expression::Segment { name: Word { text: "table", .. }, key: Some(key) }] => {
+                self.edit(Kind::Table, Word { start: text.start + key.start, ..key })
+            }
+            _ => None,
+        };
+        let mut edits: Vec<_> = syntax.paths().into_iter().filter_map(table).collect();
         for (field, keys) in syntax
             .paths()
             .into_iter()
@@ -62,6 +68,7 @@ impl Resolver<'_> {
                 edits.extend(self.edit(kind, Word { start: text.start + key.start, ..key }));
             }
         }
+        edits.sort_by_key(|(word, _)| word.start);
         edits
     }
 }

@@ -4,7 +4,7 @@ use jsonc_parser::ast::Value as Json;
 use serde_json::json;
 
 use super::problems::Problems;
-use super::scalars::{Formula, Names, Need, Seed, Start, Tree};
+use super::scalars::{Formula, Names, Need, Numeral, Seed, Source, Tree};
 use super::shape::{At, Choice, Given, Number, Pairs, Schema, Shape, Whole, record};
 use crate::content::AutoLevel;
 use crate::content::model::catalog::Entry;
@@ -71,6 +71,10 @@ record!(File {
     seed: Seed,
     /// Variables that stand for the rest of the game.
     vars: Vec<At<Var>>,
+    /// Lists of numbers, read with `at` and `rank`.
+    tables: Vec<At<Table>>,
+    /// Numbers and expressions with names.
+    values: Vec<At<NamedValue>>,
     /// Scores from 1 to 100 that every profile has.
     attributes: Vec<At<Attribute>>,
     /// Skills that are bought with points and rolled with 3d6.
@@ -104,8 +108,32 @@ record!(File {
 });
 
 listed!(Var {
-    /// A whole number, or true or false; this fixes the variable's type.
-    start: Start where required,
+    /// A number, true or false, or one of `words`; this fixes the variable's type.
+    start: Value where required,
+    /// Whether it can hold fractions (false).
+    fractional: bool,
+    /// The texts that it may hold.
+    words: Names,
+    /// `add` stops here, and a `set` below it is an error.
+    min: Numeral,
+    /// `add` stops here, and a `set` above it is an error.
+    max: Numeral,
+    /// Whether each profile has its own, as `P.var[ID]` (false).
+    per_profile: bool,
+    /// The heading under which screens fold it.
+    group: String,
+});
+
+listed!(Table {
+    /// Its numbers, from row 1.
+    rows: Vec<Numeral> where required,
+});
+
+listed!(NamedValue {
+    /// A number, or an expression. It is read as `value[ID]` or, if it uses `me`, as `P.value[ID]`.
+    is: Source where required,
+    /// The heading under which screens fold it.
+    group: String,
 });
 
 listed!(Attribute {
@@ -228,11 +256,15 @@ record!(Skills {
     /// The nodes that every profile starts with: nested objects that end in lists of names.
     learnable: Tree where required,
     /// A use improves something `floor + ceiling × raw / (ceiling + raw)` percent of the time.
-    improve_chance: Chance where required,
+    improve_chance: Chance,
+    /// In place of `improve_chance`: the percent chance, as an expression that may use `raw` and `me`.
+    chance: Source,
     /// A gain is drawn below this bound.
     default_gain: Number<0> where required,
     /// Use raises a skill to at most the level times this.
-    cap_factor: Number<0> where required,
+    cap_factor: Number<0>,
+    /// In place of `cap_factor`: the cap, as an expression that may use `level` and `me`.
+    cap: Source,
     /// An NPC's skills are its level times this.
     npc_multiplier: Number<0> where required,
 });
@@ -245,20 +277,22 @@ record!(Chance {
 });
 
 record!(Levels {
-    /// XP from level 1 to level 2.
-    base_tnl: Number<1> where required,
+    /// The XP that the next level costs, as an expression that may use `level` and `me`. Null marks the top level.
+    tnl: Source,
+    /// In place of `tnl`, with `tnl_rate`: XP from level 1 to level 2.
+    base_tnl: Number<1>,
     /// Each level costs this many times the one before.
-    tnl_rate: Number<0> where required,
-    /// How many levels earned XP may bring at a time: `off`, `once` or `repeat`.
-    auto_level: Choice<AutoLevel> where required,
-    /// How many levels a killer may be above the victim at full XP.
-    overlevel_threshold: Number where required,
-    /// The share of XP lost for each level past that.
-    overlevel_punish: Number<0> where required,
-    /// A killer whose level less the victim's is below this gets a bonus.
-    underlevel_threshold: Number where required,
-    /// The share of XP added for each level that the victim is above the killer.
-    underlevel_bonus: Number<0> where required,
+    tnl_rate: Number<0>,
+    /// How many levels earned XP may bring at a time: `off`, `once` or `repeat` (`repeat`).
+    auto_level: Choice<AutoLevel>,
+    /// How many levels a killer may be above the victim at full XP (0).
+    overlevel_threshold: Number,
+    /// The share of XP lost for each level past that (0).
+    overlevel_punish: Number<0>,
+    /// A killer whose level less the victim's is below this gets a bonus (0).
+    underlevel_threshold: Number,
+    /// The share of XP added for each level that the victim is above the killer (0).
+    underlevel_bonus: Number<0>,
 });
 
 listed!(Deed {

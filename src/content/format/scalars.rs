@@ -23,18 +23,37 @@ impl Shape for Seed {
     }
 }
 
+/// A number, which stays whole if it is written so.
 #[derive(Debug, Clone, Copy)]
-pub struct Start(pub Value);
+pub struct Numeral(pub Value);
 
-impl Shape for Start {
+impl Shape for Numeral {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
-        let value = node.as_boolean_lit().map(|flag| flag.value.into());
-        let value = value.or_else(|| Some(number(node)?.as_int()?.into()));
-        value.map(Self).or_else(|| problems.mismatch(node, "a whole number, or true or false"))
+        number(node).map(Self).or_else(|| problems.mismatch(node, "a number"))
     }
 
     fn schema() -> Schema {
-        json!({ "type": ["integer", "boolean"] })
+        json!({ "type": "number" })
+    }
+}
+
+/// The text of an expression. A number or a flag may stand without quotes.
+#[derive(Debug)]
+pub struct Source(pub At<String>);
+
+impl Shape for Source {
+    fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
+        let value = match node {
+            Json::StringLit(text) => text.value.to_string(),
+            Json::NumberLit(number) => number.value.into(),
+            Json::BooleanLit(flag) => flag.value.to_string(),
+            _ => return problems.mismatch(node, "a number, or an expression in quotes"),
+        };
+        Some(Self(At { value, place: problems.place(node) }))
+    }
+
+    fn schema() -> Schema {
+        json!({ "type": ["number", "boolean", "string"] })
     }
 }
 

@@ -84,7 +84,7 @@ impl<const MIN: i64, const MAX: i64> Given<Whole<MIN, MAX>> {
 }
 
 impl<const MIN: i64, const MAX: i64> Given<Number<MIN, MAX>> {
-    /// For required fields: if it is missing, the content does not load.
+    /// For a field that is required, or 0 by default.
     pub fn float(&self) -> f64 {
         self.get().map_or(0.0, |at| at.value.0)
     }

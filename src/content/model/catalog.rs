@@ -8,7 +8,7 @@ use strum::EnumCount;
 use super::id::Named;
 use crate::content::{Board, Deed, Id, Skill, Slot};
 use crate::diagnostic::{Site, Source};
-use crate::language::{Kind, Symbol, Type, normal_form};
+use crate::language::{Kind, Symbol, normal_form};
 use crate::text::suggest;
 
 /// A span of bytes in one content file.
@@ -59,7 +59,7 @@ const UNLISTED: u32 = 1 << 31;
 #[derive(Debug, Default)]
 pub struct Catalog {
     names: [Names; Kind::COUNT],
-    pub var_types: Vec<Type>,
+    pub variables: super::variable::Variables,
     pub deed_params: Vec<Vec<Symbol>>,
     pub deeds_by_symbol: FxHashMap<Symbol, Id<Deed>>,
     /// Slots are numbered through the whole world, board after board.
@@ -94,8 +94,8 @@ impl Catalog {
             ours.0.eq(theirs.0) && ours.1 == theirs.1
         };
         self.names.iter().zip(&other.names).all(same)
-            && (&self.var_types, &self.deed_params, &self.board_slots)
-                == (&other.var_types, &other.deed_params, &other.board_slots)
+            && (&self.variables, &self.deed_params, &self.board_slots)
+                == (&other.variables, &other.deed_params, &other.board_slots)
             && (self.has_skills, self.has_levels) == (other.has_skills, other.has_levels)
     }
 

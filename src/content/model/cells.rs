@@ -41,7 +41,9 @@ impl Cells {
             let owners = owner.map_or(1, |kind| catalog.count(kind));
             let width = match item {
                 None => 1,
-                Some(kind @ (Kind::Attribute | Kind::Skill | Kind::Dice)) => catalog.count(kind),
+                Some(kind @ (Kind::Attribute | Kind::ProfileVar | Kind::Skill | Kind::Dice)) => {
+                    catalog.count(kind)
+                }
                 Some(_) => 0,
             };
             columns[*field as usize] = Column { base: total as u32, owners, width };
@@ -202,10 +204,16 @@ impl Catalog {
     pub fn to_cell(&self, path: Path, value: Value) -> Option<i64> {
         match (self.type_of(path), value) {
             (Type::Bool, Value::Bool(flag)) => Some(flag.into()),
-            (Type::Tally | Type::Float | Type::Name, Value::Null) => Some(0),
+            (Type::Tally | Type::Float | Type::Name, Value::Null) => {
+                self.variable(path).is_none().then_some(0)
+            }
             (Type::Tally, _) => value.as_int().filter(|&n| n > 0),
             (Type::Int(..) | Type::Bits, _) => value.nearly_whole(),
-            (Type::Float, _) => value.as_float().map(Cells::from_float),
+            // Adding zero makes one cell of 0 and -0.
+            (Type::Float, _) => value.as_float().map(|x| Cells::from_float(x + 0.0)),
+            (Type::Name, Value::Text(word)) if let Some(variable) = self.variable(path) => {
+                variable.words.contains(&word).then(|| Cells::from_symbol(Some(word)))
+            }
             (Type::Name, Value::Text(name)) => {
                 let renamed = self.deed(name).filter(|_| path.field == Stored::PostKind);
                 Some(Cells::from_symbol(Some(renamed.map_or(name, |deed| self.deed_symbol(deed)))))
@@ -220,6 +228,9 @@ impl Catalog {
         let holds = match self.type_of(path) {
             Type::Bool => "true or false".into(),
             Type::Float => "a number".into(),
+            Type::Name if let Some(variable) = self.variable(path) => {
+                one_of(variable.words.iter().map(|word| word.as_str()))
+            }
             Type::Name => "a name".into(),
             Type::Word(words) => one_of(words.iter().copied()),
             Type::Tally => "a positive whole number".into(),

@@ -4,9 +4,15 @@ use std::ops::{Index, RangeInclusive};
 
 use crate::content::{
     Action, Attribute, Board, Challenge, Content, Deed, DeedRef, Expr, Group, Guard, Hook, HookDefinition,
-    Id, Invariant, Job, Milestone, Offer, Path, Place, Profile, Quantity, Rule, Slot, Training, Trait,
+    Id, Invariant, Job, Milestone, NamedValue, Offer, Path, Place, Profile, ProfileValue, Quantity, Rule,
+    Slot, Table, Training, Trait,
 };
-use crate::language::{Scope, Stored, Symbol, Vital};
+use crate::language::{Scope, Stored, Symbol, Value, Vital};
+
+#[derive(Debug)]
+pub struct TableDefinition {
+    pub rows: Vec<Value>,
+}
 
 #[derive(Debug, Default)]
 pub struct AttributeDefinition {
@@ -104,6 +110,10 @@ pub struct SkillRules {
     pub default_gain: f64,
     pub cap_factor: f64,
     pub npc_multiplier: f64,
+    /// In place of `floor` and `ceiling`.
+    pub chance: Option<Expr>,
+    /// In place of `cap_factor`.
+    pub cap: Option<Expr>,
     pub place: Option<Place>,
 }
 
@@ -120,6 +130,8 @@ pub enum AutoLevel {
 pub struct LevelRules {
     pub base_tnl: f64,
     pub tnl_rate: f64,
+    /// In place of `base_tnl` and `tnl_rate`.
+    pub tnl: Option<Expr>,
     pub auto_level: AutoLevel,
     pub overlevel_threshold: f64,
     pub overlevel_punish: f64,
@@ -206,6 +218,9 @@ macro_rules! sections {
 }
 
 sections! {
+    Table TableDefinition tables,
+    NamedValue Expr values,
+    ProfileValue Expr profile_values,
     Attribute AttributeDefinition attributes,
     Training TrainingDefinition trainings,
     Trait TraitDefinition traits,

@@ -1,8 +1,8 @@
 //! The values that are computed on each read, and the stored values that each depends on.
 
 use crate::content::{
-    AnyPath, Attribute, Board, Capacity, Challenge, Content, Expr, Guard, Id, Job, Offer, Path, Points,
-    Profile, Quantity, RuleId, Skill, Test, Tested, Training,
+    AnyPath, Attribute, Board, Capacity, Challenge, Content, Expr, Guard, Id, Job, Me, NamedValue, Offer,
+    Path, Points, Profile, ProfileValue, Quantity, RuleId, Skill, Test, Tested, Training, Wording,
 };
 use crate::language::{Derived, Field, Holder, Stored, Vital};
 
@@ -13,6 +13,8 @@ pub enum DerivedValue {
     LastStatus,
     LastReason,
     LastPoints,
+    Named(Id<NamedValue>),
+    OfProfile(Id<Profile>, Id<ProfileValue>),
     Remaining(Id<Profile>, Vital),
     Capacity(Id<Profile>, Vital),
     Tnl(Id<Profile>),
@@ -42,6 +44,8 @@ impl From<Path<Derived>> for DerivedValue {
             Derived::LastStatus => Self::LastStatus,
             Derived::LastReason => Self::LastReason,
             Derived::LastPoints => Self::LastPoints,
+            Derived::Value => Self::Named(Id::new(owner)),
+            Derived::ProfileValue => Self::OfProfile(profile, Id::new(item)),
             Derived::Hp => Self::Remaining(profile, Vital::Hp),
             Derived::MaxHp => Self::Capacity(profile, Vital::Hp),
             Derived::Energy => Self::Remaining(profile, Vital::Energy),
@@ -120,10 +124,45 @@ impl Content {
         inputs.first().copied()
     }
 
+    /// The designer's expression that gives the value, if one does, and who `me` is in it.
+    pub fn formula(&self, value: DerivedValue) -> Option<(&Expr, Me)> {
+        match value {
+            DerivedValue::Named(id) => Some((&self[id], None)),
+            DerivedValue::OfProfile(profile, id) => Some((&self[id], Some(profile))),
+            DerivedValue::Tnl(profile) => Some((self.levels.tnl.as_ref()?, Some(profile))),
+            DerivedValue::Cap(profile) => Some((self.skills.cap.as_ref()?, Some(profile))),
+            DerivedValue::SkillChance(profile, _) => Some((self.skills.chance.as_ref()?, Some(profile))),
+            _ => None,
+        }
+    }
+
+    /// Every expression of the designer's that reading the path may work out directly.
+    pub fn expressions_behind(&self, path: AnyPath) -> Vec<&Expr> {
+        let value = DerivedValue::of(path);
+        let guards = value.and_then(DerivedValue::rule).into_iter().flat_map(|id| &self.rule(id).0.guards);
+        let gates = guards
+            .filter(|guard| guard.wording == Wording::Requires)
+            .filter_map(|guard| guard.test.expression());
+        gates.chain(value.and_then(|value| self.formula(value)).map(|(formula, _)| formula)).collect()
+    }
+
     fn derived_inputs(&self, value: DerivedValue, into: &mut Vec<Path>) {
+        self.own_inputs(value, into);
+        if let Some((formula, me)) = self.formula(value) {
+            self.expression_inputs(formula, me, into);
+        }
+    }
+
+    /// The inputs besides those of its formula.
+    fn own_inputs(&self, value: DerivedValue, into: &mut Vec<Path>) {
         use DerivedValue as Of;
         match value {
-            Of::Step | Of::LastStatus | Of::LastReason | Of::LastPoints => {}
+            Of::Step
+            | Of::LastStatus
+            | Of::LastReason
+            | Of::LastPoints
+            | Of::Named(_)
+            | Of::OfProfile(..) => {}
             Of::Remaining(profile, vital) => {
                 into.push(profile.at(vital.loss()));
                 self.derived_inputs(Of::Capacity(profile, vital), into);

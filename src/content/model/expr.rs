@@ -1,14 +1,16 @@
 //! A checked expression, whose paths are resolved.
 
-use crate::content::{AnyPath, Catalog, Id, PathRef, Place, Profile};
+use crate::content::{AnyPath, Catalog, Id, PathRef, Place, Profile, Table};
 use crate::language::expression::{Node, Term};
 use crate::language::{Field, Type, Value};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operand {
     Path(PathRef<Field>),
-    /// The need of the post whose reward is being worked out.
-    Need,
+    /// The one number that a formula is given: a post's `need`, a `level` or a skill's `raw`.
+    Input,
+    /// It stands only as the first argument of `at` and `rank`.
+    Table(Id<Table>),
 }
 
 impl Operand {
@@ -16,7 +18,7 @@ impl Operand {
     pub fn path(self, me: Option<Id<Profile>>) -> Option<AnyPath> {
         match self {
             Self::Path(path) => path.of(me),
-            Self::Need => None,
+            Self::Input | Self::Table(_) => None,
         }
     }
 }

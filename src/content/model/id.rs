@@ -74,7 +74,7 @@ macro_rules! kinds {
     )*};
 }
 
-kinds! { Var, Skill, Group, Attribute, Training, Trait, Profile, Milestone, Offer, Challenge, Deed, Job, Board, Slot, Action, Invariant }
+kinds! { Var, ProfileVar, Table, ProfileValue, Skill, Group, Attribute, Training, Trait, Profile, Milestone, Offer, Challenge, Deed, Job, Board, Slot, Action, Invariant }
 
 /// A hook has no name: its rule holds its id.
 #[derive(Debug)]
@@ -92,4 +92,12 @@ pub enum Dice {
 
 impl Named for Dice {
     const KIND: Kind = Kind::Dice;
+}
+
+/// An entry of `values`.
+#[derive(Debug)]
+pub enum NamedValue {}
+
+impl Named for NamedValue {
+    const KIND: Kind = Kind::Value;
 }

@@ -12,5 +12,6 @@ pub mod op;
 pub mod path;
 pub mod public_id;
 pub mod rule;
+pub mod variable;
 pub mod watchers;
 pub mod work;

@@ -166,7 +166,7 @@ impl Catalog {
     pub fn type_of(&self, path: impl Into<AnyPath>) -> Type {
         let path = path.into();
         match path.field.stored().map_or_else(|| path.field.ty(), Stored::ty) {
-            Type::Declared => self.var_types[path.owner as usize],
+            Type::Declared => self.variable(path).map_or(Type::Declared, |variable| variable.ty),
             ty => ty,
         }
     }

@@ -2,7 +2,7 @@
 
 use super::{Range, RuleKey};
 use crate::content::{
-    Amount, Content, DerivedValue, Expr, ExprNode, Guard, Id, Me, Operand, Path, Profile, WriteKind,
+    Amount, AnyPath, Content, Expr, ExprNode, Guard, Id, Me, Operand, Path, Profile, WriteKind,
 };
 use crate::language::expression::{Arithmetic, Function, Term};
 use crate::language::{Derived, Field, Holder, Type, Value};
@@ -125,6 +125,14 @@ impl<'c> Footprint<'c> {
         self
     }
 
+    /// Declares that it reads a derived value.
+    pub fn derives(&mut self, path: Path<Derived>) -> &mut Self {
+        let mut inputs = Vec::new();
+        self.content.inputs(path.into(), &mut inputs);
+        self.may_fail |= may_fault_reading(self.content, path.into());
+        self.reads(inputs)
+    }
+
     pub fn evaluates(&mut self, expr: &'c Expr) -> &mut Self {
         self.reads.push(expr.into());
         self.may_fail |= may_fault(self.content, &expr.root);
@@ -168,7 +176,7 @@ impl<'c> Footprint<'c> {
                 self.may_fail |= may_fault(self.content, &expr.root);
             }
             ValueSource::Cell(path) => _ = self.reads([path]),
-            ValueSource::Cap(profile) => _ = self.reads([profile.at(crate::language::Stored::Level)]),
+            ValueSource::Cap(profile) => _ = self.derives(profile.at(Derived::Cap)),
         }
         self.writes.push(DeclaredWrite { path, kind, source });
         self
@@ -217,22 +225,20 @@ fn any_node(node: &ExprNode, test: &impl Fn(&ExprNode) -> bool) -> bool {
 pub fn may_fault(content: &Content, node: &ExprNode) -> bool {
     let may_be_zero = |divisor: &ExprNode| Range::of_node(divisor, &|_| Range::ANY).contains(0.0);
     any_node(node, &|node| match &node.term {
-        Term::Chain(_, rest) => rest
-            .iter()
-            .any(|(sign, by)| matches!(sign, Arithmetic::Divide | Arithmetic::Remainder) && may_be_zero(by)),
-        Term::Path(Operand::Path(path)) => {
-            DerivedValue::of(path.without_me()).and_then(DerivedValue::rule).is_some_and(|id| {
-                content
-                    .rule(id)
-                    .0
-                    .guards
-                    .iter()
-                    .filter_map(|guard| guard.test.expression())
-                    .any(|expr| may_fault(content, &expr.root))
-            })
-        }
+        Term::Chain(_, rest) => rest.iter().any(|(sign, by)| {
+            *sign == Arithmetic::Power
+                || matches!(sign, Arithmetic::Divide | Arithmetic::Remainder) && may_be_zero(by)
+        }),
+        Term::Call(function, _) => matches!(function, Function::Sqrt | Function::Log),
+        Term::Path(Operand::Path(path)) => may_fault_reading(content, path.without_me()),
         _ => false,
     })
+}
+
+/// The formula for a curve may also give a number that is of no use there.
+fn may_fault_reading(content: &Content, path: AnyPath) -> bool {
+    let is_curve = matches!(path.field, Field::Derived(Derived::Tnl | Derived::Cap | Derived::SkillChance));
+    content.expressions_behind(path).into_iter().any(|expr| is_curve || may_fault(content, &expr.root))
 }
 
 fn may_be_null(node: &ExprNode) -> bool {
@@ -242,9 +248,11 @@ fn may_be_null(node: &ExprNode) -> bool {
             let field = path.without_me().field;
             matches!(field.holder(), Holder::Skill | Holder::Attempt | Holder::Post)
                 || matches!(field.ty(), Type::Tally | Type::Float | Type::Name)
+                || matches!(field.holder(), Holder::Value | Holder::ProfileValue)
                 || matches!(field, Field::Derived(Derived::Tnl | Derived::Score))
         }
-        Term::Path(Operand::Need) | Term::Not(_) | Term::All(_) | Term::Any(_) | Term::Compare(..) => false,
+        Term::Path(Operand::Table(_)) => true,
+        Term::Path(Operand::Input) | Term::Not(_) | Term::All(_) | Term::Any(_) | Term::Compare(..) => false,
         Term::Negate(_) | Term::Chain(..) | Term::Call(..) => node.children().into_iter().any(may_be_null),
     }
 }
@@ -254,9 +262,14 @@ fn always_fits(content: &Content, node: &ExprNode) -> bool {
     let is_whole = match &node.term {
         Term::Literal(value) => !matches!(value, Value::Float(_)),
         Term::Path(Operand::Path(path)) => content.type_of(path.without_me()) != Type::Float,
-        Term::Chain(_, rest) if rest.iter().any(|(sign, _)| *sign == Arithmetic::Divide) => false,
-        Term::Path(Operand::Need)
-        | Term::Call(Function::Floor, _)
+        Term::Chain(_, rest)
+            if rest.iter().any(|(sign, _)| matches!(sign, Arithmetic::Divide | Arithmetic::Power)) =>
+        {
+            false
+        }
+        Term::Path(Operand::Table(_)) | Term::Call(Function::Sqrt | Function::Log, _) => false,
+        Term::Path(Operand::Input)
+        | Term::Call(Function::Floor | Function::Ceil | Function::Round, _)
         | Term::Not(_)
         | Term::All(_)
         | Term::Any(_)

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::content::{ExprNode, Operand};
 use crate::language::expression::{Arithmetic, Comparison, Function, Term};
-use crate::language::{Value, round_down};
+use crate::language::{Value, round_down, round_nearest, round_up};
 
 /// With `low` above `high`, it holds no number.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -19,7 +19,7 @@ const EXACT: f64 = 9e15;
 
 impl Range {
     pub const ANY: Self = Self { low: f64::NEG_INFINITY, high: f64::INFINITY, null: true };
-    const NULL: Self = Self { low: f64::INFINITY, high: f64::NEG_INFINITY, null: true };
+    pub const NULL: Self = Self { low: f64::INFINITY, high: f64::NEG_INFINITY, null: true };
 
     pub const fn between(low: f64, high: f64) -> Self {
         Self { low, high, null: false }
@@ -89,22 +89,48 @@ impl Range {
                 rest.iter().fold(range(first), |sum, (sign, it)| sum.calculate(*sign, range(it)))
             }
             Term::Call(function, arguments) => {
-                let ends = |pick: fn(f64, f64) -> f64| {
-                    move |a: Self, b: Self| Self {
-                        low: pick(a.low, b.low),
-                        high: pick(a.high, b.high),
-                        null: a.null || b.null,
-                    }
-                };
-                let all = arguments.iter().map(range);
-                let result = match function {
-                    Function::Min => all.reduce(ends(f64::min)),
-                    Function::Max => all.reduce(ends(f64::max)),
-                    Function::Floor => all.map(Self::rounded_down).next(),
-                    Function::Abs => all.map(|it| Self { low: 0.0, high: it.high.max(-it.low), ..it }).next(),
-                };
-                result.unwrap_or(Self::ANY)
+                Self::of_call(*function, &arguments.iter().map(range).collect::<Vec<_>>())
             }
+        }
+    }
+
+    fn of_call(function: Function, arguments: &[Self]) -> Self {
+        let argument = |position: usize| arguments.get(position).copied().unwrap_or(Self::ANY);
+        let ends = |pick: fn(f64, f64) -> f64| {
+            move |a: Self, b: Self| Self {
+                low: pick(a.low, b.low),
+                high: pick(a.high, b.high),
+                null: a.null || b.null,
+            }
+        };
+        let first = argument(0);
+        let rising = |function: fn(f64) -> f64, least: f64| Self {
+            low: function(first.low.max(least)),
+            high: function(first.high.max(least)),
+            ..first
+        };
+        let how_many = |test: fn(Self) -> bool| arguments.iter().filter(|&&it| test(it)).count() as f64;
+        match function {
+            Function::Min => arguments.iter().copied().fold(first, ends(f64::min)),
+            Function::Max => arguments.iter().copied().fold(first, ends(f64::max)),
+            Function::Clamp => ends(f64::min)(ends(f64::max)(first, argument(1)), argument(2)),
+            Function::Abs => Self { low: 0.0, high: first.high.max(-first.low), ..first },
+            Function::Floor => first.rounded_down(),
+            Function::Ceil => rising(round_up, f64::NEG_INFINITY),
+            Function::Round => rising(round_nearest, f64::NEG_INFINITY),
+            Function::Sqrt => rising(libm::sqrt, 0.0),
+            Function::Log => rising(libm::log, 0.0),
+            Function::If if !first.may_fail() => argument(1),
+            Function::If if !first.may_hold() => argument(2),
+            Function::If => argument(1).join(argument(2)),
+            Function::Count => Self::between(how_many(|it| !it.may_fail()), how_many(Self::may_hold)),
+            // A table's range is that of its rows.
+            Function::At => Self { null: true, ..first },
+            Function::Rank => Self {
+                low: 0.0,
+                high: if argument(1).high < first.low { 0.0 } else { f64::INFINITY },
+                null: argument(1).null,
+            },
         }
     }
 
@@ -139,7 +165,12 @@ impl Range {
             Arithmetic::Subtract => (a.low - b.high, a.high - b.low),
             Arithmetic::Multiply => corners(|x, y| x * y),
             Arithmetic::Divide if !b.contains(0.0) => corners(|x, y| x / y),
-            Arithmetic::Divide => (f64::NEG_INFINITY, f64::INFINITY),
+            // For a positive base it is monotonic in each side; the margin covers the error of `pow`.
+            Arithmetic::Power if a.low > 0.0 => {
+                let (low, high) = corners(libm::pow);
+                (low * (1.0 - 1e-12), high * (1.0 + 1e-12))
+            }
+            Arithmetic::Divide | Arithmetic::Power => (f64::NEG_INFINITY, f64::INFINITY),
             Arithmetic::Remainder => {
                 let most = b.high.abs().max(b.low.abs());
                 (a.low.clamp(-most, 0.0), a.high.clamp(0.0, most))

@@ -27,8 +27,15 @@ pub trait Ranges: Sized {
         }
     }
 
-    fn node(&self, node: &ExprNode, me: Me, need: Range) -> Range {
-        Range::of_node(node, &|operand: Operand| operand.path(me).map_or(need, |path| self.path(path)))
+    fn node(&self, node: &ExprNode, me: Me, input: Range) -> Range {
+        Range::of_node(node, &|operand: Operand| match operand {
+            Operand::Table(table) => self.view().content[table]
+                .rows
+                .iter()
+                .map(|&row| Range::of(row))
+                .fold(Range::NULL, Range::join),
+            Operand::Path(_) | Operand::Input => operand.path(me).map_or(input, |path| self.path(path)),
+        })
     }
 
     fn expression(&self, expr: &Expr, me: Me) -> Range {
@@ -42,6 +49,9 @@ pub trait Ranges: Sized {
             ValueSource::RoundedDown(expr, need) => self.node(&expr.root, me, need).rounded_down(),
             ValueSource::Evidence(expr, _) => self.expression(expr, me).rounded_down(),
             ValueSource::Cell(path) => self.stored(path),
+            ValueSource::Cap(_) if self.view().content.skills.cap.is_some() => {
+                Range::between(0.0, f64::INFINITY)
+            }
             ValueSource::Cap(profile) => {
                 let (level, factor) =
                     (self.stored(profile.at(Stored::Level)), self.view().content.skills.cap_factor);

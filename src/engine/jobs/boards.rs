@@ -45,7 +45,7 @@ impl<O: Observer> View<'_, O> {
     /// The money and the rep that a post of this template and need would pay if it went up now.
     pub fn template_reward(&self, template: &Template, need: i64) -> StepResult<[i64; 2]> {
         let pay = |reward: &Quantity| match reward {
-            Quantity::Formula(expr) => self.rounded_down(expr, Bindings { me: None, need }),
+            Quantity::Formula(expr) => self.rounded_down(expr, Bindings { me: None, input: need.into() }),
             fixed => self.quantity(fixed, None),
         };
         Ok([pay(&template.money)?, pay(&template.rep)?])

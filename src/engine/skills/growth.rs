@@ -1,11 +1,12 @@
 //! Use-based growth: roll, pick a node under the cap, clamp, gain.
 
-use crate::content::{Amount, Dice, Id, Profile, Skill};
+use crate::content::{Amount, Dice, Expr, Id, Profile, Skill};
 use crate::engine::dice::{StreamCursor, WORD_RANGE};
+use crate::engine::evaluate::Bindings;
 use crate::engine::outcome::{CommandResult, StepResult, finite};
 use crate::engine::step::Step;
-use crate::engine::{Declarer, Event, Mark, Note, Observer, Outcome, Rng, Use, ValueSource, View};
-use crate::language::{Stored, round_down};
+use crate::engine::{Declarer, Event, Fault, Mark, Note, Observer, Outcome, Rng, Use, ValueSource, View};
+use crate::language::{Derived, Reason, Stored, Value, round_down};
 use crate::text::{nearest, rounded};
 
 /// A node's share of the draw, by its position in the lineage: `(segments + 1) × 3`.
@@ -17,8 +18,13 @@ fn weight(depth: usize) -> u64 {
 impl<O: Observer> View<'_, O> {
     /// The percent chance that using a skill of this raw value improves something.
     #[inline(always)]
-    pub fn chance(&self, raw: f64) -> f64 {
+    pub fn chance(&self, profile: Id<Profile>, raw: f64) -> StepResult<f64> {
         let rules = &self.content.skills;
+        if let Some(formula) = &rules.chance {
+            let chance = self.skill_formula("chance ", formula, profile, raw.into())?.clamp(0.0, 100.0);
+            self.observer.note(|| Note::new(Mark::Odds, format!("chance {}%", rounded(chance, 2))));
+            return Ok(chance);
+        }
         let (floor, ceiling) = (rules.floor, rules.ceiling);
         let chance = floor + if ceiling + raw > 0.0 { ceiling * raw / (ceiling + raw) } else { 0.0 };
         self.observer.note(|| {
@@ -26,12 +32,15 @@ impl<O: Observer> View<'_, O> {
             let sum = format!("{floor} + {ceiling} × {raw} / ({ceiling} + {raw})");
             Note::new(Mark::Odds, format!("chance = {sum} = {}%", rounded(chance, 2))).at(rules.place)
         });
-        chance
+        Ok(chance)
     }
 
     #[inline(always)]
-    pub fn cap(&self, profile: Id<Profile>) -> f64 {
+    pub fn cap(&self, profile: Id<Profile>) -> StepResult<f64> {
         let (level, rules) = (self.get(profile.at(Stored::Level)), &self.content.skills);
+        if let Some(formula) = &rules.cap {
+            return self.skill_formula("cap ", formula, profile, level.into());
+        }
         let cap = level as f64 * rules.cap_factor;
         self.observer.note(|| {
             Note::plain(format!(
@@ -41,7 +50,21 @@ impl<O: Observer> View<'_, O> {
             ))
             .at(rules.place)
         });
-        cap
+        Ok(cap)
+    }
+
+    #[inline(never)]
+    fn skill_formula(
+        &self,
+        name: &str,
+        formula: &Expr,
+        profile: Id<Profile>,
+        input: Value,
+    ) -> StepResult<f64> {
+        let value = self.work_out(name, formula, Bindings { me: Some(profile), input })?;
+        value.as_float().ok_or_else(|| {
+            Fault::new(Reason::BadValue, format!("the skills' {name}is null, not a number")).at(formula.place)
+        })
     }
 }
 
@@ -64,7 +87,7 @@ impl<O: Observer> Step<'_, O> {
         let (mut chance_dice, mut growth_dice) = (self.open_stream(profile, Dice::Chance), None);
         let mut uses = 0;
         while uses < most && (uses == 0 || !self.writes.anything_woken()) {
-            let chance = self.view().chance(self.view().raw(profile, skill).unwrap_or(0.0));
+            let chance = self.view().chance(profile, self.view().raw(profile, skill).unwrap_or(0.0))?;
             let threshold = (chance * (WORD_RANGE / 100.0)) as i64;
             let (drawn, word) = chance_dice.until_under(threshold, most - uses);
             let hit = i64::from(word) < threshold;
@@ -134,7 +157,7 @@ impl<O: Observer> Step<'_, O> {
         bound: f64,
         dice: &mut StreamCursor,
     ) -> StepResult<Option<(Id<Skill>, f64)>> {
-        let cap = self.view().cap(profile);
+        let cap = self.view().cap(profile)?;
         // Bit `depth` is set for each node that is under the cap.
         let (mut open, mut total) = (0_u64, 0);
         for (depth, &node) in lineage.iter().enumerate() {
@@ -228,6 +251,10 @@ impl<'c> Declarer<'c> {
     ) {
         let nodes = lineage.iter().map(|&skill| profile.of(skill, Stored::SkillRaw));
         let part = self.part().rolls().fraction(bound).reads(nodes.clone());
+        lineage
+            .last()
+            .into_iter()
+            .for_each(|&skill| _ = part.derives(profile.of(skill, Derived::SkillChance)));
         nodes.fold(part, |part, node| part.sets(node, ValueSource::Cap(profile)));
     }
 }

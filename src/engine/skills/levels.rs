@@ -1,18 +1,48 @@
 //! XP, levels and kills.
 
 use crate::content::{Amount, AutoLevel, Dice, Id, Path, Profile};
+use crate::engine::evaluate::Bindings;
+use crate::engine::outcome::{CommandResult, StepResult, finite, fit};
+use crate::engine::step::Step;
 use crate::engine::{
     Declarer, Event, Fault, Footprint, Mark, Note, Observer, Outcome, Range, Rng, ValueSource, View,
 };
-use crate::language::{Reason, Stored, Value, round_down};
-
-use crate::engine::outcome::{CommandResult, finite, fit};
-use crate::engine::step::Step;
+use crate::language::{Derived, Reason, Stored, Value, round_down};
 use crate::text::rounded;
 
 impl<O: Observer> View<'_, O> {
-    /// The XP from `level` to the next. It saturates.
-    pub fn tnl(&self, level: i64) -> i64 {
+    /// The XP from `level` to the next; `None` at the top level.
+    #[inline]
+    pub fn tnl(&self, profile: Id<Profile>, level: i64) -> StepResult<Option<i64>> {
+        let Some(formula) = &self.content.levels.tnl else { return Ok(Some(self.geometric_tnl(level))) };
+        match self.work_out("tnl ", formula, Bindings { me: Some(profile), input: level.into() })? {
+            Value::Null => Ok(None),
+            value => value.floor().filter(|&tnl| tnl >= 0).map(Some).ok_or_else(|| {
+                Fault::new(
+                    Reason::BadValue,
+                    format!("`tnl` gives {value} at level {level}, but it is a whole number of at least 0"),
+                )
+                .at(formula.place)
+            }),
+        }
+    }
+
+    /// What a victim's worth is based on: its tnl or, at the top level and above, the last that there is.
+    fn last_tnl(&self, profile: Id<Profile>, level: i64) -> StepResult<i64> {
+        let (mut last, mut low, mut high) = (0, 1, level);
+        while low <= high {
+            let middle = if high == level { level } else { low + (high - low) / 2 };
+            match self.tnl(profile, middle)? {
+                Some(tnl) if middle == level => return Ok(tnl),
+                Some(tnl) => (last, low) = (tnl, middle + 1),
+                None => high = middle - 1,
+            }
+        }
+        Ok(last)
+    }
+
+    /// It saturates.
+    fn geometric_tnl(&self, level: i64) -> i64 {
         let rules = &self.content.levels;
         let formula =
             |level: i64| round_down(rules.base_tnl * libm::pow(rules.tnl_rate, level as f64 - 1.0)) as i64;
@@ -43,7 +73,12 @@ impl<O: Observer> Step<'_, O> {
 
     pub(in crate::engine) fn advance(&mut self, profile: Id<Profile>) -> CommandResult {
         let view = self.view();
-        let (xp, tnl) = (view.get(profile.at(Stored::Xp)), view.tnl(view.get(profile.at(Stored::Level))));
+        let Some(tnl) = view.tnl(profile, view.get(profile.at(Stored::Level)))? else {
+            self.observer
+                .note(|| Note::check(false, format!("there is no next level ({})", Reason::TopLevel)));
+            return Ok(Outcome::blocked(Reason::TopLevel));
+        };
+        let xp = view.get(profile.at(Stored::Xp));
         let blocked = (xp < tnl).then_some(Reason::InsufficientXp);
         self.observer.note(|| {
             Note::check(
@@ -79,7 +114,7 @@ impl<O: Observer> Step<'_, O> {
         let level =
             |who: Id<Profile>| fit(view.wide(who.at(Stored::Level)) + view.wide(who.at(Stored::LevelMod)));
         let (ours, theirs) = (level(killer)?, level(victim)?);
-        let base = view.tnl(theirs.max(1)) as f64 / 10.0;
+        let base = view.last_tnl(victim, theirs.max(1))? as f64 / 10.0;
         let spread = base / 10.0;
         let gap = ours as f64 - theirs as f64;
         let factor = if gap > rules.overlevel_threshold {
@@ -126,7 +161,8 @@ impl<'c> Declarer<'c> {
     ) -> &mut Footprint<'c> {
         let [xp, level] = [Stored::Xp, Stored::Level].map(|field| profile.at(field));
         self.part()
-            .reads([xp, level])
+            .reads([xp])
+            .derives(profile.at(Derived::Tnl))
             .sets(xp, ValueSource::AT_LEAST_ZERO)
             .adds(level, ValueSource::Within(Range::between(0.0, most_levels)))
     }
@@ -143,6 +179,6 @@ impl<'c> Declarer<'c> {
 
     pub(in crate::engine) fn kill(&mut self, killer: Id<Profile>, victim: Id<Profile>) {
         let levels = [killer, victim].map(|who| [who.at(Stored::Level), who.at(Stored::LevelMod)]);
-        self.earn(killer).rolls().reads(levels.into_iter().flatten());
+        self.earn(killer).rolls().derives(victim.at(Derived::Tnl)).reads(levels.into_iter().flatten());
     }
 }

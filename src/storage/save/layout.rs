@@ -37,6 +37,7 @@ pub fn parts(holder: Holder) -> &'static [(&'static str, Part)] {
             ("known_traits", KnownTraits),
         ],
         Holder::Profile => &[
+            ("vars", Values(Stored::ProfileVar)),
             ("attributes", Values(Stored::AttrRaw)),
             ("training", Values(Stored::Points)),
             ("traits", Values(Stored::HasTrait)),
@@ -50,6 +51,13 @@ pub fn parts(holder: Holder) -> &'static [(&'static str, Part)] {
         Holder::Scope => &[("jobs", Records(Holder::Job)), ("boards", Records(Holder::Board))],
         Holder::Board => &[("posts", Records(Holder::Post))],
         _ => &[],
+    }
+}
+
+impl Part {
+    /// Whether a save leaves it out, since the world has no use for it. Those of the first systems are always written.
+    pub fn is_unused(self, content: &Content) -> bool {
+        self == Self::Values(Stored::ProfileVar) && content.count(Kind::ProfileVar) == 0
     }
 }
 

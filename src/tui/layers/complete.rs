@@ -26,6 +26,17 @@ pub struct Completions {
     pub usage: Option<String>,
 }
 
+/// Paths that end in `WORD[ID]`: the word, whether it follows a profile, and the id's kind.
+const BRACKETED: [(&str, bool, Kind); 7] = [
+    ("var", false, Kind::Var),
+    ("value", false, Kind::Value),
+    ("table", false, Kind::Table),
+    ("trait", true, Kind::Trait),
+    ("claimed", true, Kind::Milestone),
+    ("var", true, Kind::ProfileVar),
+    ("value", true, Kind::ProfileValue),
+];
+
 /// The most candidates that Tab cycles through.
 const KEPT: usize = 200;
 
@@ -156,9 +167,9 @@ impl Completer<'_> {
             let holders = Holder::VARIANTS
                 .iter()
                 .filter(move |it| it.keys().1.is_some() == in_profile && **it != Holder::Invariant);
-            let words = holders
-                .filter_map(|it| it.word())
-                .chain(if in_profile { &["trait", "claimed"][..] } else { &["var"] }.iter().copied());
+            let words = holders.filter_map(|it| it.word()).chain(
+                BRACKETED.iter().filter(|it| it.1 == in_profile && content.count(it.2) > 0).map(|it| it.0),
+            );
             words.map(|word| candidate(format!("{prefix}{word}["), "")).collect::<Vec<_>>()
         };
         if let Some((before, _)) = word.rsplit_once('[').filter(|(_, inside)| !inside.contains(']')) {
@@ -208,9 +219,9 @@ impl Completer<'_> {
         let content = self.session.content();
         let word = before.rsplit('.').next().unwrap_or(before);
         let (kind, closing) = match word {
-            "var" => (Kind::Var, "]"),
-            "trait" => (Kind::Trait, "]"),
-            "claimed" => (Kind::Milestone, "]"),
+            _ if let Some(it) = BRACKETED.iter().find(|it| (it.0, it.1) == (word, before.contains('.'))) => {
+                (it.2, "]")
+            }
             "post" => {
                 let board = before.split(['[', ']']).nth(1).and_then(|name| content.id(name));
                 return (0..board.map_or(0, |it: Id<_>| content.slots(it).len()))

@@ -9,6 +9,7 @@ mod profile;
 mod saves;
 mod skills;
 mod timeline;
+mod variables;
 mod world;
 
 pub use timeline::step_effect;
@@ -31,11 +32,11 @@ pub enum ScreenId {
 impl ScreenId {
     pub fn open(self) -> Box<dyn AnyPane> {
         match self {
-            Self::Profile => Pane::boxed(profile::ProfileScreen),
+            Self::Profile => Pane::boxed(profile::ProfileScreen::default()),
             Self::Offers => Pane::boxed(offers::OffersScreen),
             Self::Skills => Pane::boxed(skills::SkillsScreen::default()),
             Self::Jobs => Pane::boxed(jobs::JobsScreen::default()),
-            Self::World => Pane::boxed(world::WorldScreen),
+            Self::World => Pane::boxed(world::WorldScreen::default()),
             Self::Timeline => Pane::boxed(timeline::TimelineScreen::default()),
             Self::Problems => Pane::boxed(problems::ProblemsScreen::default()),
             Self::Balance => Pane::boxed(balance::BalanceScreen::default()),

@@ -1,6 +1,7 @@
 //! Profile: one profile's points, level, vitals, attributes, training, traits and boons.
 
 use super::cells::{carried, duration, explain_field, explain_path, profile_title, shown};
+use super::variables::{Folds, VariableRow};
 use crate::content::{AnyPath, Attribute, AutoLevel, Content, Id, Path, Training, Trait};
 use crate::diagnostic::Result;
 use crate::engine::{Boon, Note};
@@ -10,16 +11,21 @@ use crate::text::count;
 use crate::tui::draw::columns::{Column, left, right};
 use crate::tui::draw::scene::Row;
 use crate::tui::draw::style::{Tone, bar};
+use crate::tui::keys::map::KeyAction;
 use crate::tui::listing::Listing;
-use crate::tui::request::Destination;
+use crate::tui::request::{Destination, Request};
 use crate::tui::screen::{Details, RowValue, Screen, ScreenContext, Selection};
 
 const BAR: usize = 10;
 
-pub struct ProfileScreen;
+#[derive(Default)]
+pub struct ProfileScreen {
+    folds: Folds,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Item {
+    Variable(VariableRow),
     Counter(Stored),
     Vital(Vital),
     Attribute(Id<Attribute>),
@@ -41,6 +47,7 @@ impl Item {
             }
             Self::Training(id) => (profile.of(id, Derived::Score).into(), profile.of(id, Stored::Points)),
             Self::Trait(id) => (profile.of(id, Stored::HasTrait).into(), profile.of(id, Stored::HasTrait)),
+            Self::Variable(_) => return None,
             Self::Boon(index) => return Some((boon(cx, index)?.target.boosted(profile), None)),
         };
         Some((shown, Some(stored)))
@@ -61,13 +68,26 @@ impl Screen for ProfileScreen {
         Some(profile_title(cx)? + if cx.content()[cx.profile?].npc { " (NPC)" } else { "" })
     }
 
-    fn list(&self, cx: &ScreenContext, _: bool, listing: &mut Listing<Item>) {
+    fn list(&self, cx: &ScreenContext, is_filtered: bool, listing: &mut Listing<Item>) {
         use crate::language::Stored::{
             Dead, Downtime, Earned, Level, LevelMod, Revision, Unconscious, Unspent, Xp,
         };
         let (content, Some(profile)) = (cx.content(), cx.profile) else { return };
         let boons = cx.view().state.lists.boons_of(profile).len() as u32;
         listing
+            .section(&["Variables"], |it| {
+                it.listed(
+                    self.folds.rows(content, Stored::ProfileVar, is_filtered).into_iter().map(Item::Variable),
+                )
+            })
+            .section(&["Values"], |it| {
+                it.listed(
+                    self.folds
+                        .rows(content, Derived::ProfileValue, is_filtered)
+                        .into_iter()
+                        .map(Item::Variable),
+                )
+            })
             .section(&["Points"], |it| it.listed([Unspent, Earned, Downtime, Revision].map(Item::Counter)))
             .section(&["Level"], |it| it.listed([Level, Xp, LevelMod].map(Item::Counter)))
             .section(&["Boons"], |it| it.numbered(0..boons, |n| Item::Boon(n as usize)))
@@ -91,6 +111,9 @@ impl Screen for ProfileScreen {
     }
 
     fn row(&self, cx: &mut ScreenContext, item: Item) -> Option<Row> {
+        if let Item::Variable(row) = item {
+            return self.folds.row(cx, row);
+        }
         let (view, content, profile, (path, stored)) =
             (cx.view(), cx.content(), cx.profile?, item.paths(cx)?);
         let value = view.read(path);
@@ -101,11 +124,17 @@ impl Screen for ProfileScreen {
             Tone::Accent.on(format!("{} of {}", bar(share, BAR), view.describe(profile.at(field))))
         };
         let (name, detail) = match item {
+            Item::Counter(Stored::Xp)
+                if content.has_levels && view.read(profile.at(Derived::Tnl)) == Ok(Value::Null) =>
+            {
+                ("xp", Tone::Faint.on("the top level"))
+            }
             Item::Counter(Stored::Xp) if content.has_levels => {
                 let is_banked = number.zip(limit(Derived::Tnl)).is_some_and(|(xp, tnl)| xp >= tnl)
                     && content.levels.auto_level != AutoLevel::Repeat;
                 ("xp", if is_banked { Tone::Good.on("▲ a level is banked") } else { gauge(Derived::Tnl) })
             }
+            Item::Variable(_) => return None,
             Item::Counter(field) => (field.name(), Tone::Faint.on("")),
             Item::Vital(Vital::Hp) => ("hp", gauge(Derived::MaxHp)),
             Item::Vital(Vital::Energy) => ("energy", gauge(Derived::MaxEnergy)),
@@ -164,6 +193,9 @@ impl Screen for ProfileScreen {
     }
 
     fn details(&self, cx: &ScreenContext, item: Item) -> Option<Details> {
+        if let Item::Variable(row) = item {
+            return Some(row.details(cx));
+        }
         let ((path, stored), who) = (item.paths(cx)?, cx.content().public_id(cx.profile?));
         Some(match item {
             Item::Boon(index) => Details { value: Some(RowValue::Path(path)), ..Details::default() }.runs(
@@ -179,6 +211,9 @@ impl Screen for ProfileScreen {
     }
 
     fn explain(&self, cx: &mut ScreenContext, item: Item) -> Vec<Note> {
+        if let Item::Variable(row) = item {
+            return row.explain(cx);
+        }
         match item.paths(cx) {
             Some((path, Some(_))) => explain_field(cx, path),
             Some((boosted, None)) => explain_path(cx, boosted),
@@ -186,8 +221,21 @@ impl Screen for ProfileScreen {
         }
     }
 
+    fn key(
+        &mut self,
+        cx: &ScreenContext,
+        key: KeyAction,
+        _: usize,
+        selection: &mut Selection<Item>,
+    ) -> Option<Vec<Request>> {
+        let Item::Variable(row) = selection.item? else { return None };
+        selection.choose(Some(Item::Variable(self.folds.key(cx.content(), key, row)?)));
+        Some(Vec::new())
+    }
+
     fn carry_over(item: Item, old: &Content, new: &Content) -> Option<Item> {
         match item {
+            Item::Variable(row) => row.carry_over(old, new).map(Item::Variable),
             Item::Attribute(id) => carried(id, old, new).map(Item::Attribute),
             Item::Training(id) => carried(id, old, new).map(Item::Training),
             Item::Trait(id) => carried(id, old, new).map(Item::Trait),
@@ -197,7 +245,7 @@ impl Screen for ProfileScreen {
 
     fn reveal(
         &mut self,
-        _: &ScreenContext,
+        cx: &ScreenContext,
         to: &Destination,
         selection: &mut Selection<Item>,
     ) -> Result<bool> {
@@ -206,6 +254,11 @@ impl Screen for ProfileScreen {
         let counter = (path.holder() == Holder::Profile).then_some(Item::Counter(path.field));
         let of_list =
             path.id().map(Item::Attribute).or(path.id().map(Item::Training)).or(path.id().map(Item::Trait));
-        Ok(selection.choose(vital.map(Item::Vital).or(counter).or(of_list)))
+        Ok(selection.choose(vital.map(Item::Vital).or(counter).or(of_list).or_else(|| {
+            self.folds
+                .reveal(cx.content(), path)
+                .filter(|_| path.holder() == Holder::ProfileVar)
+                .map(Item::Variable)
+        })))
     }
 }

@@ -84,7 +84,7 @@ impl Screen for SkillsScreen {
             _ if cx.content()[profile].npc => {
                 Tone::Faint.on(format!("reads {}", view.describe(profile.of(skill, Derived::SkillValue))))
             }
-            0 if view.cap(profile) - raw < 0.005 => Tone::Accent.on("cap"),
+            0 if view.cap(profile).is_ok_and(|cap| cap - raw < 0.005) => Tone::Accent.on("cap"),
             0 => Tone::Faint.on(""),
             boost => if boost > 0 { Tone::Good } else { Tone::Bad }.on(format!("{boost:+} boon")),
         };
@@ -97,7 +97,8 @@ impl Screen for SkillsScreen {
                 format!("{raw:.1e}")
             }),
             Tone::Accent.on(bar(raw - round_down(raw), 8)),
-            Tone::Faint.on(format!("{:.1}%", view.chance(raw))),
+            view.chance(profile, raw)
+                .map_or_else(|fault| shown(Err(fault)), |chance| Tone::Faint.on(format!("{chance:.1}%"))),
             remark,
         ];
         cx.row(

@@ -3,21 +3,27 @@
 use super::cells::{
     carried, carried_path, duration, explain_field, explain_rule, introduction, shown, status,
 };
-use crate::content::{Action, Content, Group, Id, Path, RuleId, Var};
+use super::variables::{Folds, VariableRow};
+use crate::content::{Action, Content, Group, Id, Path, RuleId};
 use crate::diagnostic::Result;
 use crate::engine::{Mark, Note};
-use crate::language::{Holder, Kind, Scope, Stored, Word};
+use crate::language::{Derived, Holder, Kind, Scope, Stored, Word};
 use crate::tui::draw::columns::{Column, left, right};
 use crate::tui::draw::scene::Row;
 use crate::tui::draw::style::{Piece, Tone};
+use crate::tui::keys::map::KeyAction;
 use crate::tui::listing::Listing;
 use crate::tui::request::{Destination, Request};
 use crate::tui::screen::{Details, RowValue, Screen, ScreenContext, Selection};
 
-pub struct WorldScreen;
+#[derive(Default)]
+pub struct WorldScreen {
+    folds: Folds,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Item {
+    Variable(VariableRow),
     Action(Id<Action>),
     Value(Path),
     Watch(usize),
@@ -30,7 +36,7 @@ impl Item {
         match self {
             Self::Watch(index) => cx.session.watches.get(index),
             Self::Break(index) => cx.session.breaks.get(index),
-            Self::Action(_) | Self::Value(_) => None,
+            Self::Action(_) | Self::Variable(_) | Self::Value(_) => None,
         }
     }
 }
@@ -44,7 +50,7 @@ impl Screen for WorldScreen {
         None
     }
 
-    fn list(&self, cx: &ScreenContext, _: bool, listing: &mut Listing<Item>) {
+    fn list(&self, cx: &ScreenContext, is_filtered: bool, listing: &mut Listing<Item>) {
         let content = cx.session.content();
         let scopes = [Scope::Own, Scope::Party]
             .into_iter()
@@ -54,7 +60,12 @@ impl Screen for WorldScreen {
                 it.numbered(0..content.count(Kind::Action), |n| Item::Action(Id::new(n)))
             })
             .section(&["Variables"], |it| {
-                it.numbered(0..content.count(Kind::Var), |n| Item::Value(Id::<Var>::new(n).at(Stored::Var)))
+                it.listed(self.folds.rows(content, Stored::Var, is_filtered).into_iter().map(Item::Variable))
+            })
+            .section(&["Values"], |it| {
+                it.listed(
+                    self.folds.rows(content, Derived::Value, is_filtered).into_iter().map(Item::Variable),
+                )
             })
             .section(&["Clock"], |it| {
                 it.listed([Stored::Day, Stored::Time, Stored::Stage].map(|field| Item::Value(field.into())))
@@ -80,6 +91,7 @@ impl Screen for WorldScreen {
     fn row(&self, cx: &mut ScreenContext, item: Item) -> Option<Row> {
         let (view, content) = (cx.view(), cx.content());
         match item {
+            Item::Variable(row) => self.folds.row(cx, row),
             Item::Action(id) => cx.row(
                 [
                     Tone::Plain.on(content.title(id)),
@@ -89,9 +101,8 @@ impl Screen for WorldScreen {
                 &[],
             ),
             Item::Value(path) => {
-                let (name, detail) = match (path.id::<Var>(), path.id::<Group>()) {
-                    (Some(var), _) => (content.title(var).into(), content.display_path(path)),
-                    (_, Some(group)) => (content.name(group).into(), String::new()),
+                let (name, detail) = match path.id::<Group>() {
+                    Some(group) => (content.name(group).into(), String::new()),
                     _ if path.field == Stored::Time => ("time".into(), duration(view.get(path))),
                     _ => (content.display_path(path), String::new()),
                 };
@@ -120,6 +131,7 @@ impl Screen for WorldScreen {
         match item {
             Item::Action(id) => Some(Details::default().runs_rule(cx, "do", RuleId::Do(id))),
             Item::Value(path) => Some(Details::of_value(cx, path, path)),
+            Item::Variable(row) => Some(row.details(cx)),
             Item::Watch(_) => removable(Request::Unwatch),
             Item::Break(_) => removable(Request::Unbreak),
         }
@@ -133,11 +145,8 @@ impl Screen for WorldScreen {
                     Note::new(Mark::Heading, content.display_entity(id.into())).at(content.place(id));
                 [introduction(cx, id), explain_rule(cx, heading, RuleId::Do(id))].concat()
             }
-            Item::Value(path) => [
-                path.id::<Var>().map(|var| introduction(cx, var)).unwrap_or_default(),
-                explain_field(cx, path.into()),
-            ]
-            .concat(),
+            Item::Variable(row) => row.explain(cx),
+            Item::Value(path) => explain_field(cx, path.into()),
             Item::Watch(_) | Item::Break(_) => {
                 match item.text(cx).map(|text| content.resolver().expression(Word::whole(text))) {
                     Some(Ok(expr)) => cx.view().why(&expr),
@@ -148,8 +157,21 @@ impl Screen for WorldScreen {
         }
     }
 
+    fn key(
+        &mut self,
+        cx: &ScreenContext,
+        key: KeyAction,
+        _: usize,
+        selection: &mut Selection<Item>,
+    ) -> Option<Vec<Request>> {
+        let Item::Variable(row) = selection.item? else { return None };
+        selection.choose(Some(Item::Variable(self.folds.key(cx.content(), key, row)?)));
+        Some(Vec::new())
+    }
+
     fn carry_over(item: Item, old: &Content, new: &Content) -> Option<Item> {
         match item {
+            Item::Variable(row) => row.carry_over(old, new).map(Item::Variable),
             Item::Action(id) => carried(id, old, new).map(Item::Action),
             Item::Value(path) => carried_path(path, old, new).map(Item::Value),
             Item::Watch(_) | Item::Break(_) => Some(item),
@@ -159,6 +181,7 @@ impl Screen for WorldScreen {
     fn search_words(&self, cx: &ScreenContext, item: Item) -> String {
         match item {
             Item::Action(id) => cx.content().name(id).into(),
+            Item::Variable(row) => row.search_words(cx),
             Item::Value(path) => cx.content().display_path(path),
             Item::Watch(_) | Item::Break(_) => String::new(),
         }
@@ -167,10 +190,12 @@ impl Screen for WorldScreen {
     /// It comes after the screens of profiles and jobs, and takes the values that they do not.
     fn reveal(
         &mut self,
-        _: &ScreenContext,
+        cx: &ScreenContext,
         to: &Destination,
         selection: &mut Selection<Item>,
     ) -> Result<bool> {
-        Ok(selection.choose(if let Destination::Value(path) = *to { Some(Item::Value(path)) } else { None }))
+        let &Destination::Value(path) = to else { return Ok(false) };
+        Ok(selection
+            .choose(Some(self.folds.reveal(cx.content(), path).map_or(Item::Value(path), Item::Variable))))
     }
 }

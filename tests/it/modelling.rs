@@ -1,0 +1,120 @@
+//! Variables, values and formulas, in all that surrounds the rules. `tests/rules` has the rules themselves.
+
+use serde_json::json;
+
+use crate::support::*;
+
+fn numbers() -> Workspace {
+    Workspace::with(include_str!("../rules/numbers/content/world.jsonc"))
+}
+
+#[track_caller]
+fn assert_refused(content: &str, parts: &[&str]) {
+    assert_has(&Workspace::with(content).milepost("check").exits(1), parts);
+}
+
+#[test]
+fn why_opens_a_value_down_to_its_numbers() {
+    let out = numbers().pipe("run - --quiet", "set var[ore] 3\nwhy value[worth]").exits(0);
+    assert_has(
+        &out,
+        &[
+            "value[worth] is 7.5",
+            "  = var[ore] * value[rate] = 3 * 2.5",
+            "    var[ore] is 3",
+            "from 0 to 9",
+            "    value[rate] is 2.5",
+        ],
+    );
+}
+
+#[test]
+fn mistakes_in_variables_and_values_are_named() {
+    assert_refused(
+        r#"{ "values": [{ "id": "a", "is": "value[b]" }, { "id": "b", "is": "value[a] + 1" }] }"#,
+        &["`value[a]`", "circular"],
+    );
+    assert_refused(
+        r#"{ "values": [{ "id": "a", "is": "job[j].on_offer" }], "jobs": [{ "id": "j", "requires": { "x": "value[a]" } }] }"#,
+        &["circular"],
+    );
+    assert_refused(
+        r#"{ "profiles": [{ "id": "p" }], "levels": { "tnl": "me.value[a]" }, "values": [{ "id": "a", "is": "me.tnl" }] }"#,
+        &["circular"],
+    );
+    assert_refused(r#"{ "vars": [{ "id": "a", "start": 0.5 }] }"#, &["\"fractional\": true"]);
+    assert_refused(
+        r#"{ "vars": [{ "id": "a", "start": 5, "max": 3 }] }"#,
+        &["`start` is 5, but the variable is at most 3"],
+    );
+    assert_refused(
+        r#"{ "vars": [{ "id": "a", "start": "rian", "words": ["sun", "rain"] }] }"#,
+        &["did you mean `rain`?"],
+    );
+    assert_refused(
+        r#"{ "vars": [{ "id": "a", "start": 0 }, { "id": "a", "start": 0, "per_profile": true }] }"#,
+        &["used twice"],
+    );
+    assert_refused(
+        r#"{ "levels": { "tnl": 5, "base_tnl": 5, "tnl_rate": 1 } }"#,
+        &["exactly one of `base_tnl` and `tnl`"],
+    );
+    for (line, hint) in [
+        ("print var[stamina]", "write `P.var[stamina]`"),
+        ("print kit.value[rate]", "write `value[rate]`"),
+        ("print var[season] == 'wintr'", "did you mean `winter`?"),
+        ("print table[xp]", "at(table[xp], 1)"),
+        ("print at(3, 1)", "expected a table"),
+        ("print if(true, 1, 'a')", "expected a number"),
+        ("print 2 ** 3", "a power is written `^`"),
+        ("set value[rate] 3", "cannot be written"),
+    ] {
+        assert_has(&numbers().pipe("run -", line).exits(2), &[hint]);
+    }
+}
+
+#[test]
+fn a_long_chain_of_values_is_refused_and_overflows_no_stack() {
+    let values: Vec<_> = (0..20_000)
+        .map(|n| json!({ "id": format!("v{n}"), "is": format!("value[v{}] * 2", (n + 1) % 20_000) }))
+        .collect();
+    assert_refused(&json!({ "values": values }).to_string(), &["too long a chain"]);
+}
+
+#[test]
+fn new_kinds_of_variable_are_saved_renamed_imported_and_audited() {
+    let workspace = numbers();
+    workspace.played("set kit.var[stamina] 7\nset var[heat] -0.5\nset var[season] 'winter'\nobserve var[ore] 12\nsave-state a.json");
+    assert_eq!(workspace.json("a.json")["state"]["profiles"]["kit"]["vars"], json!({ "stamina": 7 }));
+    workspace.patch(r#""id": "stamina","#, r#""id": "vigour", "was": ["stamina"],"#);
+    workspace
+        .played("open a.json\nexpect kit.var[vigour] == 7 and var[heat] == -0.5 and var[season] == 'winter'");
+    assert_has(&workspace.milepost("check a.json").exits(1), &["var[ore] is 12, but must be from 0 to 9"]);
+    workspace.write("content/import.json", r#"{ "import": [{ "from": "/party/{p}", "to": "{p}.var[vigour]" }, { "from": "/season", "to": "var[season]" }] }"#);
+    workspace.write("game.json", r#"{ "party": { "kit": 2 }, "season": "winter" }"#);
+    workspace.played("open game.json\nexpect kit.var[vigour] == 2 and value[is-cold]");
+}
+
+#[test]
+fn a_bound_gives_a_proof() {
+    let workspace = Workspace::with(
+        r#"{
+        "vars": [{ "id": "n", "start": 0, "max": 8999 }],
+        "actions": [{ "id": "more", "apply": ["add var[n] 1"] }, { "id": "far", "requires": { "x": "var[n] > 9000" } }]
+    }"#,
+    );
+    assert_has(
+        &workspace.milepost("explore").exits(1),
+        &["unreachable action[far]", "var[n] stays from 0 to 8999"],
+    );
+}
+
+#[test]
+fn variables_fold_by_group_and_complete_at_the_prompt() {
+    let mut world = numbers().played("keys 5");
+    assert_has(&world.screen(), &["▾ items", "  ore", "Values", "glad"]);
+    world.play("keys jj<Enter>").unwrap();
+    assert!(world.screen().contains("▸ items") && !world.screen().contains("  ore"));
+    world.play("keys 1:print kit.value[po<Tab>").unwrap();
+    assert_has(&world.screen(), &["stamina", "print kit.value[power]"]);
+}
