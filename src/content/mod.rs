@@ -13,20 +13,24 @@ pub use compile::argument::Argument;
 pub use compile::command::check_nesting;
 pub use compile::expression::{Context, Resolver};
 pub use format::records::schema;
-pub use model::catalog::{Catalog, Entry, Place};
+pub use model::catalog::{ActionKind, Catalog, Entry, Place};
 pub use model::cells::Cells;
 #[cfg(test)]
 pub use model::cells::recorded;
 pub use model::definitions::*;
 pub use model::derived::DerivedValue;
+pub use model::entity::Entity;
 pub use model::expr::{Amount, Expr, ExprNode, ExprType, Operand};
-pub use model::hooks::{Entity, HookDefinition, HookLine, Writer};
+pub use model::hooks::{HookDefinition, HookLine, Writer};
 pub use model::id::*;
 pub use model::import::{Mapping, Piece};
 pub use model::op::{BoonTarget, CompiledCommand, DeedRef, Op, Publish, Who};
 pub use model::path::{AnyPath, Me, Path, PathRef};
 pub use model::public_id::*;
-pub use model::rule::{Effect, Guard, Points, Quantity, Rule, RuleId, Test, Unmet, Wording, WriteKind};
+pub use model::rule::{
+    Effect, Exchange, Guard, Moment, Points, Quantity, Rule, RuleId, Test, Transfer, Unmet, Wording,
+    WriteKind,
+};
 pub use model::variable::Variable;
 pub use model::watchers::{Watcher, Watchers};
 pub use model::work::Work;
@@ -63,6 +67,7 @@ pub struct Content {
     pub boards: Vec<BoardDefinition>,
     pub slots: Vec<SlotDefinition>,
     pub actions: Vec<ActionDefinition>,
+    pub triggers: Vec<TriggerDefinition>,
     pub morning: Rule,
     pub hooks: Vec<HookDefinition>,
     pub hooks_put_up_posts: bool,

@@ -5,9 +5,9 @@
 use super::outcome::{CommandResult, StepResult};
 use super::rule::nobody;
 use super::step::Step;
-use super::{Declarer, Fault, Observer, Outcome, RuleKey, ValueSource};
-use crate::content::{Amount, Expr, Id, Op, Profile, Publish, RuleId, Who, Work, WriteKind};
-use crate::language::{Reason, Stored, Value};
+use super::{Declarer, Fault, Observer, Outcome, Read, RuleKey, ValueSource};
+use crate::content::{Amount, Expr, Id, Job, Op, Profile, Publish, RuleId, Who, Work, WriteKind};
+use crate::language::{Reason, Stored, Value, WorkState};
 
 impl<O: Observer> Step<'_, O> {
     pub(super) fn perform(&mut self, op: &Op) -> CommandResult {
@@ -49,10 +49,7 @@ impl<O: Observer> Step<'_, O> {
             }
             Op::Dispel(who, name) => self.dispel(self.who(*who)?, name),
 
-            Op::Complete(job) => match self.run_rule(RuleId::Ready(*job))? {
-                blocked @ Outcome { reason: Some(_), .. } => Ok(blocked),
-                _ => self.run_rule(RuleId::HandIn(Work::Job(*job))),
-            },
+            Op::Complete(job) => self.complete(*job),
             Op::SetHave(job, n) => self.move_job(*job, self.whole(n, i64::MIN, "N")?, |_, n| n),
             Op::AddHave(job, n) => self.move_job(*job, self.whole(n, i64::MIN, "N")?, |have, n| have + n),
             Op::Mark(job, bit) => match self.whole(bit, 0, "BIT")? {
@@ -80,6 +77,24 @@ impl<O: Observer> Step<'_, O> {
                 Ok(Outcome::RESOLVED)
             }
             Op::Expect(condition) => self.expect(condition),
+            Op::If(condition, branches) => self.run_if(condition, *branches).map(done),
+            Op::Pick(outcomes) => self.run_pick(outcomes).map(done),
+        }
+    }
+
+    fn complete(&mut self, job: Id<Job>) -> CommandResult {
+        // A command that is blocked changes nothing, so the job is not readied unless it can be paid for.
+        if self.view().state_of(Work::Job(job)) == WorkState::Active
+            && let Some(unmet) = self.view().refusal(self.content[job].hand_in.cost_guards(), None)?
+        {
+            return Ok(unmet.into());
+        }
+        match self.run_rule(RuleId::Ready(job))? {
+            blocked @ Outcome { reason: Some(_), .. } => Ok(blocked),
+            // A cost may read the job itself, and so refuse only now. Readying it was a change all the same.
+            readied => self
+                .run_rule(RuleId::HandIn(Work::Job(job)))
+                .map(|paid| if readied.is_resolved() && !paid.is_resolved() { readied } else { paid }),
         }
     }
 
@@ -134,8 +149,13 @@ impl<'c> Declarer<'c> {
             }
             Op::AddSkill(profile, lineage, value) => _ = self.add_skill(who(profile)?, lineage, Some(value)),
             Op::RemoveSkill(profile, _) | Op::WipeSkills(profile) => self.remove_skills(who(profile)?),
-            Op::Xp(profile, amount) => _ = self.earn(who(profile)?).whole(amount, 0),
-            Op::Advance(profile) => _ = self.advance(who(profile)?, 1.0),
+            Op::Xp(profile, amount) => {
+                self.part().whole(amount, 0);
+                self.under(1.0, amount_reads(amount), |this| {
+                    who(profile).into_iter().for_each(|profile| this.earn(profile))
+                });
+            }
+            Op::Advance(profile) => self.advance(who(profile)?, 1.0),
             Op::Kill { killer, victim } => self.kill(who(killer)?, who(victim)?),
             Op::SetLevel(profile, level) => self.set_level(who(profile)?, level),
             Op::Boon { who: profile, amount, seconds, .. } => {
@@ -146,7 +166,9 @@ impl<'c> Declarer<'c> {
             Op::Dispel(profile, _) => _ = self.change_boons(who(profile)?),
 
             Op::Complete(job) => {
-                _ = self.part().calls(RuleId::Ready(*job)).calls(RuleId::HandIn(Work::Job(*job)))
+                self.under(1.0, Self::guard_reads(self.content[*job].hand_in.cost_guards()), |this| {
+                    _ = this.part().calls(RuleId::Ready(*job)).calls(RuleId::HandIn(Work::Job(*job)))
+                })
             }
             Op::SetHave(job, n) => self.move_job(*job, WriteKind::Set, |part| part.whole(n, i64::MIN)),
             Op::AddHave(job, n) => self.move_job(*job, WriteKind::Add, |part| part.whole(n, i64::MIN)),
@@ -178,10 +200,16 @@ impl<'c> Declarer<'c> {
             }
             // No declaration says how dice fall, so none depends on the seed.
             Op::Reseed(_) => {}
+            Op::If(condition, branches) => self.run_if(condition, *branches),
+            Op::Pick(outcomes) => self.run_pick(outcomes),
             Op::Expect(condition) => {
                 self.part().evaluates(condition).fails_on_purpose();
             }
         }
         Some(())
     }
+}
+
+fn amount_reads(amount: &Amount) -> Vec<Read<'_>> {
+    if let Amount::Computed(expr) = amount { vec![expr.as_ref().into()] } else { Vec::new() }
 }

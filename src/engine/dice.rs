@@ -72,6 +72,11 @@ impl UnsavedRng {
         Self { generator, loaded }
     }
 
+    /// For one `random` or `pick`: the one at this position among an entry's.
+    pub(super) fn for_entry(name: &str, seed: u64, position: u64, loaded: Option<u32>) -> Self {
+        Self { generator: generator([seed, stable_hash(name.as_bytes()), position, u64::MAX]), loaded }
+    }
+
     /// For choices outside the rules. `purpose` keeps one use apart from another.
     pub fn new(purpose: &str, seed: u64, number: u64) -> Self {
         Self { generator: generator([seed, stable_hash(purpose.as_bytes()), number, 0]), loaded: None }

@@ -130,6 +130,7 @@ impl View<'_> {
             Function::Round => to_whole(value(0)?, round_nearest),
             Function::Sqrt => real(value(0)?, "the square root", libm::sqrt),
             Function::Log => real(value(0)?, "the logarithm", libm::log),
+            Function::Random => self.random(value(0)?, value(1)?),
             Function::If => value(if value(0)?.is_true() { 1 } else { 2 }),
             Function::Count => (0..arguments.len())
                 .map(|it| Ok(i64::from(value(it)?.is_true())))

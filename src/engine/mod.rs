@@ -4,11 +4,13 @@
 //! writes pass through one `WriteLog`, whose log gives rollback, undo, diffs and what to settle. Each rule
 //! explains itself to an [`Observer`], which compiles to nothing when nobody listens.
 
+mod branch;
 mod change;
 mod command;
 mod declare;
 mod derived;
 mod dice;
+mod entry_dice;
 mod evaluate;
 mod event;
 mod jobs;
@@ -18,6 +20,7 @@ mod outcome;
 mod points;
 mod preview;
 mod progress;
+mod random;
 mod raw;
 mod read;
 mod roll;
@@ -26,6 +29,7 @@ mod settle;
 mod skills;
 mod state;
 mod step;
+mod triggers;
 mod why;
 mod wording;
 
@@ -54,7 +58,7 @@ use std::sync::Arc;
 use self::declare::Declarer;
 use self::step::Step;
 use self::write_log::WriteLog;
-use crate::content::{Board, Content, Id, Op, Path};
+use crate::content::{Board, Content, Id, Moment, Op, Path};
 use crate::diagnostic::{Error, Result};
 use crate::language::{Scope, Stored};
 
@@ -103,7 +107,27 @@ impl Engine {
         self.restore(&unrolled);
         self.unrolled = Some(unrolled);
         self.writes.state.cells.put(Stored::Seed.into(), seed as i64);
+        self.run_start_triggers()?;
         let ending = self.run(&Op::RollBoards, Silent);
+        self.check_started(ending)
+    }
+
+    /// What they make true counts as true from the start, so it sets off no `when`.
+    pub fn run_start_triggers(&mut self) -> Result<()> {
+        if self.content.triggers_on(Moment::Start).next().is_none() {
+            return Ok(());
+        }
+        let ending = self.transact(Silent, |step| {
+            step.run_triggers(Moment::Start, None)?;
+            step.check_bounds()?;
+            step.rebuild_caches();
+            step.put(Stored::Unsettled.into(), true);
+            Ok(Outcome::RESOLVED)
+        });
+        self.check_started(ending)
+    }
+
+    fn check_started(&mut self, ending: Ending) -> Result<()> {
         self.writes.begin();
         ending.fault.map_or(Ok(()), |fault| {
             let mut diagnostic = fault.diagnostic(&self.content);
@@ -195,6 +219,7 @@ impl Engine {
         self.writes.begin();
         let mut step = self.step(observer);
         let result = body(&mut step);
+        step.count_draws(result.is_ok());
         let Step { work, broke, diverged, refusal, .. } = step;
         match result {
             Ok(outcome) => Ending { outcome, fault: None, work, broke, diverged, refusal },

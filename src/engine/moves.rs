@@ -46,7 +46,7 @@ impl Move {
     }
 
     fn weight(self, content: &Content) -> u64 {
-        if let Self::Rule(RuleId::Do(action)) = self { content[action].weight } else { 1 }
+        if let Self::Rule(RuleId::Do(action, _)) = self { content[action].weight } else { 1 }
     }
 }
 
@@ -61,7 +61,7 @@ impl Moves {
     pub fn new(content: &Content) -> Self {
         let players = content.ids::<Profile>().filter(|&profile| !content[profile].npc);
         let all: Vec<_> =
-            (content.ids().map(RuleId::Do))
+            (content.ids().flat_map(|action| content.moves_of(action)))
                 .chain(content.ids().flat_map(|job| [RuleId::Take(job), RuleId::HandIn(Work::Job(job))]))
                 .chain(content.ids().map(|slot| RuleId::HandIn(Work::Post(slot))))
                 .chain(content.ids().map(RuleId::Buy))

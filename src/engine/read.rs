@@ -1,5 +1,6 @@
 //! Reads the value at any path of a state. Reading uses no dice and changes nothing.
 
+use super::entry_dice::EntryDice;
 use super::outcome::StepResult;
 use super::{Fault, Observer, Outcome, Silent, State};
 use crate::content::{AnyPath, Cells, Content, Path};
@@ -18,12 +19,14 @@ pub struct View<'a, O = Silent> {
     pub content: &'a Content,
     pub state: &'a State,
     pub(super) session_values: Option<&'a SessionValues>,
+    /// Only within a step.
+    pub(super) dice: Option<&'a EntryDice>,
     pub(super) observer: O,
 }
 
 impl<'a> View<'a> {
     pub fn new(content: &'a Content, state: &'a State) -> Self {
-        Self { content, state, session_values: None, observer: Silent }
+        Self { content, state, session_values: None, dice: None, observer: Silent }
     }
 
     pub fn at(self, session_values: &'a SessionValues) -> Self {
@@ -34,7 +37,13 @@ impl<'a> View<'a> {
 impl<'a, O: Observer> View<'a, O> {
     #[inline]
     pub fn observed<P>(self, observer: P) -> View<'a, P> {
-        View { content: self.content, state: self.state, session_values: self.session_values, observer }
+        View {
+            content: self.content,
+            state: self.state,
+            session_values: self.session_values,
+            dice: self.dice,
+            observer,
+        }
     }
 
     #[inline]

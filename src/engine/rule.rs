@@ -4,12 +4,12 @@ use smallvec::SmallVec;
 
 use super::outcome::{CommandResult, StepResult};
 use super::step::Step;
-use super::{Declarer, Event, Fault, Observer, Outcome, Range, RuleKey, ValueSource, View};
+use super::{Declarer, Event, Fault, Mark, Note, Observer, Outcome, Range, RuleKey, ValueSource, View};
 use crate::content::{
-    Effect, Guard, Id, Me, Milestone, Path, PathRef, Points, Profile, Quantity, Rule, RuleId, Test, Unmet,
-    Wording, WriteKind,
+    Amount, Effect, Exchange, Guard, Id, Me, Milestone, Path, PathRef, Points, Profile, Quantity, Rule,
+    RuleId, Test, Transfer, Unmet, Wording, WriteKind,
 };
-use crate::language::{Reason, Status};
+use crate::language::{Reason, Status, Value};
 use crate::text::quote;
 
 /// Compiling refuses `me` where there is none, so this guards only against a fault of our own.
@@ -87,6 +87,7 @@ impl<O: Observer> View<'_, O> {
                 Ok(comparison.accepts(self.get(path.resolve(me)?).cmp(cell)))
             }
             Test::Holds(expr) => Ok(self.evaluate_with(expr, me.into())?.is_true()),
+            Test::IsFor(profiles) => Ok(me.is_some_and(|me| profiles.binary_search(&me).is_ok())),
             &Test::HasReceipt(milestone) => {
                 self.require_receipt(me.ok_or_else(nobody)?, milestone).map(|()| true)
             }
@@ -132,6 +133,8 @@ impl<O: Observer> Step<'_, O> {
         for write in &rule.writes {
             amounts.push(view.quantity(&write.amount, me)?);
         }
+        let transfers =
+            rule.exchange.as_deref().map(|exchange| self.transfer_amounts(exchange, me)).transpose()?;
         for (write, &amount) in rule.writes.iter().zip(&amounts) {
             let path = write.target.resolve(me)?;
             match write.kind {
@@ -139,8 +142,42 @@ impl<O: Observer> Step<'_, O> {
                 WriteKind::Add => _ = self.add(path, amount)?,
             }
         }
+        if let Some((exchange, amounts)) = rule.exchange.as_deref().zip(transfers) {
+            self.transfer(exchange, &amounts, me)?;
+        }
         rule.effects.iter().try_for_each(|&effect| self.run_effect(effect, me))?;
         Ok(Outcome { status: Status::Resolved, ..assessed })
+    }
+
+    fn transfer_amounts(&mut self, exchange: &Exchange, me: Me) -> StepResult<SmallVec<[Value; 4]>> {
+        self.on_behalf_of(exchange.owner, me, |step| {
+            exchange.transfers.iter().map(|it| step.view().evaluate_with(&it.amount, me.into())).collect()
+        })
+    }
+
+    fn transfer(&mut self, exchange: &Exchange, amounts: &[Value], me: Me) -> StepResult<()> {
+        self.on_behalf_of(exchange.owner, me, |step| {
+            exchange.transfers.iter().zip(amounts).try_for_each(|(transfer, &amount)| {
+                let (path, observer) = (transfer.target.resolve(me)?, step.observer);
+                let content = step.content;
+                let cause = || {
+                    Note::new(
+                        Mark::Hook,
+                        format!(
+                            "{}: {amount} to {}",
+                            content.display_entity(exchange.owner),
+                            content.display_path(path)
+                        ),
+                    )
+                    .at(transfer.amount.place)
+                };
+                let added = observer.caused_by(cause, || match path.id().filter(|_| transfer.is_earned) {
+                    Some(profile) => step.earn(profile, step.whole(&Amount::Fixed(amount), 0, "XP")?),
+                    None => step.add_to(path, amount),
+                });
+                added.map(drop).map_err(|fault| fault.at(transfer.amount.place))
+            })
+        })
     }
 
     #[inline]
@@ -156,6 +193,7 @@ impl<O: Observer> Step<'_, O> {
             }
             Effect::Refill(slot) => self.refill(slot),
             Effect::RollBoards => self.roll_boards(),
+            Effect::RunTriggers(moment) => self.run_triggers(moment, None),
             Effect::RollAttempt(challenge) => self.roll_attempt(me.ok_or_else(nobody)?, challenge),
         }
     }
@@ -175,9 +213,20 @@ impl<'c> Declarer<'c> {
             };
             part.write(path, write.kind, source);
         }
+        for Transfer { target, amount, is_earned } in rule.exchange.iter().flat_map(|it| &it.transfers) {
+            let Some(path) = target.of(self.me) else { continue };
+            match path.id().filter(|_| *is_earned) {
+                Some(profile) => {
+                    self.part().evaluates(amount).may_fail();
+                    self.under(1.0, vec![amount.into()], |this| this.earn(profile));
+                }
+                None => self.set(path, WriteKind::Add, amount),
+            }
+        }
         for &effect in &rule.effects {
             match (effect, self.me) {
-                (Effect::Hook(hook), _) => self.content[hook].lines.iter().for_each(|line| self.op(&line.op)),
+                (Effect::Hook(hook), _) => self.hook(hook),
+                (Effect::RunTriggers(moment), _) => self.run_triggers(moment, None),
                 (Effect::RequireInBounds(path), me) => _ = self.part().reads(path.of(me)).may_fail(),
                 (Effect::CountEarlierEvidence(job), _) => self.count_earlier_evidence(job),
                 (Effect::MakeReady(work), _) => self.make_ready(work),

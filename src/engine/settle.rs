@@ -1,4 +1,4 @@
-//! What follows every resolved step: boons expire, evidence counts, jobs are announced, invariants checked.
+//! What follows every resolved step: boons expire, evidence counts, triggers run, jobs are announced, invariants checked.
 //!
 //! Only what reads a written value is looked at. A state from a file is the exception: its first settling
 //! looks at everything. Both ways must give the same state, so a round first finds all that will change,
@@ -57,8 +57,26 @@ impl<O: Observer> Step<'_, O> {
                 break;
             }
             if round == limits::SETTLE_ROUNDS {
-                let message =
-                    format!("the world is still moving after {} rounds of settling", limits::SETTLE_ROUNDS);
+                let triggers: Vec<_> = moving
+                    .iter()
+                    .filter_map(|it| {
+                        if let Watcher::Trigger(id, _) = *it {
+                            Some(self.content.display_entity(id.into()))
+                        } else {
+                            None
+                        }
+                    })
+                    .take(4)
+                    .collect();
+                let culprits = if triggers.is_empty() {
+                    String::new()
+                } else {
+                    format!(", through {}", triggers.join(" and "))
+                };
+                let message = format!(
+                    "the world is still moving after {} rounds of settling{culprits}",
+                    limits::SETTLE_ROUNDS
+                );
                 return Err(Fault::new(Reason::Unsettled, message));
             }
             moving.into_iter().try_for_each(|watcher| self.set_moving(watcher))?;
@@ -100,12 +118,18 @@ impl<O: Observer> Step<'_, O> {
         Ok(match watcher {
             Watcher::Boons => view.state.lists.boons.iter().any(|boon| view.has_run_out(boon)),
             Watcher::Evidence(work) => view.proven_gain(work)?.is_some(),
+            Watcher::Trigger(id, me) => view.condition_holds(id, me)? != view.flag(id.held(me)),
             Watcher::StrayEvidence | Watcher::Gate(_) | Watcher::Invariant(_) => false,
         })
     }
 
     pub(super) fn set_moving(&mut self, watcher: Watcher) -> StepResult<()> {
-        let Watcher::Evidence(work) = watcher else { return self.expire_boons() };
+        let work = match watcher {
+            Watcher::Boons => return self.expire_boons(),
+            Watcher::Trigger(id, me) => return self.condition_turned(id, me),
+            Watcher::Evidence(work) => work,
+            Watcher::StrayEvidence | Watcher::Gate(_) | Watcher::Invariant(_) => return Ok(()),
+        };
         let content = self.content;
         self.observer.caused_by(
             || Note::plain(format!("settling: evidence for {}", work.display(content))),
@@ -113,7 +137,7 @@ impl<O: Observer> Step<'_, O> {
         )
     }
 
-    fn check_bounds(&mut self) -> StepResult<()> {
+    pub(super) fn check_bounds(&mut self) -> StepResult<()> {
         while let Some(path) = self.writes.out_of_bounds.pop() {
             self.view().require_in_bounds(path)?;
         }
@@ -148,6 +172,12 @@ impl<O: Observer> Step<'_, O> {
         }
         for invariant in self.content.ids() {
             self.recheck_invariant(invariant);
+        }
+        for &watcher in self.content.watchers.all() {
+            // One that cannot be worked out fails the first step that settles.
+            if let Watcher::Trigger(id, me) = watcher {
+                self.put(id.held(me), self.view().condition_holds(id, me) == Ok(true));
+            }
         }
         let strays = self.content.ids().any(|slot| self.view().is_stray(slot));
         self.put(Stored::StrayPosts.into(), strays);

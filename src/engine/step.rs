@@ -1,10 +1,11 @@
 //! One step in progress: runs commands and hooks, and keeps count of the work.
 
 use super::dice::Streams;
+use super::entry_dice::EntryDice;
 use super::outcome::{CommandResult, StepResult};
 use super::write_log::WriteLog;
 use super::{Declaration, Declarations, Event, Fault, Mark, Note, Observer, Outcome, ProgressHandle, View};
-use crate::content::{Amount, Content, Entity, HookDefinition, HookLine, Id, Op, Path, Profile, Publish};
+use crate::content::{Amount, Content, Entity, HookDefinition, Id, Op, Path, Profile, Publish};
 use crate::language::Reason;
 use crate::limits;
 
@@ -17,6 +18,7 @@ pub struct Step<'a, O> {
     /// The profile that the running hook concerns.
     pub(super) me: Option<Id<Profile>>,
     pub(super) hook_depth: usize,
+    pub(super) dice: EntryDice,
     /// How often the running command is being repeated, all `repeat`s together.
     rounds: u64,
     pub(super) work: u64,
@@ -48,6 +50,7 @@ impl<'a, O: Observer> Step<'a, O> {
             observer,
             me: None,
             hook_depth: 0,
+            dice: EntryDice::new(observer.loaded_dice()),
             rounds: 1,
             work: 0,
             work_limit: limits::STEP_WORK,
@@ -64,7 +67,7 @@ impl<'a, O: Observer> Step<'a, O> {
 
     #[inline(always)]
     pub(super) fn view(&self) -> View<'_, O> {
-        View::new(self.content, &self.writes.state).observed(self.observer)
+        View { dice: Some(&self.dice), ..View::new(self.content, &self.writes.state) }.observed(self.observer)
     }
 
     #[inline(always)]
@@ -126,6 +129,7 @@ impl<'a, O: Observer> Step<'a, O> {
     #[inline(always)]
     pub(super) fn round(&mut self, op: &Op) -> CommandResult {
         let outcome = self.perform(op)?;
+        self.count_draws(outcome.is_resolved());
         // A repeat has settled after each of its own rounds.
         if outcome.is_resolved() && !matches!(op, Op::Repeat(..)) {
             self.finish_round()?;
@@ -208,20 +212,51 @@ impl<'a, O: Observer> Step<'a, O> {
     #[inline]
     pub(super) fn apply(&mut self, hook: &HookDefinition, me: Option<Id<Profile>>) -> StepResult<()> {
         self.observer.with(|trace| trace.achieve(hook.owner));
-        if hook.lines.is_empty() { Ok(()) } else { self.run_hook(hook.owner, &hook.lines, me) }
+        if hook.lines.is_empty() {
+            Ok(())
+        } else {
+            self.on_behalf_of(hook.owner, me, |step| step.run_lines(hook))
+        }
     }
 
-    fn run_hook(&mut self, owner: Entity, hook: &[HookLine], me: Option<Id<Profile>>) -> StepResult<()> {
+    /// Runs part of an entry of content, with its `me` and its dice.
+    #[inline]
+    pub(super) fn on_behalf_of<T>(
+        &mut self,
+        owner: Entity,
+        me: Option<Id<Profile>>,
+        body: impl FnOnce(&mut Self) -> StepResult<T>,
+    ) -> StepResult<T> {
         if self.hook_depth == limits::HOOK_DEPTH {
             return Err(Fault::new(
                 Reason::TooDeep,
                 format!("hooks are nested more than {} deep", limits::HOOK_DEPTH),
             ));
         }
-        let (content, observer) = (self.content, self.observer);
-        let outer = std::mem::replace(&mut self.me, me);
+        self.count_draws(true);
+        let outer = (std::mem::replace(&mut self.me, me), self.dice.owner.replace(owner));
         self.hook_depth += 1;
-        for line in hook {
+        let result = body(self)?;
+        self.count_draws(true);
+        self.hook_depth -= 1;
+        (self.me, self.dice.owner) = outer;
+        Ok(result)
+    }
+
+    /// Adds the pending draws to the state, unless they were for a command that changed nothing.
+    #[inline(always)]
+    pub(super) fn count_draws(&mut self, keeps: bool) {
+        let draws = self.dice.take_pending();
+        if draws != 0 {
+            let path = self.dice.path(self.content);
+            self.observer.with(|trace| trace.rolled = true);
+            self.put(path, self.get(path).wrapping_add(if keeps { draws } else { 0 }));
+        }
+    }
+
+    pub(super) fn run_lines(&mut self, hook: &HookDefinition) -> StepResult<()> {
+        let (content, observer, owner) = (self.content, self.observer, hook.owner);
+        for line in &hook.lines {
             let cause = || {
                 Note::new(Mark::Hook, format!("{}: {}", content.display_entity(owner), line.text))
                     .at(line.place)
@@ -237,8 +272,6 @@ impl<'a, O: Observer> Step<'a, O> {
                 });
             }
         }
-        self.hook_depth -= 1;
-        self.me = outer;
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use super::{Note, Observer, View};
 use crate::content::rules::HIGHEST_SCORE;
 use crate::content::{Goods, Guard, Id, Me, Offer, OfferDefinition, Test, Unmet, Wording};
-use crate::language::{Derived, Stored};
+use crate::language::{Derived, Stored, Value};
 
 impl<O: Observer> View<'_, O> {
     #[inline(never)]
@@ -34,6 +34,20 @@ impl<O: Observer> View<'_, O> {
             Wording::Least(name) => cell.into_iter().for_each(|(path, least)| {
                 check(format!("{name} {least}: {} is {}", content.display_path(path), self.get(path)))
             }),
+            Wording::Cost(target) => {
+                let cost = guard
+                    .test
+                    .expression()
+                    .and_then(|test| Some(self.quiet().node(test.root.children().first()?, me.into())));
+                if let Some((path, cost)) = target.of(me).zip(cost) {
+                    let cost = cost.map_or_else(|fault| format!("({})", fault.message), Value::short);
+                    check(format!(
+                        "it costs {cost}: {} is {}",
+                        content.display_path(path),
+                        self.describe(path)
+                    ));
+                }
+            }
             Wording::Unclaimed => check(if passes { "not claimed yet" } else { "claimed already" }.into()),
             Wording::Finished(work) => check(format!(
                 "it is {}, with {} of {}",

@@ -81,6 +81,8 @@ pub enum Command<'a> {
     Wait(i64),
     /// `do ACTION`
     Do(ActionId),
+    /// `do ACTION P`
+    DoAs(ActionId, ProfileId),
     /// `set PATH VALUE`
     Set(&'a Query, Value),
     /// `add PATH AMOUNT`
@@ -163,6 +165,7 @@ impl<'a> Command<'a> {
             Self::Morning => call(Verb::Morning, &[]),
             Self::Wait(seconds) => call(Verb::Wait, &[int(seconds)]),
             Self::Do(action) => call(Verb::Do, &[id(action)]),
+            Self::DoAs(action, who) => call(Verb::Do, &[id(action), id(who)]),
             Self::Set(path, value) => Parts::Write(Verb::Set, path, value),
             Self::Add(path, amount) => Parts::Write(Verb::Add, path, amount),
             Self::Observe(path, value) => Parts::Write(Verb::Observe, path, value),

@@ -52,6 +52,7 @@ pub enum Function {
     Count,
     At,
     Rank,
+    Random,
 }
 
 impl Function {
@@ -64,6 +65,7 @@ impl Function {
             }
             Self::Clamp => (3..=3, "a number, its lowest and its highest"),
             Self::If => (3..=3, "a condition, a value if it is true, and a value if it is not"),
+            Self::Random => (2..=2, "the lowest and the highest whole number"),
             Self::Count => (1..=usize::MAX, "conditions"),
             Self::At => (2..=2, "`table[ID]` and a row"),
             Self::Rank => (2..=2, "`table[ID]` and a number"),
@@ -102,6 +104,12 @@ impl<P> Node<P> {
                 [&**first].into_iter().chain(rest.iter().map(|(_, node)| node)).collect()
             }
         }
+    }
+
+    /// Whether working it out may draw from dice.
+    pub fn is_random(&self) -> bool {
+        matches!(self.term, Term::Call(Function::Random, _))
+            || self.children().into_iter().any(Self::is_random)
     }
 
     /// Every path in the expression with its span, from left to right.

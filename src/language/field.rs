@@ -27,6 +27,9 @@ pub enum Holder {
     Group,
     Board,
     Post,
+    Trigger,
+    ProfileTrigger,
+    Stream,
     Invariant,
     Last,
 }
@@ -56,6 +59,9 @@ impl Holder {
             Self::Group => (Some(Kind::Group), None),
             Self::Board => (Some(Kind::Board), None),
             Self::Post => (Some(Kind::Slot), None),
+            Self::Trigger => (Some(Kind::Trigger), None),
+            Self::ProfileTrigger => (PROFILE, Some(Kind::Trigger)),
+            Self::Stream => (None, Some(Kind::Stream)),
             Self::Invariant => (Some(Kind::Invariant), None),
         }
     }
@@ -82,7 +88,8 @@ impl Holder {
         match (self, self.word()) {
             (Self::World, _) => name.into(),
             (Self::Last, _) => format!("last.{name}"),
-            (Self::Var | Self::Value, _) => format!("{name}[{owner}]"),
+            (Self::Var | Self::Value | Self::Trigger, _) => format!("{name}[{owner}]"),
+            (Self::Stream, _) => format!("{name}[{item}]"),
             (Self::Post, _) => format!("board[{owner}].post[{item}].{name}"),
             (Self::Scope | Self::Profile, _) => format!("{owner}.{name}"),
             (_, None) => format!("{owner}.{name}[{item}]"),
@@ -335,6 +342,15 @@ Scope {
         stored PostDay Set: "day" ANY, "the day on which it went up";
         stored PostBaseline Set: "baseline" NATURAL, "the evidence when it went up";
     }
+    Trigger {
+        stored Fired Internal: "fired" Bool, "whether a trigger that runs once has run";
+        stored Held Cache: "held" Bool, "whether its `when` was true when the world last settled";
+    }
+    ProfileTrigger {
+        stored FiredFor Internal: "fired" Bool, "whether a trigger that runs once has run for the profile";
+        stored HeldFor Cache: "held" Bool, "whether its `when` was true for the profile when the world last settled";
+    }
+    Stream { stored Draws Internal: "draws" NATURAL, "how many `random`s and `pick`s the entry has drawn"; }
     Invariant { stored Broken Cache: "broken" Bool, "whether it was broken when the world last settled"; }
     Last {
         derived LastStatus: "status" Word(Status::VARIANTS), "how the latest game command or `assess` ended";

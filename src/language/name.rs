@@ -33,9 +33,12 @@ pub enum Kind {
     Board,
     Slot,
     Action,
+    Trigger,
     Invariant,
     Scope,
     Dice,
+    /// The dice of one entry of content, for its `random`s and `pick`s. Any name is one.
+    Stream,
 }
 
 impl Kind {

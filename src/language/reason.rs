@@ -45,6 +45,8 @@ reasons! {
     InsufficientPoints "rpg.insufficient-points" "too few unspent points",
     TrainingRequired "rpg.training-required" "it cannot be tried untrained",
     TooDifficult "rpg.too-difficult" "the score would be under 3",
+    TooLittle "costs.too-little" "there is too little to pay a cost",
+    NotFor "actions.not-for" "it is not for this profile",
     TopLevel "skills.top-level" "there is no higher level",
     InsufficientXp "skills.insufficient-xp" "too little XP for the next level",
     LowRep "jobs.low-rep" "too little rep",

@@ -152,7 +152,7 @@ verbs! {
         World {
             Morning "morning" [] [] "start the next day and roll the boards";
             Wait "wait" [Number("SECONDS")] [] "let time pass";
-            Do "do" [Id(Kind::Action, "ACTION")] [] "do one of the game's actions";
+            Do "do" [Id(Kind::Action, "ACTION")] [P] "do one of the game's actions; one that is per profile needs `P`";
             Fail "fail" [Rest("REASON")] [] "end the step in an error";
             Set "set" [Path, EXPR] [] "write one stored value, running no rule";
             Add "add" [Path, EXPR] [] "add to one stored value, running no rule";

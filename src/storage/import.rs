@@ -42,6 +42,7 @@ pub fn import(file: &RawValue, engine: &mut Engine) -> serde_json::Result<Import
     let mut state = State::new(&content);
     state.cells.put(Stored::Seed.into(), content.seed as i64);
     engine.open(state, &[]);
+    engine.run_start_triggers().map_err(|error| serde::de::Error::custom(error.brief()))?;
     let mut import = Import {
         content: &content,
         engine,

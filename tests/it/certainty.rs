@@ -6,24 +6,24 @@ use crate::support::*;
 
 #[test]
 fn evidence_that_has_not_settled_yet_makes_no_false_proof() {
+    // A combination lock, which random play cannot open and so cannot hide a false proof.
+    let step = |key| json!({ "id": format!("step{key}"), "requires": { "later": "job[supper].state == 'done' and var[n] < 30" }, "apply": [format!("set var[n] (var[n] + 1) * (1 - min(1, abs(var[n] % 4 - {key})))")] });
+    let far = json!({ "id": "far", "requires": { "later": "var[n] >= 30" } });
     let workspace = Workspace::with(
         r#"{
             "vars": [{ "id": "fish", "start": 3 }, { "id": "n", "start": 0 }],
             "deeds": [{ "id": "fish" }],
             "jobs": [{ "id": "supper", "kind": "fish", "need": 3 }],
-            "actions": [
-                { "id": "step", "requires": { "later": "job[supper].state == 'done' and var[n] < 30" }, "apply": ["add var[n] 1"] },
-                { "id": "far", "requires": { "later": "var[n] >= 30" }, "apply": [] },
-            ],
         }"#,
+    );
+    workspace.write(
+        "content/chain.json",
+        json!({ "actions": (0..4).map(step).chain([far]).collect::<Vec<_>>() }).to_string(),
     );
     workspace.played("take supper\nsave-state a.json");
     workspace.patch(r#"{ "id": "fish" }"#, r#"{ "id": "fish", "evidence": { "*": "var[fish]" } }"#);
-    workspace.write(
-        "way.play",
-        "morning\nhand-in supper\nrepeat 30 do step\ndo far\nexpect last.status == 'resolved'",
-    );
-    workspace.milepost("run way.play --from a.json").exits(0);
+    let steps: String = (0..30).map(|n| format!("do step{}\n", n % 4)).collect();
+    workspace.played(&format!("open a.json\nmorning\nhand-in supper\n{steps}expect var[n] == 30"));
     assert_eq!(workspace.milepost("explore --from a.json --json").json()["findings"], json!([]));
 }
 

@@ -118,3 +118,93 @@ fn variables_fold_by_group_and_complete_at_the_prompt() {
     world.play("keys 1:print kit.value[po<Tab>").unwrap();
     assert_has(&world.screen(), &["stamina", "print kit.value[power]"]);
 }
+
+fn hooks() -> Workspace {
+    Workspace::with(include_str!("../rules/hooks/content/world.jsonc"))
+}
+
+#[test]
+fn an_entrys_dice_survive_other_entries_a_rename_and_a_save() {
+    let workspace = hooks();
+    let second_roll = value(&mut workspace.played("do roll\ndo roll"), "var[rolled]");
+    assert_ne!(value(&mut workspace.played("do roll"), "var[rolled]"), second_roll);
+    workspace.played("do search\ndo roll\ndo search\nsave-state a.json");
+    workspace.patch(r#""id": "roll","#, r#""id": "throw", "was": ["roll"],"#);
+    assert_eq!(value(&mut workspace.played("open a.json\ndo throw"), "var[rolled]"), second_roll);
+}
+
+#[test]
+fn a_preview_gives_the_odds_of_a_pick_and_nothing_as_certain() {
+    let out = hooks().pipe("run - --quiet", "preview do search").exits(0);
+    assert_has(&out, &["~ 75% add var[ore] 1", "~ 25% add var[gem] 1"]);
+    assert!(!out.contains('→'), "{out}");
+}
+
+#[test]
+fn a_start_trigger_runs_before_an_import_and_never_for_a_save() {
+    let workspace = hooks();
+    workspace.played("set var[ore] 1\nsave-state a.json");
+    workspace.played("open a.json\nset var[ore] 0\nset var[ore] 1\nexpect self.money == 5 and stage == 1 and var[alarms] == 0");
+    workspace.write("content/import.json", r#"{ "import": [{ "from": "/ore", "to": "var[ore]" }] }"#);
+    workspace.write("game.json", r#"{ "ore": 2 }"#);
+    workspace.played("open game.json\nwait 1\nexpect self.money == 5 and var[ore] == 2 and stage == 0");
+}
+
+#[test]
+fn triggers_that_never_settle_are_an_error_that_names_them() {
+    let workspace = Workspace::with(
+        r#"{ "vars": [{ "id": "on", "start": false }], "triggers": [
+        { "id": "up", "when": "not var[on] and day > 1", "apply": ["set var[on] true"] },
+        { "id": "down", "when": "var[on]", "apply": ["set var[on] false"] }
+    ] }"#,
+    );
+    assert_has(
+        &workspace.pipe("run -", "morning").exits(1),
+        &["still moving", "trigger[up]", "trigger[down]"],
+    );
+}
+
+#[test]
+fn mistakes_in_hooks_costs_and_triggers_are_named() {
+    assert_refused(
+        r#"{ "actions": [{ "id": "a", "requires": { "x": "random(1, 2) == 1" } }] }"#,
+        &["only where something happens"],
+    );
+    assert_refused(
+        r#"{ "actions": [{ "id": "a", "costs": { "self.money": "random(1, 2)" } }] }"#,
+        &["only where something happens"],
+    );
+    assert_refused(
+        r#"{ "actions": [{ "id": "a", "apply": ["expect random(1, 2) == 1"] }] }"#,
+        &["only where something happens"],
+    );
+    assert_refused(r#"{ "actions": [{ "id": "a", "gives": { "self.kept": 1 } }] }"#, &["holds no number"]);
+    assert_refused(
+        r#"{ "actions": [{ "id": "a", "apply": [{ "if": "true", "than": [] }] }] }"#,
+        &["did you mean `then`?"],
+    );
+    assert_refused(r#"{ "triggers": [{ "id": "t" }] }"#, &["exactly one of `on` and `when`"]);
+    for (line, hint) in [
+        ("do loot", "only a hook can"),
+        ("do mine", "write `do mine P`"),
+        ("do roll kit", "not per profile"),
+        ("print random(1, 2)", "only where"),
+    ] {
+        assert_has(&hooks().pipe("run -", line).exits(2), &[hint]);
+    }
+}
+
+#[test]
+fn why_screens_audits_and_searches_know_costs_and_helpers() {
+    let workspace = hooks();
+    let mut world = workspace.played("do mine kit\nsave a.json\nkeys 5");
+    assert_has(&world.screen(), &["too little", "it costs 3: kit.var[stamina] is 1", "smith"]);
+    assert!(!world.screen().contains("loot"));
+    assert_has(
+        &workspace.pipe("run - --quiet", "why var[ore]").exits(0),
+        &["action[mine]: gives me.var[stamina] / 1.5", "job[sword]: costs 2"],
+    );
+    workspace.milepost("check a.json").exits(0);
+    // Nothing readies the job.
+    assert_has(&workspace.milepost("explore --seconds 1").exits(1), &["6 of 7", "unreachable job[sword]"]);
+}

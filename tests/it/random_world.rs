@@ -45,6 +45,7 @@ pub struct RandomWorld {
     has_me: bool,
     /// Whether hooks keep to what the rules themselves do, and to variables.
     is_lawful: bool,
+    is_in_hook: bool,
 }
 
 impl RandomWorld {
@@ -58,6 +59,7 @@ impl RandomWorld {
             paths: paths.map(|(path, rest)| (path, rest.starts_with("`set`"))).collect(),
             has_me: false,
             is_lawful: false,
+            is_in_hook: false,
         }
     }
 
@@ -194,6 +196,9 @@ impl RandomWorld {
     }
 
     fn amount(&mut self) -> String {
+        if self.one_in(8) {
+            return format!("(random(1, {}))", self.pick(&["3", "var[bounded]"]));
+        }
         if self.one_in(4) { format!("({})", self.number(0)) } else { (1 + self.below(3)).to_string() }
     }
 
@@ -240,7 +245,7 @@ impl RandomWorld {
         let (verb, params) = usage.split_once(' ').unwrap_or((usage, ""));
         let (mut words, mut pattern, mut class) = (vec![verb.to_owned()], "", 0);
         for param in params.split_whitespace() {
-            if param.starts_with('[') && self.one_in(2) {
+            if param.starts_with('[') && (verb == "do" || self.one_in(2)) {
                 break;
             }
             words.push(match param.strip_prefix('[').map_or(param, |it| it.trim_end_matches(']')) {
@@ -251,6 +256,8 @@ impl RandomWorld {
                 "SKILL" => self.pick(SKILLS).into(),
                 "JOB" => self.pick(JOBS).into(),
                 "BOARD" => self.pick(BOARDS).into(),
+                "ACTION" if self.one_in(4) => format!("personal {}", self.profile()),
+                "ACTION" if self.is_in_hook && self.one_in(4) => "helper".into(),
                 "ACTION" => self.pick(ACTIONS).into(),
                 "SCOPE" => self.pick(SCOPES).into(),
                 "KIND[:PARAM]" => self.pick(DEEDS).into(),
@@ -286,11 +293,47 @@ impl RandomWorld {
         words.join(" ")
     }
 
-    fn hook(&mut self, most: usize) -> Vec<String> {
-        let line = |this: &mut Self| {
-            if this.one_in(25) { format!("expect {}", this.condition(0)) } else { this.command() }
+    fn hook(&mut self, most: usize) -> Vec<Value> {
+        let line = |this: &mut Self| match this.below(25) {
+            0 => json!(format!("expect {}", this.condition(0))),
+            1..4 => {
+                json!({ "if": if this.one_in(5) { "random(0, 1) == 1".into() } else { this.condition(0) }, "then": this.hook(2), "else": this.hook(1) })
+            }
+            4..6 => {
+                json!({ "pick": [{ "weight": this.pick(&["2", "var[n0]"]), "apply": this.hook(2) }, { "apply": this.hook(1) }] })
+            }
+            _ => json!(this.command()),
         };
         (0..self.below(most + 1)).map(|_| line(self)).collect()
+    }
+
+    /// `costs` or `gives`.
+    fn amounts(&mut self, amounts: &[&str]) -> Value {
+        let patterns = ["var[ID]", "P.var[ID]", "P.xp", "self.money"];
+        let pattern = self.pick(&patterns);
+        if self.one_in(3) { json!({ self.path(pattern): self.pick(amounts) }) } else { json!({}) }
+    }
+
+    fn terms(&mut self) -> Value {
+        json!({ "costs": self.amounts(&["1", "value[v0]", "var[n1]"]), "gives": self.amounts(&["2", "random(0, 2)", "var[n0] / 2"]) })
+    }
+
+    fn action(&mut self) -> Value {
+        merged(
+            self.terms(),
+            json!({ "requires": self.requires(), "apply": ([self.hook(2), vec![json!(self.command())]].concat()) }),
+        )
+    }
+
+    fn trigger(&mut self) -> Value {
+        let on = self.pick(&[Some("start"), Some("morning"), Some("level"), None, None]);
+        self.has_me = on == Some("level") || self.one_in(3);
+        let trigger = json!({
+            "on": on, "when": on.is_none().then(|| self.condition(0)), "per_profile": self.has_me, "once": self.one_in(3),
+            "requires": self.requires(), "apply": self.hook(2),
+        });
+        self.has_me = false;
+        trigger
     }
 
     fn requires(&mut self) -> Value {
@@ -360,7 +403,11 @@ impl RandomWorld {
     }
 
     fn content(&mut self) -> String {
-        self.has_me = true;
+        (self.has_me, self.is_in_hook) = (true, true);
+        let personal_action = merged(
+            self.action(),
+            json!({ "id": "personal", "per_profile": true, "for": self.one_in(3).then_some(["ann", "imp"]) }),
+        );
         let personal = json!({
             "milestones": self.each(MILESTONES, |this, _| json!({
                 "points": 1 + this.below(4), "receipts": PROFILES[..1 + this.below(3)], "requires": this.requires(), "apply": this.hook(2),
@@ -374,6 +421,8 @@ impl RandomWorld {
         self.has_me = false;
         let evidence = |this: &mut Self| if this.one_in(3) { this.number(1) } else { this.path("var[ID]") };
         let curves = self.one_in(2);
+        let mut actions = self.each(ACTIONS, |this, _| this.action());
+        actions.extend([personal_action, merged(self.action(), json!({ "id": "helper", "helper": true }))]);
         let content = json!({
             "seed": self.below(99),
             "vars": [
@@ -411,18 +460,20 @@ impl RandomWorld {
                 { "id": "fish", "evidence": { "*": evidence(self) } },
                 { "id": "wood", "params": ["oak"], "evidence": if self.one_in(2) { json!({ "oak": evidence(self) }) } else { json!({}) } },
             ],
-            "jobs": self.each(JOBS, |this, _| this.job()),
+            "jobs": self.each(JOBS, |this, _| merged(this.job(), this.terms())),
             "boards": self.each(BOARDS, |this, _| this.board()),
-            "actions": self.each(ACTIONS, |this, _| json!({ "requires": this.requires(), "apply": ([this.hook(2), vec![this.command()]].concat()) })),
+            "actions": actions,
+            "triggers": self.each(&["t0", "t1", "t2"], |this, _| this.trigger()),
             "invariants": [{ "id": "i0", "holds": self.condition(1) }],
         });
+        self.is_in_hook = false;
         serde_json::to_string_pretty(&merged(personal, content)).unwrap()
     }
 
     /// The text of a content file that `start` takes, with what it gave. A few are refused, such as those with a ring of gates.
     pub fn start<T, E: std::fmt::Display>(&mut self, start: impl Fn(&str) -> Result<T, E>) -> (String, T) {
         let mut refusal = String::new();
-        for _ in 0..20 {
+        for _ in 0..60 {
             let content = self.content();
             match start(&content) {
                 Ok(started) => return (content, started),

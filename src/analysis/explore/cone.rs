@@ -198,7 +198,7 @@ impl ConeBuilder<'_, '_> {
                 .into_iter()
                 .for_each(|path| self.read(path, Resolution::from(cell.saturating_add(1)))),
             Test::Holds(ref expr) => self.read_node(&expr.root, me),
-            Test::HasReceipt(_) => {}
+            Test::HasReceipt(_) | Test::IsFor(_) => {}
         }
     }
 
@@ -222,6 +222,7 @@ impl ConeBuilder<'_, '_> {
                 }
                 Read::Expr(expr) | Read::ExprUpTo(expr, _) => self.read_node(&expr.root, me),
                 Read::Guard(guard) => self.read_guard(guard, me),
+                Read::Dice => {}
             }
         }
     }

@@ -27,7 +27,7 @@ use self::cone::{Breadth, Cone};
 use self::model::Model;
 use self::target::{Target, TargetContext};
 use self::walker::{Defect, Observations, Walker};
-use crate::content::{Entity, Expr, Id, Offer, Place, Work};
+use crate::content::{Action, Entity, Expr, Id, Offer, Place, Work};
 use crate::diagnostic::{Error, Result};
 use crate::engine::{Engine, Move, ProgressHandle};
 use crate::language::{Kind, Stored, WorkState};
@@ -195,7 +195,12 @@ impl<'a, 'c> Search<'a, 'c> {
         let bounds = self.bounds;
         let kinds = [Kind::Milestone, Kind::Offer, Kind::Job, Kind::Challenge, Kind::Action];
         let entities = kinds.into_iter().flat_map(|kind| {
-            (0..content.count(kind)).map(move |number| Target::Entity(Entity { kind, number }))
+            (0..content.count(kind))
+                .map(move |number| Entity { kind, number })
+                .filter(|entity| {
+                    entity.id::<Action>().is_none_or(|it| !content.action_kinds[it.index()].is_helper)
+                })
+                .map(Target::Entity)
         });
         let risky = (0..self.model.rules.len())
             .filter(|&rule| {

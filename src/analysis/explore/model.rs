@@ -159,7 +159,7 @@ impl<'c> Model<'c> {
         let ids = match entity.kind {
             Kind::Job => vec![RuleId::HandIn(Work::Job(Id::new(entity.number)))],
             Kind::Offer => vec![RuleId::Buy(Id::new(entity.number))],
-            Kind::Action => vec![RuleId::Do(Id::new(entity.number))],
+            Kind::Action => content.moves_of(Id::new(entity.number)).collect(),
             _ if let Some(id) = entity.id::<Challenge>() => {
                 content.ids::<Profile>().map(|it| RuleId::Attempt(it, id)).collect()
             }
@@ -198,7 +198,7 @@ impl<'c> Model<'c> {
     /// An action may close its own gate, by setting a variable that nothing sets to anything else. One that
     /// a hook calls could run again before it gets to that line.
     fn done_mark(&self, rule: &ModelRule) -> Option<(Path, i64)> {
-        let RuleKey::Content(RuleId::Do(action)) = rule.key else { return None };
+        let RuleKey::Content(RuleId::Do(action, None)) = rule.key else { return None };
         let lines = self.content[action].rule.hook_lines(self.content).filter(|_| rule.callers.is_empty());
         let targets =
             lines.filter_map(|line| if let Op::Set(target, _) = line.op { target.of(None) } else { None });

@@ -20,6 +20,7 @@ impl Bounds<'_, '_> {
         Some(match (entity.id(), rules.iter().find(|&&rule| self.is_tried[rule])) {
             (Some(job), _) => self.why_unfinished(job),
             (_, Some(&rule)) => self.why_blocked(rule),
+            _ if entity.kind == Kind::Action => "there is no profile to do it".into(),
             _ if entity.kind == Kind::Challenge => "there is no player to attempt it".into(),
             _ => why_uncalled(!rules.is_empty(), "awards it"),
         })
@@ -56,6 +57,9 @@ impl Bounds<'_, '_> {
                     self.lowest_price(offer),
                     self.display_range(unspent.into())
                 )
+            }
+            (Wording::Cost(path), _) if let Some(path) = path.of(me) => {
+                format!("its cost can never be paid: {}", self.display_range(path.into()))
             }
             (Wording::Untried(_), _) => "it was tried and failed, and nothing reopens it".into(),
             (Wording::Requires, Test::Holds(expr)) => self.why_never(expr, me),

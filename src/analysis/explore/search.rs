@@ -222,7 +222,7 @@ fn habits(moves: &[Move], seed: u64, dice: &mut UnsavedRng) -> Vec<(Move, u64)> 
     let longest_run = if is_steady { 1 } else { [1, 1, 4, 16, 256, 4096][dice.below(6) as usize] };
     let habit = |&chosen: &Move| {
         let (left_out, most) = match chosen {
-            Move::Rule(RuleId::Do(_) | RuleId::Morning) => {
+            Move::Rule(RuleId::Do(..) | RuleId::Morning) => {
                 (of_actions, 1 + dice.below(longest_run) * dice.below(2))
             }
             Move::Rule(RuleId::Buy(_)) => (of_offers, 1),

@@ -5,11 +5,11 @@ use strum::VariantNames;
 
 use super::{section, variables};
 use crate::content::format::problems::Problems;
-use crate::content::format::records::{File, Listed};
+use crate::content::format::records::{Action, File, Listed};
 use crate::content::format::scalars::Tree;
 use crate::content::format::shape::At;
 use crate::content::model::catalog::Entry;
-use crate::content::{Catalog, Dice, Id, Place};
+use crate::content::{ActionKind, Catalog, Dice, Id, Place};
 use crate::language::{Kind, Scope, Symbol, check_id, check_skill, normal_form};
 use crate::limits;
 use crate::text::quote;
@@ -34,6 +34,7 @@ pub fn catalog(files: &[File], problems: &mut Problems) -> Catalog {
     names.section(Kind::Job, section(files, |file| &file.jobs));
     names.section(Kind::Board, section(files, |file| &file.boards));
     names.section(Kind::Action, section(files, |file| &file.actions));
+    names.section(Kind::Trigger, section(files, |file| &file.triggers));
     names.section(Kind::Invariant, section(files, |file| &file.invariants));
     Scope::VARIANTS.iter().for_each(|name| names.implied(Kind::Scope, name, None));
     Dice::VARIANTS.iter().for_each(|name| names.implied(Kind::Dice, name, None));
@@ -49,6 +50,11 @@ pub fn catalog(files: &[File], problems: &mut Problems) -> Catalog {
     let mut catalog = names.catalog;
     catalog.has_skills = files.iter().any(|file| !file.skills.is_absent());
     catalog.has_levels = files.iter().any(|file| !file.levels.is_absent());
+    let kind = |action: &At<Action>| ActionKind {
+        is_helper: action.helper.cloned() == Some(true),
+        is_per_profile: action.per_profile.cloned() == Some(true) || !action.r#for.is_absent(),
+    };
+    catalog.action_kinds = section(files, |file| &file.actions).map(kind).collect();
     variables::declare(files, &mut catalog, problems);
     catalog
 }

@@ -93,7 +93,13 @@ impl Builder<'_> {
                 authored.requires,
             ),
             ready: rules::ready(id),
-            hand_in: rules::hand_in_job(id, scope, [money.into(), rep.into()], group, authored.apply),
+            hand_in: self.terms(id, [&job.costs, &job.gives], Context::Game).added_to(rules::hand_in_job(
+                id,
+                scope,
+                [money.into(), rep.into()],
+                group,
+                authored.apply,
+            )),
         }
     }
 

@@ -3,8 +3,10 @@
 //! A mistake is reported and a stand-in takes its place, so that one pass finds them all. Content with a
 //! stand-in never leaves this module.
 
+mod actions;
 mod declare;
 mod gates;
+mod hooks;
 mod import;
 mod jobs;
 
@@ -20,11 +22,11 @@ use super::format::records::File;
 use super::format::scalars::Names;
 use super::format::shape::{At, Given, Pairs};
 use super::{
-    Action, ActionDefinition, Catalog, Cells, Content, Context, Entity, Expr, Guard, Hook, HookDefinition,
-    HookLine, Id, InvariantDefinition, Named, Path, Place, Resolver, Test, Unmet, Watchers, Wording, rules,
+    Catalog, Cells, Content, Context, Expr, Guard, HookDefinition, Id, InvariantDefinition, Named, Path,
+    Place, Resolver, Test, Unmet, Watchers, Wording, rules,
 };
 use crate::diagnostic::{Diagnostic, Error, Result, Source, SpanError};
-use crate::language::{Kind, Line, Reason, Scope, Stored, Symbol, Value, Word, check_id};
+use crate::language::{Kind, Reason, Scope, Stored, Symbol, Value, Word, check_id};
 use crate::limits;
 use crate::text::quote;
 
@@ -116,13 +118,7 @@ impl<'a> Builder<'a> {
         self.starts(Scope::Own.at(Stored::Kept), true);
         self.starts(Scope::Party.at(Stored::Kept), true);
         self.variables(content);
-        content.actions = self.each(
-            |file| &file.actions,
-            |builder, id: Id<Action>, action| ActionDefinition {
-                weight: action.weight.int().unwrap_or(1) as u64,
-                rule: rules::action(builder.authored(id, &action.requires, &action.apply, Context::Game)),
-            },
-        );
+        self.actions(content);
         content.morning = rules::morning();
         let holds = self.all(|file| &file.invariants).filter_map(|it| it.holds.get());
         let holds = holds.filter_map(|text| self.expression(text, Context::Game, Resolver::condition));
@@ -217,31 +213,6 @@ impl<'a> Builder<'a> {
             })
         };
         written.pairs().iter().filter_map(gate).collect()
-    }
-
-    fn authored(
-        &mut self,
-        owner: impl Into<Entity>,
-        requires: &Given<Pairs<String>>,
-        apply: &Given<Names>,
-        context: Context,
-    ) -> rules::Authored {
-        rules::Authored { requires: self.gates(requires, context), apply: self.hook(owner, apply, context) }
-    }
-
-    fn hook(&mut self, owner: impl Into<Entity>, written: &Given<Names>, context: Context) -> Id<Hook> {
-        let compile = |text: &At<String>| {
-            let line = Some(Line::new(text)).filter(|line| !line.is_blank())?;
-            if line.tolerant {
-                self.problems
-                    .add(text.place, "`try` belongs to scripts; an error in a hook always undoes its step");
-            }
-            let op = self.resolve(text, context, |resolver, _| resolver.hook_line(line.command))?;
-            Some(HookLine { op, text: line.command.text.into(), place: text.place })
-        };
-        let lines = written.list().iter().filter_map(compile).collect();
-        self.hooks.push(HookDefinition { owner: owner.into(), lines });
-        Id::new(self.hooks.len() as u32 - 1)
     }
 
     /// Reports unless exactly one of two fields is given.

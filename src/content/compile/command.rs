@@ -7,8 +7,8 @@ use strum::VariantNames;
 
 use super::expression::{finite, settable};
 use crate::content::{
-    Amount, Argument, BoonTarget, CompiledCommand, Context, Deed, DeedRef, Expr, Id, Op, Path, Publish,
-    Resolver, Rule, RuleId, Who, Work, rules,
+    Action, Amount, Argument, BoonTarget, CompiledCommand, Context, Deed, DeedRef, Expr, Id, Op, Path,
+    Publish, Resolver, Rule, RuleId, Who, Work, rules,
 };
 use crate::diagnostic::SpanError;
 use crate::language::{
@@ -40,7 +40,7 @@ impl Resolver<'_> {
         if call.verb == Verb::Session(SessionVerb::Expect) {
             Ok(Op::Expect(self.condition(call.arg(0))?.into()))
         } else {
-            self.op(&call)
+            Self { is_in_hook: true, ..self }.op(&call)
         }
     }
 
@@ -68,6 +68,7 @@ impl Resolver<'_> {
         if self.context == Context::Session {
             self.context = Context::Game;
         }
+        self.allows_random = true;
         let argument = |index: usize| arguments.get(index).copied().unwrap_or(Argument::id(""));
         let (arg, optional) = (|index| argument(index).word(), |index: usize| arguments.get(index).copied());
         let who = || self.who(arg(0));
@@ -118,7 +119,7 @@ impl Resolver<'_> {
             GameVerb::RollBoards => Op::RollBoards,
             GameVerb::Morning => rule(RuleId::Morning),
             GameVerb::Wait => rules::wait(amount(0)?).into(),
-            GameVerb::Do => rule(RuleId::Do(self.id(arg(0))?)),
+            GameVerb::Do => rule(self.action(arg(0), optional(1).map(Argument::word))?),
             GameVerb::Fail => Op::Fail(Reason::Authored(Symbol::new(&free_name(argument(0))?))),
             GameVerb::Set => {
                 let target = self.lone_path_of(argument(0))?;
@@ -151,6 +152,23 @@ impl Resolver<'_> {
         };
         let verb = Verb::Game(verb).name();
         Err(whole.error(format!("`{verb}` needs the `{section}` section, which the content lacks")))
+    }
+
+    fn action(self, name: Word, profile: Option<Word>) -> Result<RuleId<Who>, SpanError> {
+        let action: Id<Action> = self.id(name)?;
+        let (kind, quoted) = (self.catalog.action_kinds[action.index()], quote(name.text));
+        match profile {
+            _ if kind.is_helper && !self.is_in_hook => {
+                Err(name.error(format!("{quoted} is a helper, which only a hook can `do`")))
+            }
+            None if kind.is_per_profile => Err(name
+                .error(format!("{quoted} is done by a profile"))
+                .hint(format!("write `do {} P`", name.text))),
+            Some(extra) if !kind.is_per_profile => {
+                Err(extra.error(format!("{quoted} is not per profile, so it takes none")))
+            }
+            _ => Ok(RuleId::Do(action, profile.map(|name| self.who(name)).transpose()?)),
+        }
     }
 
     fn who(self, name: Word) -> Result<Who, SpanError> {

@@ -47,11 +47,19 @@ pub struct Resolver<'a> {
     pub catalog: &'a Catalog,
     pub context: Context,
     pub suggests: bool,
+    /// Whether something happens here, so that `random` may stand.
+    pub(super) allows_random: bool,
+    /// Whether `do` may name a helper.
+    pub(super) is_in_hook: bool,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(catalog: &'a Catalog, context: Context) -> Self {
-        Self { catalog, context, suggests: true }
+        Self { catalog, context, suggests: true, allows_random: false, is_in_hook: false }
+    }
+
+    pub fn with_random(self) -> Self {
+        Self { allows_random: true, ..self }
     }
 
     /// Leaves out the search for near misses, which is slow when many names are wrong.
@@ -172,6 +180,13 @@ impl<'a> Resolver<'a> {
             Term::Negate(inner) => (Term::Negate(one(*inner, ExprType::Number)?.into()), ExprType::Number),
             Term::All(list) => (Term::All(all(list, ExprType::Truth)?), ExprType::Truth),
             Term::Any(list) => (Term::Any(all(list, ExprType::Truth)?), ExprType::Truth),
+            Term::Call(Function::Random, _) if !self.allows_random => {
+                return Err(SpanError::new(
+                    syntax.span,
+                    "`random` stands only where something happens: in a command, or in `gives`",
+                )
+                .hint("to test a roll, `set` a variable to it first".to_owned()));
+            }
             Term::Call(function, list) => {
                 let (arguments, ty) = self.arguments(function, list)?;
                 (Term::Call(function, arguments), ty)

@@ -1,5 +1,6 @@
 //! The first stage: reads content files into records that mirror their JSON, and describes them as a schema.
 
+pub mod hook;
 pub mod parse;
 pub mod problems;
 pub mod records;

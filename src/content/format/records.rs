@@ -3,11 +3,12 @@
 use jsonc_parser::ast::Value as Json;
 use serde_json::json;
 
+use super::hook::{self, Hook};
 use super::problems::Problems;
 use super::scalars::{Formula, Names, Need, Numeral, Seed, Source, Tree};
 use super::shape::{At, Choice, Given, Number, Pairs, Schema, Shape, Whole, record};
-use crate::content::AutoLevel;
 use crate::content::model::catalog::Entry;
+use crate::content::{AutoLevel, Moment};
 use crate::language::{Scope, Value, Vital};
 use crate::limits;
 
@@ -21,6 +22,7 @@ pub fn schema() -> Schema {
     schema["definitions"]["tree"] = json!({
         "anyOf": [Names::schema(), { "type": "object", "additionalProperties": Tree::schema() }]
     });
+    schema["definitions"]["hook_entry"] = hook::entry_schema();
     schema
 }
 
@@ -101,6 +103,8 @@ record!(File {
     boards: Vec<At<Board>>,
     /// What a player can do in the game.
     actions: Vec<At<Action>>,
+    /// What happens by itself: at the start, each morning, at each level, or when something turns true.
+    triggers: Vec<At<Trigger>>,
     /// What must always hold.
     invariants: Vec<At<Invariant>>,
     /// How to read the game's own JSON saves.
@@ -202,7 +206,7 @@ listed!(Milestone {
     /// Reason ids with expressions that must be true, checked in order. `me` is the profile.
     requires: Pairs<String>,
     /// Commands to run after the award. `me` is the profile.
-    apply: Names,
+    apply: Hook,
 });
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
@@ -238,7 +242,7 @@ listed!(Offer {
     /// Challenges that can be tried again after the purchase.
     reopens: Names,
     /// Commands to run after the purchase. `me` is the profile.
-    apply: Names,
+    apply: Hook,
 });
 
 listed!(Challenge {
@@ -249,7 +253,7 @@ listed!(Challenge {
     /// Added to the score (0).
     modifier: Modifier,
     /// Commands to run after a success. `me` is the profile.
-    apply: Names,
+    apply: Hook,
 });
 
 record!(Skills {
@@ -329,8 +333,12 @@ listed!(Job {
     icon: String,
     /// Reason ids with expressions that must be true for it to be on offer, checked in order.
     requires: Pairs<String>,
+    /// Stored paths, each with the amount that is taken from it. It is blocked unless all can be paid.
+    costs: Pairs<Source>,
+    /// Stored paths, each with the amount that is added to it. Giving `P.xp` acts as `xp` does.
+    gives: Pairs<Source>,
     /// Commands to run after it is paid.
-    apply: Names,
+    apply: Hook,
 });
 
 listed!(Board {
@@ -345,7 +353,7 @@ listed!(Board {
     /// Whose board it is (`self`).
     scope: Choice<Scope>,
     /// Commands to run after a post is paid.
-    apply: Names,
+    apply: Hook,
     /// The templates that posts are drawn from.
     posts: Vec<At<Template>>,
 });
@@ -374,10 +382,37 @@ record!(Template {
 listed!(Action {
     /// Reason ids with expressions that must be true, checked in order.
     requires: Pairs<String>,
+    /// Stored paths, each with the amount that is taken from it. It is blocked unless all can be paid.
+    costs: Pairs<Source>,
+    /// Stored paths, each with the amount that is added to it. Giving `P.xp` acts as `xp` does.
+    gives: Pairs<Source>,
     /// The commands that it runs.
-    apply: Names,
+    apply: Hook,
     /// How often `play` picks it, against 1 for any other move (1).
     weight: Weight,
+    /// Whether it is no move of a player's, so that only a hook can `do` it (false).
+    helper: bool,
+    /// Whether each player does it for themselves, as `do ACTION P`, with `me` (false).
+    per_profile: bool,
+    /// The profiles that do it, in place of the players. They may be NPCs.
+    r#for as "for": Names,
+});
+
+listed!(Trigger {
+    /// The moment at which it runs: `start`, `morning` or `level`. Give this or `when`.
+    on: Choice<Moment>,
+    /// An expression. It runs each time that this goes from false to true.
+    when: String,
+    /// Reason ids with expressions that must be true, or else that one run is lost.
+    requires: Pairs<String>,
+    /// The commands that it runs.
+    apply: Hook,
+    /// Whether it runs only the first time; with `me`, the first time for each profile (false).
+    once: bool,
+    /// Whether it runs for each player, with `me` (false; true on `level`).
+    per_profile: bool,
+    /// The profiles that it runs for, in place of the players. They may be NPCs.
+    r#for as "for": Names,
 });
 
 listed!(Invariant {

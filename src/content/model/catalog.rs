@@ -55,11 +55,19 @@ struct Names {
 /// Marks the number of a skill that is not learnable: the rest of it is its path's symbol.
 const UNLISTED: u32 = 1 << 31;
 
+/// What decides how `do` may name an action.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ActionKind {
+    pub is_helper: bool,
+    pub is_per_profile: bool,
+}
+
 /// All that is needed to resolve a name, and to display one.
 #[derive(Debug, Default)]
 pub struct Catalog {
     names: [Names; Kind::COUNT],
     pub variables: super::variable::Variables,
+    pub action_kinds: Vec<ActionKind>,
     pub deed_params: Vec<Vec<Symbol>>,
     pub deeds_by_symbol: FxHashMap<Symbol, Id<Deed>>,
     /// Slots are numbered through the whole world, board after board.
@@ -96,6 +104,7 @@ impl Catalog {
         self.names.iter().zip(&other.names).all(same)
             && (&self.variables, &self.deed_params, &self.board_slots)
                 == (&other.variables, &other.deed_params, &other.board_slots)
+            && self.action_kinds == other.action_kinds
             && (self.has_skills, self.has_levels) == (other.has_skills, other.has_levels)
     }
 
@@ -159,6 +168,11 @@ impl Catalog {
     /// Any well-formed path names a skill, learnable or not.
     pub fn skill(&self, path: &str) -> Id<Skill> {
         self.id(path).unwrap_or_else(|| Id::new(UNLISTED | Symbol::new(&normal_form(path)).number()))
+    }
+
+    /// The number of the dice with this name.
+    pub fn stream(&self, name: &str) -> u32 {
+        UNLISTED | Symbol::new(name).number()
     }
 
     /// The skill's ancestors from the root down, and then the skill.

@@ -1,11 +1,12 @@
 //! The checked definitions that the rules read. Ids, titles and places are in the catalog.
 
 use std::ops::{Index, RangeInclusive};
+use std::sync::Arc;
 
 use crate::content::{
     Action, Attribute, Board, Challenge, Content, Deed, DeedRef, Expr, Group, Guard, Hook, HookDefinition,
-    Id, Invariant, Job, Milestone, NamedValue, Offer, Path, Place, Profile, ProfileValue, Quantity, Rule,
-    Slot, Table, Training, Trait,
+    Id, Invariant, Job, Me, Milestone, Moment, NamedValue, Offer, Path, Place, Profile, ProfileValue,
+    Quantity, Rule, RuleId, Slot, Table, Training, Trait, Trigger,
 };
 use crate::language::{Scope, Stored, Symbol, Value, Vital};
 
@@ -197,6 +198,40 @@ pub struct SlotDefinition {
 pub struct ActionDefinition {
     pub weight: u64,
     pub rule: Rule,
+    pub subjects: Subjects,
+}
+
+/// Whom an action or a trigger runs for: some profiles, in order, or with `None` just the world.
+#[derive(Debug, Clone)]
+pub struct Subjects(pub Option<Arc<[Id<Profile>]>>);
+
+impl Subjects {
+    pub fn each(&self) -> impl Iterator<Item = Me> {
+        self.0
+            .iter()
+            .flat_map(|profiles| profiles.iter().copied().map(Some))
+            .chain(self.0.is_none().then_some(None))
+    }
+}
+
+#[derive(Debug)]
+pub struct TriggerDefinition {
+    pub cause: TriggerCause,
+    pub subjects: Subjects,
+    pub rule: Rule,
+}
+
+#[derive(Debug)]
+pub enum TriggerCause {
+    On(Moment),
+    When(Expr),
+}
+
+impl Id<Trigger> {
+    /// Where a state remembers that the trigger's condition held.
+    pub fn held(self, me: Me) -> Path {
+        me.map_or(self.at(Stored::Held), |profile| profile.of(self, Stored::HeldFor))
+    }
 }
 
 #[derive(Debug)]
@@ -219,6 +254,7 @@ macro_rules! sections {
 
 sections! {
     Table TableDefinition tables,
+    Trigger TriggerDefinition triggers,
     NamedValue Expr values,
     ProfileValue Expr profile_values,
     Attribute AttributeDefinition attributes,
@@ -257,6 +293,24 @@ impl OfferDefinition {
 }
 
 impl Content {
+    /// What runs at this moment, in content order.
+    pub fn triggers_on(&self, moment: Moment) -> impl Iterator<Item = (Id<Trigger>, Me)> {
+        let due = self
+            .ids::<Trigger>()
+            .filter(move |&id| matches!(self[id].cause, TriggerCause::On(on) if on == moment));
+        due.flat_map(|id| self[id].subjects.each().map(move |me| (id, me)))
+    }
+
+    pub fn condition_of(&self, trigger: Id<Trigger>) -> Option<&Expr> {
+        if let TriggerCause::When(condition) = &self[trigger].cause { Some(condition) } else { None }
+    }
+
+    /// The ways in which a player can do the action: none for a helper.
+    pub fn moves_of(&self, action: Id<Action>) -> impl Iterator<Item = RuleId> {
+        let is_move = !self.action_kinds[action.index()].is_helper;
+        self[action].subjects.each().filter(move |_| is_move).map(move |me| RuleId::Do(action, me))
+    }
+
     /// What proves work of this kind and param.
     pub fn evidence(&self, deed: DeedRef) -> Option<&Expr> {
         self[deed.kind].evidence.iter().find(|(param, _)| *param == deed.param).map(|(_, proof)| proof)

@@ -232,7 +232,7 @@ impl Content {
             match &guard.test {
                 Test::Cell(path, ..) => into.extend(path.of(me)),
                 Test::Holds(expr) => self.expression_inputs(expr, me, into),
-                Test::HasReceipt(_) => {}
+                Test::HasReceipt(_) | Test::IsFor(_) => {}
             }
         }
     }

@@ -4,38 +4,8 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::content::{Catalog, Content, Effect, Id, Named, Op, Path, Place, Rule, Test};
-use crate::language::Kind;
-
-/// Any one named entity of the content.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Entity {
-    pub kind: Kind,
-    pub number: u32,
-}
-
-impl<T: Named> From<Id<T>> for Entity {
-    fn from(id: Id<T>) -> Self {
-        Self { kind: T::KIND, number: id.number() }
-    }
-}
-
-impl Entity {
-    pub fn id<T: Named>(self) -> Option<Id<T>> {
-        (self.kind == T::KIND).then(|| Id::new(self.number))
-    }
-}
-
-impl Catalog {
-    /// `offer[learn.boating]`.
-    pub fn display_entity(&self, entity: Entity) -> String {
-        format!("{}[{}]", entity.kind, self.display(entity.kind, entity.number))
-    }
-
-    pub fn place_of_entity(&self, entity: Entity) -> Option<Place> {
-        self.entries(entity.kind).get(entity.number as usize)?.place
-    }
-}
+use crate::content::{Content, Effect, Entity, Exchange, Id, Op, Path, Place, Rule, Test, Transfer};
+use crate::language::expression::Term;
 
 /// A hook's line that writes a value.
 #[derive(Debug)]
@@ -53,7 +23,7 @@ pub type Writers = OnceLock<FxHashMap<Path, Vec<Writer>>>;
 /// Stands for `me` as the owner of a path in the index of writers.
 const ANYONE: u32 = u32::MAX;
 
-/// The `apply` of one entity.
+/// The `apply` of one entity, or one branch of an `if` or a `pick` in it.
 #[derive(Debug)]
 pub struct HookDefinition {
     pub owner: Entity,
@@ -98,6 +68,22 @@ impl Content {
                         place: line.place,
                         is_raw,
                     });
+                }
+            }
+            let rules = self.actions.iter().map(|it| &it.rule).chain(self.jobs.iter().map(|it| &it.hand_in));
+            for Exchange { owner, transfers } in rules.filter_map(|rule| rule.exchange.as_deref()) {
+                for Transfer { target, amount, .. } in transfers {
+                    let verb = if matches!(amount.root.term, Term::Negate(_)) { "costs" } else { "gives" };
+                    let writer = |place| Writer {
+                        owner: *owner,
+                        text: format!("{verb} {}", amount.text),
+                        place,
+                        is_raw: true,
+                    };
+                    index
+                        .entry(target.of(Some(Id::new(ANYONE))).unwrap_or(target.without_me()))
+                        .or_default()
+                        .extend(amount.place.map(writer));
                 }
             }
             index.values_mut().for_each(|writers| writers.sort_by_key(|writer| writer.owner));

@@ -4,6 +4,7 @@ pub mod catalog;
 pub mod cells;
 pub mod definitions;
 pub mod derived;
+pub mod entity;
 pub mod expr;
 pub mod hooks;
 pub mod id;

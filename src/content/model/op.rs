@@ -1,7 +1,8 @@
 //! Game commands, compiled: every name is an id, so running one does no string work.
 
 use crate::content::{
-    Amount, AnyPath, Attribute, Board, Catalog, Deed, Expr, Id, Job, PathRef, Profile, Rule, RuleId, Skill,
+    Amount, AnyPath, Attribute, Board, Catalog, Deed, Expr, Hook, Id, Job, PathRef, Profile, Quantity, Rule,
+    RuleId, Skill,
 };
 use crate::language::{BoonClass, Derived, Field, Holder, Reason, Scope, Status, Symbol, Vital};
 
@@ -87,6 +88,10 @@ pub enum Op {
     Repeat(Amount, Box<Op>),
     Reseed(u64),
     Expect(Box<Expr>),
+    /// Runs the first hook if the condition is true, and else the second.
+    If(Box<Expr>, [Id<Hook>; 2]),
+    /// Runs one hook, drawn by weight.
+    Pick(Box<[(Quantity, Id<Hook>)]>),
 }
 
 /// A command that code made, with the line that stands for it in a timeline.

@@ -2,9 +2,11 @@
 //!
 //! The engine runs these. Explanations, wake-ups, the audit, previews and proofs read the same ones.
 
+use std::sync::Arc;
+
 use crate::content::{
-    Action, Amount, Attribute, Catalog, Challenge, Content, Expr, Hook, Id, Job, Milestone, Offer, Path,
-    PathRef, Profile, Slot, Work,
+    Action, Amount, Attribute, Catalog, Challenge, Content, Entity, Expr, Hook, Id, Job, Milestone, Offer,
+    Path, PathRef, Profile, Slot, Trigger, Work,
 };
 use crate::language::expression::Comparison;
 use crate::language::{Reason, WorkState};
@@ -12,7 +14,10 @@ use crate::language::{Reason, WorkState};
 /// Names one rule. `P` is how it names a profile.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum RuleId<P = Id<Profile>> {
-    Do(Id<Action>),
+    /// With a profile if it is per profile.
+    Do(Id<Action>, Option<P>),
+    /// With a profile if it has `me`.
+    Trigger(Id<Trigger>, Option<P>),
     Take(Id<Job>),
     Ready(Id<Job>),
     HandIn(Work),
@@ -30,8 +35,36 @@ pub struct Rule {
     pub guards: Vec<Guard>,
     /// All amounts are worked out before the first is written.
     pub writes: Vec<Write>,
+    /// Its amounts are worked out with those of the writes, and it comes after them.
+    pub exchange: Option<Box<Exchange>>,
     pub effects: Vec<Effect>,
     pub points: Points,
+}
+
+/// An entry's `costs` and `gives`.
+#[derive(Debug, Clone)]
+pub struct Exchange {
+    pub owner: Entity,
+    /// The costs, and then the gifts.
+    pub transfers: Vec<Transfer>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Transfer {
+    pub target: PathRef,
+    /// What is added: rounded down if the target is whole, and negated for a cost.
+    pub amount: Expr,
+    /// It gives XP, which is earned and so may bring levels.
+    pub is_earned: bool,
+}
+
+/// When triggers run, besides those that wait for a condition.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Moment {
+    Start,
+    Morning,
+    Level,
 }
 
 #[derive(Debug, Clone)]
@@ -48,6 +81,8 @@ pub enum Test {
     Holds(Box<Expr>),
     /// Without a receipt for the milestone, `me` is not refused: the command is an error.
     HasReceipt(Id<Milestone>),
+    /// `me` is one of these, which are in order.
+    IsFor(Arc<[Id<Profile>]>),
 }
 
 /// How a command ends when a guard fails.
@@ -68,6 +103,8 @@ pub enum Wording {
     Flag(&'static str),
     /// A lower limit, by the name of its field in content.
     Least(&'static str),
+    /// What the path must pay, which is the left side of the test.
+    Cost(PathRef),
     Unclaimed,
     Finished(Work),
     NotBought(Id<Offer>),
@@ -117,6 +154,7 @@ pub enum Effect {
     MakeReady(Work),
     ReportPayment(Work),
     Refill(Id<Slot>),
+    RunTriggers(Moment),
     RollBoards,
     RollAttempt(Id<Challenge>),
 }
@@ -156,6 +194,12 @@ impl Rule {
     pub fn then(mut self, effect: Effect) -> Self {
         self.effects.push(effect);
         self
+    }
+
+    /// The guards that say whether its costs can be paid, which come last.
+    pub fn cost_guards(&self) -> &[Guard] {
+        &self.guards
+            [self.guards.iter().take_while(|guard| !matches!(guard.wording, Wording::Cost(_))).count()..]
     }
 
     /// The guards that say whether there is anything left to do, which come first.
@@ -212,7 +256,8 @@ impl<P> RuleId<P> {
     #[inline]
     pub fn try_map<Q, E>(self, name: impl FnOnce(P) -> Result<Q, E>) -> Result<RuleId<Q>, E> {
         Ok(match self {
-            Self::Do(action) => RuleId::Do(action),
+            Self::Do(action, profile) => RuleId::Do(action, profile.map(name).transpose()?),
+            Self::Trigger(trigger, profile) => RuleId::Trigger(trigger, profile.map(name).transpose()?),
             Self::Take(job) => RuleId::Take(job),
             Self::Ready(job) => RuleId::Ready(job),
             Self::HandIn(work) => RuleId::HandIn(work),
@@ -232,10 +277,12 @@ impl<P> RuleId<P> {
 }
 
 impl RuleId {
-    /// The command that runs it, as it is typed.
+    /// The command that runs it, as it is typed. A trigger has none, and gives its name.
     pub fn display(self, names: &Catalog) -> String {
         match self {
-            Self::Do(action) => format!("do {}", names.name(action)),
+            Self::Do(action, None) => format!("do {}", names.name(action)),
+            Self::Do(action, Some(profile)) => format!("do {} {}", names.name(action), names.name(profile)),
+            Self::Trigger(trigger, _) => names.display_entity(trigger.into()),
             Self::Take(job) => format!("take {}", names.name(job)),
             Self::Ready(job) => format!("ready {}", names.name(job)),
             Self::HandIn(Work::Job(job)) => format!("hand-in {}", names.name(job)),
@@ -255,9 +302,10 @@ impl RuleId {
     }
 
     /// The entity that it belongs to.
-    pub fn owner(self, names: &Catalog) -> Option<crate::content::Entity> {
+    pub fn owner(self, names: &Catalog) -> Option<Entity> {
         Some(match self {
-            Self::Do(action) => action.into(),
+            Self::Do(action, _) => action.into(),
+            Self::Trigger(trigger, _) => trigger.into(),
             Self::Take(job) | Self::Ready(job) | Self::HandIn(Work::Job(job)) => job.into(),
             Self::HandIn(Work::Post(slot)) => names.board_of(slot).0.into(),
             Self::Buy(offer) => offer.into(),
@@ -273,7 +321,8 @@ impl Content {
     #[inline(always)]
     pub fn rule(&self, id: RuleId) -> (&Rule, Option<Id<Profile>>) {
         match id {
-            RuleId::Do(action) => (&self[action].rule, None),
+            RuleId::Do(action, me) => (&self[action].rule, me),
+            RuleId::Trigger(trigger, me) => (&self[trigger].rule, me),
             RuleId::Take(job) => (&self[job].take, None),
             RuleId::Ready(job) => (&self[job].ready, None),
             RuleId::HandIn(Work::Job(job)) => (&self[job].hand_in, None),

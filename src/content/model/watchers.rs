@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::content::{Content, Expr, Id, Invariant, Job, Path, Profile, Slot, Work};
+use crate::content::{Content, Expr, Id, Invariant, Job, Me, Path, Profile, Slot, Trigger, Work};
 use crate::language::{Derived, Holder, Stored};
 
 /// One thing that settling checks. They are checked in this order.
@@ -14,6 +14,8 @@ pub enum Watcher {
     Evidence(Work),
     /// Posts of a kind that their board never rolls, which no other watcher covers.
     StrayEvidence,
+    /// A trigger with `when`.
+    Trigger(Id<Trigger>, Me),
     Gate(Id<Job>),
     Invariant(Id<Invariant>),
 }
@@ -117,6 +119,9 @@ impl Content {
             Watcher::StrayEvidence => {
                 self.all_evidence().for_each(|proof| self.expression_inputs(proof, None, &mut paths))
             }
+            Watcher::Trigger(id, me) => {
+                self.condition_of(id).into_iter().for_each(|it| self.expression_inputs(it, me, &mut paths))
+            }
             Watcher::Gate(job) => self.inputs(job.at(Derived::OnOffer).into(), &mut paths),
             Watcher::Invariant(id) => self.expression_inputs(&self[id].holds, None, &mut paths),
         }
@@ -130,6 +135,11 @@ impl Content {
         let posts = self.ids::<Slot>().map(Work::Post).map(Watcher::Evidence).chain([Watcher::StrayEvidence]);
         ([Watcher::Boons].into_iter().chain(jobs.map(Watcher::Evidence)))
             .chain(posts.filter(|_| has_posts_to_prove))
+            .chain(
+                self.ids()
+                    .filter(|&id| self.condition_of(id).is_some())
+                    .flat_map(|id| self[id].subjects.each().map(move |me| Watcher::Trigger(id, me))),
+            )
             .chain(self.ids().map(Watcher::Gate))
             .chain(self.ids().map(Watcher::Invariant))
             .collect()

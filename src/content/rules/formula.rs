@@ -12,8 +12,8 @@ pub fn number(number: i64) -> ExprNode {
     node(Term::Literal(number.into()))
 }
 
-pub fn null() -> ExprNode {
-    node(Term::Literal(Value::Null))
+pub fn literal(value: Value) -> ExprNode {
+    node(Term::Literal(value))
 }
 
 pub fn value<F: Copy + Into<Field>>(path: impl Into<PathRef<F>>) -> ExprNode {

@@ -2,13 +2,14 @@
 
 mod formula;
 
-use self::formula::{at_most, greater_of, is_not, minus, null, number, times, value};
+use self::formula::{at_most, greater_of, is_not, literal, minus, number, times, value};
 use super::{
-    Amount, Attribute, Challenge, Effect, Goods, Group, Guard, Hook, Id, Job, Milestone, Offer, Path,
-    PathRef, Points, Profile, Quantity, Rule, Slot, Test, Unmet, Wording, Work,
+    Amount, Attribute, Challenge, Effect, Entity, Exchange, Expr, ExprType, Goods, Group, Guard, Hook, Id,
+    Job, Milestone, Moment, Offer, Path, PathRef, Points, Profile, Quantity, Rule, Slot, Subjects, Test,
+    Transfer, Unmet, Wording, Work,
 };
-use crate::language::expression::Comparison;
-use crate::language::{Derived, Reason, Scope, Stored, WorkState};
+use crate::language::expression::{Comparison, Node, Term};
+use crate::language::{Derived, Reason, Scope, Stored, Value, WorkState};
 
 pub const SECONDS_A_DAY: i64 = 86_400;
 /// No purchase may take an attribute past this.
@@ -30,6 +31,7 @@ pub fn morning() -> Rule {
     Rule::default()
         .add(Path::from(Stored::Day), 1)
         .add(Path::from(Stored::Time), SECONDS_A_DAY)
+        .then(Effect::RunTriggers(Moment::Morning))
         .then(Effect::RollBoards)
 }
 
@@ -38,8 +40,53 @@ pub fn wait(seconds: Amount) -> Rule {
         .add(Path::from(Stored::Time), Quantity::Argument { amount: seconds, least: 0, name: "SECONDS" })
 }
 
-pub fn action(authored: Authored) -> Rule {
-    Rule::default().guards(authored.requires).then(Effect::Hook(authored.apply))
+pub fn action(subjects: &Subjects, authored: Authored, terms: Terms) -> Rule {
+    let is_for = subjects.0.clone().map(|profiles| Guard {
+        test: Test::IsFor(profiles),
+        refusal: Unmet::Blocked(Reason::NotFor),
+        wording: Wording::Silent,
+    });
+    terms
+        .added_to(Rule::default().guards(is_for).guards(authored.requires))
+        .then(Effect::Hook(authored.apply))
+}
+
+/// `fired` is where a trigger that runs once remembers that it has.
+pub fn trigger(fired: Option<PathRef>, authored: Authored) -> Rule {
+    let once = |fired| {
+        Rule::default().guard(Test::is(fired, false), Unmet::Reused, Wording::Silent).set(fired, true)
+    };
+    fired.map(once).unwrap_or_default().guards(authored.requires).then(Effect::Hook(authored.apply))
+}
+
+/// An entry's `costs` and `gives`: each a path, with an amount that fits it.
+pub struct Terms {
+    pub owner: Entity,
+    /// With the least that paying may leave.
+    pub costs: Vec<(PathRef, Expr, Value)>,
+    pub gives: Vec<Transfer>,
+}
+
+impl Terms {
+    pub fn added_to(self, mut rule: Rule) -> Rule {
+        let mut transfers = Vec::new();
+        for (target, cost, least) in self.costs {
+            let (span, room) = (cost.root.span.clone(), minus(value(target), literal(least)));
+            let is_affordable = Node {
+                span: span.clone(),
+                term: Term::Compare(Comparison::AtMost, [cost.root.clone(), room].into()),
+            };
+            let test = Test::Holds(Expr { root: is_affordable, ty: ExprType::Truth, ..cost.clone() }.into());
+            rule = rule.guard(test, Unmet::Blocked(Reason::TooLittle), Wording::Cost(target));
+            let amount = Expr { root: Node { span, term: Term::Negate(cost.root.clone().into()) }, ..cost };
+            transfers.push(Transfer { target, amount, is_earned: false });
+        }
+        transfers.extend(self.gives);
+        Rule {
+            exchange: (!transfers.is_empty()).then(|| Exchange { owner: self.owner, transfers }.into()),
+            ..rule
+        }
+    }
 }
 
 pub fn take(job: Id<Job>, scope: Scope, minrep: Option<i64>, minstage: i64, requires: Vec<Guard>) -> Rule {
@@ -204,7 +251,11 @@ pub fn attempt(challenge: Id<Challenge>) -> Rule {
     );
     unless_completed(challenge, Wording::NotCompleted)
         .guard(untried, Unmet::Reused, Wording::Untried(challenge))
-        .guard(is_not(target(), null()), Unmet::Blocked(Reason::TrainingRequired), Wording::Silent)
+        .guard(
+            is_not(target(), literal(Value::Null)),
+            Unmet::Blocked(Reason::TrainingRequired),
+            Wording::Silent,
+        )
         .guard(
             at_most(number(LOWEST_TARGET), target()),
             Unmet::Blocked(Reason::TooDifficult),

@@ -4,7 +4,7 @@ use super::{Range, RuleKey};
 use crate::content::{
     Amount, AnyPath, Content, Expr, ExprNode, Guard, Id, Me, Operand, Path, Profile, WriteKind,
 };
-use crate::language::expression::{Arithmetic, Function, Term};
+use crate::language::expression::{Arithmetic, Function, Node, Term};
 use crate::language::{Derived, Field, Holder, Type, Value};
 
 /// Whether it runs, what it writes and whether it fails depend only on `reads`, on `chance`, and on the
@@ -31,6 +31,7 @@ pub enum Read<'c> {
     /// A number whose values past this one all count the same.
     ExprUpTo(&'c Expr, i64),
     Guard(&'c Guard),
+    Dice,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -95,12 +96,16 @@ impl<'c> From<&'c Expr> for Read<'c> {
 
 impl<'c> Footprint<'c> {
     pub(super) fn new(content: &'c Content, times: f64, reads: Vec<Read<'c>>) -> Self {
+        let is_random = |read: &Read| {
+            matches!(read, Read::Dice) || matches!(read, Read::Expr(expr) if expr.root.is_random())
+        };
+        let chance = if reads.iter().any(is_random) { Chance::Dice } else { Chance::None };
         Self {
             content,
             reads,
             writes: Vec::new(),
             calls: Vec::new(),
-            chance: Chance::None,
+            chance,
             times,
             fails_on_purpose: false,
             may_fail: false,
@@ -113,6 +118,7 @@ impl<'c> Footprint<'c> {
         for read in &self.reads {
             match *read {
                 Read::Cell(path) => paths.push(path),
+                Read::Dice => {}
                 Read::Expr(expr) | Read::ExprUpTo(expr, _) => content.expression_inputs(expr, me, &mut paths),
                 Read::Guard(guard) => content.guard_inputs(std::slice::from_ref(guard), me, &mut paths),
             }
@@ -136,7 +142,7 @@ impl<'c> Footprint<'c> {
     pub fn evaluates(&mut self, expr: &'c Expr) -> &mut Self {
         self.reads.push(expr.into());
         self.may_fail |= may_fault(self.content, &expr.root);
-        self
+        if expr.root.is_random() { self.rolls() } else { self }
     }
 
     /// Declares an argument that must be whole and at least `least`, and gives it as a source.
@@ -229,6 +235,9 @@ pub fn may_fault(content: &Content, node: &ExprNode) -> bool {
             *sign == Arithmetic::Power
                 || matches!(sign, Arithmetic::Divide | Arithmetic::Remainder) && may_be_zero(by)
         }),
+        Term::Call(Function::Random, ends) => {
+            !matches!(ends[..], [Node { term: Term::Literal(Value::Int(low)), .. }, Node { term: Term::Literal(Value::Int(high)), .. }] if low <= high)
+        }
         Term::Call(function, _) => matches!(function, Function::Sqrt | Function::Log),
         Term::Path(Operand::Path(path)) => may_fault_reading(content, path.without_me()),
         _ => false,

@@ -19,7 +19,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashSet;
 
 use super::View;
-use crate::content::{Content, Guard, Id, Me, Op, Path, Profile, RuleId, Slot, Test, Watcher, Work};
+use crate::content::{Content, Guard, Id, Me, Op, Path, Profile, RuleId, Slot, Test, Trigger, Watcher, Work};
 use crate::language::{Holder, Stored};
 
 /// Names a rule of the content, or one that the engine runs by itself.
@@ -34,6 +34,8 @@ pub enum RuleKey {
     /// The board's template at this position is drawn for the slot.
     Draw(Id<Slot>, usize),
     ExpireBoons(Id<Profile>),
+    /// The trigger's `when` has turned true.
+    When(Id<Trigger>, Me),
 }
 
 impl From<RuleId> for RuleKey {
@@ -96,6 +98,7 @@ impl<'c> Declarations<'c> {
                 Cow::default()
             }
             RuleKey::Draw(slot, template) => declarer.draw_template(slot, template).into(),
+            RuleKey::When(trigger, me) => declarer.condition_turned(trigger, me).into(),
             RuleKey::ExpireBoons(profile) => declarer.expire_boons(profile).into(),
         };
         declarer.finish(guards)
@@ -117,6 +120,7 @@ impl<'c> Declarations<'c> {
     pub fn settling(self, watcher: Watcher) -> Vec<RuleKey> {
         match watcher {
             Watcher::Boons => self.content.ids().map(RuleKey::ExpireBoons).collect(),
+            Watcher::Trigger(trigger, me) => vec![RuleKey::When(trigger, me)],
             Watcher::Evidence(work) => vec![RuleKey::Evidence(work)],
             Watcher::StrayEvidence if self.has_strays => {
                 self.content.ids().map(Work::Post).map(RuleKey::Evidence).collect()
@@ -205,7 +209,7 @@ impl<'c> Declarer<'c> {
     fn finish(mut self, guards: Cow<'c, [Guard]>) -> Declaration<'c> {
         let content = self.content;
         let may_fail = |guard: &Guard| match guard.test {
-            Test::Cell(..) => false,
+            Test::Cell(..) | Test::IsFor(_) => false,
             Test::Holds(ref expr) => may_fault(content, &expr.root),
             Test::HasReceipt(milestone) => self.me.is_none_or(|me| !content[me].has_receipt(milestone)),
         };

@@ -120,6 +120,7 @@ impl Range {
             Function::Round => rising(round_nearest, f64::NEG_INFINITY),
             Function::Sqrt => rising(libm::sqrt, 0.0),
             Function::Log => rising(libm::log, 0.0),
+            Function::Random => Self::between(first.low.floor(), argument(1).high.ceil()),
             Function::If if !first.may_fail() => argument(1),
             Function::If if !first.may_hold() => argument(2),
             Function::If => argument(1).join(argument(2)),

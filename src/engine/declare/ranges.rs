@@ -67,6 +67,7 @@ pub trait Ranges: Sized {
             Test::Cell(path, comparison, cell) => path
                 .of(me)
                 .is_some_and(|path| self.stored(path).compare(comparison, Range::of(cell.into())).may_hold()),
+            Test::IsFor(ref profiles) => me.is_some_and(|me| profiles.contains(&me)),
             Test::Holds(ref expr) => self.expression(expr, me).may_hold(),
             Test::HasReceipt(milestone) => {
                 me.is_some_and(|me| self.view().content[me].has_receipt(milestone))

@@ -10,7 +10,8 @@ use crate::test_worlds::{TestWorld, check_worlds, first_failure};
 fn is_bookkeeping(path: Path) -> bool {
     let is_cache =
         matches!(path.field, Stored::Unsettled | Stored::StrayPosts | Stored::Announced | Stored::Broken);
-    is_cache || matches!(path.field, Stored::Seed | Stored::Dice)
+    is_cache
+        || matches!(path.field, Stored::Seed | Stored::Dice | Stored::Draws | Stored::Held | Stored::HeldFor)
 }
 
 fn check_access(
@@ -116,6 +117,24 @@ fn derived_values_read_only_their_declared_inputs() {
         }
         Ok(())
     });
+}
+
+#[test]
+fn a_step_that_is_not_resolved_changes_nothing() {
+    let (mut steps, mut resolved) = (0, 0);
+    check_worlds(150, |world| {
+        for (text, op) in world.script(60) {
+            let before = world.engine.state().clone();
+            let ending = world.engine.run(&op, Silent);
+            (steps, resolved) = (steps + 1, resolved + usize::from(ending.outcome.is_resolved()));
+            if !ending.outcome.is_resolved() && *world.engine.state() != before {
+                return Err(format!("`{text}` is {}, yet changes the state", ending.outcome));
+            }
+        }
+        Ok(())
+    });
+    // Worlds in which little goes through would test little.
+    assert!(resolved * 3 > steps, "{resolved} of {steps}");
 }
 
 /// A watcher that is not woken shows as a difference from an engine that looks at everything each time.

@@ -1,11 +1,11 @@
 //! XP, levels and kills.
 
-use crate::content::{Amount, AutoLevel, Dice, Id, Path, Profile};
+use crate::content::{Amount, AutoLevel, Dice, Id, Moment, Path, Profile};
 use crate::engine::evaluate::Bindings;
 use crate::engine::outcome::{CommandResult, StepResult, finite, fit};
 use crate::engine::step::Step;
 use crate::engine::{
-    Declarer, Event, Fault, Footprint, Mark, Note, Observer, Outcome, Range, Rng, ValueSource, View,
+    Declarer, Event, Fault, Mark, Note, Observer, Outcome, Range, Read, Rng, ValueSource, View,
 };
 use crate::language::{Derived, Reason, Stored, Value, round_down};
 use crate::text::rounded;
@@ -95,6 +95,7 @@ impl<O: Observer> Step<'_, O> {
         self.add(profile.at(Stored::Xp), -tnl)?;
         let level = self.add(profile.at(Stored::Level), 1)?;
         self.observer.reward(|| Event::Advanced { actor: self.content.public_id(profile), level });
+        self.run_triggers(Moment::Level, Some(profile))?;
         Ok(Outcome::RESOLVED)
     }
 
@@ -145,7 +146,7 @@ impl<O: Observer> Step<'_, O> {
 }
 
 impl<'c> Declarer<'c> {
-    pub(in crate::engine) fn earn(&mut self, profile: Id<Profile>) -> &mut Footprint<'c> {
+    pub(in crate::engine) fn earn(&mut self, profile: Id<Profile>) {
         let most_levels = match self.content.levels.auto_level {
             AutoLevel::Off => 0.0,
             AutoLevel::Once => 1.0,
@@ -154,17 +155,18 @@ impl<'c> Declarer<'c> {
         self.advance(profile, most_levels)
     }
 
-    pub(in crate::engine) fn advance(
-        &mut self,
-        profile: Id<Profile>,
-        most_levels: f64,
-    ) -> &mut Footprint<'c> {
+    pub(in crate::engine) fn advance(&mut self, profile: Id<Profile>, most_levels: f64) {
         let [xp, level] = [Stored::Xp, Stored::Level].map(|field| profile.at(field));
         self.part()
             .reads([xp])
             .derives(profile.at(Derived::Tnl))
             .sets(xp, ValueSource::AT_LEAST_ZERO)
-            .adds(level, ValueSource::Within(Range::between(0.0, most_levels)))
+            .adds(level, ValueSource::Within(Range::between(0.0, most_levels)));
+        let mut deciding = vec![xp];
+        self.content.inputs(profile.at(Derived::Tnl).into(), &mut deciding);
+        self.under(most_levels, deciding.into_iter().map(Read::Cell).collect(), |this| {
+            this.run_triggers(Moment::Level, Some(profile))
+        });
     }
 
     pub(in crate::engine) fn set_level(&mut self, profile: Id<Profile>, level: &'c Amount) {
@@ -179,6 +181,8 @@ impl<'c> Declarer<'c> {
 
     pub(in crate::engine) fn kill(&mut self, killer: Id<Profile>, victim: Id<Profile>) {
         let levels = [killer, victim].map(|who| [who.at(Stored::Level), who.at(Stored::LevelMod)]);
-        self.earn(killer).rolls().derives(victim.at(Derived::Tnl)).reads(levels.into_iter().flatten());
+        let part = self.part().derives(victim.at(Derived::Tnl)).reads(levels.into_iter().flatten());
+        let conditions = part.reads.iter().copied().chain([Read::Dice]).collect();
+        self.under(1.0, conditions, |this| this.earn(killer));
     }
 }

@@ -35,6 +35,8 @@ pub fn parts(holder: Holder) -> &'static [(&'static str, Part)] {
             ("party", Scope(crate::language::Scope::Party)),
             ("groups", Records(Holder::Group)),
             ("known_traits", KnownTraits),
+            ("fired", Values(Stored::Fired)),
+            ("draws", Values(Stored::Draws)),
         ],
         Holder::Profile => &[
             ("vars", Values(Stored::ProfileVar)),
@@ -47,6 +49,7 @@ pub fn parts(holder: Holder) -> &'static [(&'static str, Part)] {
             ("attempts", Records(Holder::Attempt)),
             ("boons", Boons),
             ("dice", Values(Stored::Dice)),
+            ("fired", Values(Stored::FiredFor)),
         ],
         Holder::Scope => &[("jobs", Records(Holder::Job)), ("boards", Records(Holder::Board))],
         Holder::Board => &[("posts", Records(Holder::Post))],
@@ -56,8 +59,13 @@ pub fn parts(holder: Holder) -> &'static [(&'static str, Part)] {
 
 impl Part {
     /// Whether a save leaves it out, since the world has no use for it. Those of the first systems are always written.
-    pub fn is_unused(self, content: &Content) -> bool {
-        self == Self::Values(Stored::ProfileVar) && content.count(Kind::ProfileVar) == 0
+    pub fn is_unused(self, content: &Content, state: &State) -> bool {
+        match self {
+            Self::Values(Stored::ProfileVar) => content.count(Kind::ProfileVar) == 0,
+            Self::Values(Stored::Fired | Stored::FiredFor) => content.triggers.is_empty(),
+            Self::Values(Stored::Draws) => state.cells.items(Stored::Draws, 0).next().is_none(),
+            _ => false,
+        }
     }
 }
 
@@ -98,7 +106,9 @@ impl Node {
             Holder::Post => {
                 Self::WORLD.child(Holder::Board, content.board_of(Id::new(self.owner)).0.number())
             }
-            holder if holder.keys().1.is_some() => Self::WORLD.child(Holder::Profile, self.owner),
+            holder if matches!(holder.keys(), (Some(Kind::Profile), Some(_))) => {
+                Self::WORLD.child(Holder::Profile, self.owner)
+            }
             _ => Self::WORLD,
         }
     }

@@ -112,7 +112,7 @@ impl Serialize for Record<'_> {
         let mut map = serializer.serialize_map(None)?;
         writer.entries(&mut map, fields, writer.extras(node, &[]))?;
         for &(name, part) in parts(node.holder) {
-            if !part.is_unused(writer.content) || !writer.extras(node, &[name]).is_empty() {
+            if !part.is_unused(writer.content, writer.state) || !writer.extras(node, &[name]).is_empty() {
                 map.serialize_entry(name, &Section { writer, node, name, part })?;
             }
         }

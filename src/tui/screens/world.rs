@@ -4,13 +4,13 @@ use super::cells::{
     carried, carried_path, duration, explain_field, explain_rule, introduction, shown, status,
 };
 use super::variables::{Folds, VariableRow};
-use crate::content::{Action, Content, Group, Id, Path, RuleId};
+use crate::content::{Action, Content, Group, Id, Me, Path, RuleId};
 use crate::diagnostic::Result;
 use crate::engine::{Mark, Note};
 use crate::language::{Derived, Holder, Kind, Scope, Stored, Word};
 use crate::tui::draw::columns::{Column, left, right};
 use crate::tui::draw::scene::Row;
-use crate::tui::draw::style::{Piece, Tone};
+use crate::tui::draw::style::Tone;
 use crate::tui::keys::map::KeyAction;
 use crate::tui::listing::Listing;
 use crate::tui::request::{Destination, Request};
@@ -24,7 +24,8 @@ pub struct WorldScreen {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Item {
     Variable(VariableRow),
-    Action(Id<Action>),
+    /// With the profile that does it, if it is per profile.
+    Action(Id<Action>, Me),
     Value(Path),
     Watch(usize),
     Break(usize),
@@ -36,7 +37,7 @@ impl Item {
         match self {
             Self::Watch(index) => cx.session.watches.get(index),
             Self::Break(index) => cx.session.breaks.get(index),
-            Self::Action(_) | Self::Variable(_) | Self::Value(_) => None,
+            Self::Action(..) | Self::Variable(_) | Self::Value(_) => None,
         }
     }
 }
@@ -57,7 +58,10 @@ impl Screen for WorldScreen {
             .flat_map(|scope| Holder::Scope.stored_fields().map(move |field| scope.at(field)));
         listing
             .section(&["Actions"], |it| {
-                it.numbered(0..content.count(Kind::Action), |n| Item::Action(Id::new(n)))
+                let moves = content.ids::<Action>().filter(|id| !content.action_kinds[id.index()].is_helper);
+                it.listed(
+                    moves.flat_map(|id| content[id].subjects.each().map(move |me| Item::Action(id, me))),
+                )
             })
             .section(&["Variables"], |it| {
                 it.listed(self.folds.rows(content, Stored::Var, is_filtered).into_iter().map(Item::Variable))
@@ -92,11 +96,11 @@ impl Screen for WorldScreen {
         let (view, content) = (cx.view(), cx.content());
         match item {
             Item::Variable(row) => self.folds.row(cx, row),
-            Item::Action(id) => cx.row(
+            Item::Action(id, me) => cx.row(
                 [
                     Tone::Plain.on(content.title(id)),
-                    Piece::default(),
-                    status(view.assess(RuleId::Do(id)), "ready", ""),
+                    Tone::Faint.on(me.map_or("", |profile| content.title(profile))),
+                    status(view.assess(RuleId::Do(id, me)), "ready", ""),
                 ],
                 &[],
             ),
@@ -129,7 +133,7 @@ impl Screen for WorldScreen {
             )
         };
         match item {
-            Item::Action(id) => Some(Details::default().runs_rule(cx, "do", RuleId::Do(id))),
+            Item::Action(id, me) => Some(Details::default().runs_rule(cx, "do", RuleId::Do(id, me))),
             Item::Value(path) => Some(Details::of_value(cx, path, path)),
             Item::Variable(row) => Some(row.details(cx)),
             Item::Watch(_) => removable(Request::Unwatch),
@@ -140,10 +144,10 @@ impl Screen for WorldScreen {
     fn explain(&self, cx: &mut ScreenContext, item: Item) -> Vec<Note> {
         let content = cx.content();
         match item {
-            Item::Action(id) => {
+            Item::Action(id, me) => {
                 let heading =
                     Note::new(Mark::Heading, content.display_entity(id.into())).at(content.place(id));
-                [introduction(cx, id), explain_rule(cx, heading, RuleId::Do(id))].concat()
+                [introduction(cx, id), explain_rule(cx, heading, RuleId::Do(id, me))].concat()
             }
             Item::Variable(row) => row.explain(cx),
             Item::Value(path) => explain_field(cx, path.into()),
@@ -172,7 +176,10 @@ impl Screen for WorldScreen {
     fn carry_over(item: Item, old: &Content, new: &Content) -> Option<Item> {
         match item {
             Item::Variable(row) => row.carry_over(old, new).map(Item::Variable),
-            Item::Action(id) => carried(id, old, new).map(Item::Action),
+            Item::Action(id, me) => Some(Item::Action(
+                carried(id, old, new)?,
+                me.map_or(Some(None), |it| carried(it, old, new).map(Some))?,
+            )),
             Item::Value(path) => carried_path(path, old, new).map(Item::Value),
             Item::Watch(_) | Item::Break(_) => Some(item),
         }
@@ -180,7 +187,7 @@ impl Screen for WorldScreen {
 
     fn search_words(&self, cx: &ScreenContext, item: Item) -> String {
         match item {
-            Item::Action(id) => cx.content().name(id).into(),
+            Item::Action(id, _) => cx.content().name(id).into(),
             Item::Variable(row) => row.search_words(cx),
             Item::Value(path) => cx.content().display_path(path),
             Item::Watch(_) | Item::Break(_) => String::new(),

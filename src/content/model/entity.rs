@@ -1,0 +1,34 @@
+//! An id of any kind.
+
+use crate::content::{Catalog, Id, Named, Place};
+use crate::language::Kind;
+
+/// Any one named entity of the content.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Entity {
+    pub kind: Kind,
+    pub number: u32,
+}
+
+impl<T: Named> From<Id<T>> for Entity {
+    fn from(id: Id<T>) -> Self {
+        Self { kind: T::KIND, number: id.number() }
+    }
+}
+
+impl Entity {
+    pub fn id<T: Named>(self) -> Option<Id<T>> {
+        (self.kind == T::KIND).then(|| Id::new(self.number))
+    }
+}
+
+impl Catalog {
+    /// `offer[learn.boating]`.
+    pub fn display_entity(&self, entity: Entity) -> String {
+        format!("{}[{}]", entity.kind, self.display(entity.kind, entity.number))
+    }
+
+    pub fn place_of_entity(&self, entity: Entity) -> Option<Place> {
+        self.entries(entity.kind).get(entity.number as usize)?.place
+    }
+}
