@@ -2,7 +2,7 @@
 
 use super::{Note, Observer, View};
 use crate::content::rules::HIGHEST_SCORE;
-use crate::content::{Goods, Guard, Id, Me, Offer, OfferDefinition, Test, Unmet, Wording};
+use crate::content::{AnyPath, Goods, Guard, Id, Job, Me, Offer, OfferDefinition, Test, Unmet, Wording};
 use crate::language::{Derived, Stored, Value};
 
 impl<O: Observer> View<'_, O> {
@@ -47,6 +47,15 @@ impl<O: Observer> View<'_, O> {
                         self.describe(path)
                     ));
                 }
+            }
+            Wording::OtherJobs(words) => {
+                let job = |path: AnyPath| {
+                    Some(format!("{}, which is {}", content.name(path.id::<Job>()?), self.describe(path)))
+                };
+                check(format!(
+                    "{words} {}",
+                    guard.test.paths(me).into_iter().filter_map(job).collect::<Vec<_>>().join("; ")
+                ));
             }
             Wording::Unclaimed => check(if passes { "not claimed yet" } else { "claimed already" }.into()),
             Wording::Finished(work) => check(format!(

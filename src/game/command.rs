@@ -59,6 +59,8 @@ pub enum Command<'a> {
     HandIn(JobId),
     /// `complete JOB`
     Complete(JobId),
+    /// `abandon JOB`
+    Abandon(JobId),
     /// `set-have JOB N`
     SetHave(JobId, i64),
     /// `add-have JOB N`
@@ -150,6 +152,7 @@ impl<'a> Command<'a> {
             Self::Ready(job) => call(Verb::Ready, &[id(job)]),
             Self::HandIn(job) => call(Verb::HandIn, &[id(job)]),
             Self::Complete(job) => call(Verb::Complete, &[id(job)]),
+            Self::Abandon(job) => call(Verb::Abandon, &[id(job)]),
             Self::SetHave(job, n) => call(Verb::SetHave, &[id(job), int(n)]),
             Self::AddHave(job, n) => call(Verb::AddHave, &[id(job), int(n)]),
             Self::Mark(job, bit) => call(Verb::Mark, &[id(job), int(bit.into())]),

@@ -69,6 +69,7 @@ impl Rules {
     /// What a job asks for and pays, and how it is shown.
     pub fn job(&self, job: JobId) -> Result<JobInfo<'_>> {
         let job = &self.0[self.find::<Job>(job)?];
+        let ids = |jobs: &[Id<Job>]| jobs.iter().map(|&job| self.0.public_id(job)).collect();
         Ok(JobInfo {
             kind: job.deed.map(|deed| self.0.public_id(deed.kind)),
             param: job.deed.and_then(|deed| deed.param).map(Symbol::as_str),
@@ -77,6 +78,9 @@ impl Rules {
             rep: job.rep,
             scope: job.scope,
             group: job.group.map(|group| self.0.public_id(group)),
+            after: ids(&job.links.after),
+            after_need: job.links.after_need,
+            excludes: ids(&job.links.excludes),
             vendor: job.vendor.as_deref(),
             how: job.how.as_deref(),
             icon: job.icon.as_deref(),
@@ -132,6 +136,9 @@ pub struct JobInfo<'a> {
     pub rep: i64,
     pub scope: Scope,
     pub group: Option<GroupId>,
+    pub after: Vec<JobId>,
+    pub after_need: usize,
+    pub excludes: Vec<JobId>,
     pub vendor: Option<&'a str>,
     pub how: Option<&'a str>,
     pub icon: Option<&'a str>,

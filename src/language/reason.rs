@@ -49,6 +49,8 @@ reasons! {
     NotFor "actions.not-for" "it is not for this profile",
     TopLevel "skills.top-level" "there is no higher level",
     InsufficientXp "skills.insufficient-xp" "too little XP for the next level",
+    After "jobs.after" "other jobs must be handed in first",
+    Excluded "jobs.excluded" "a job that excludes it was taken",
     LowRep "jobs.low-rep" "too little rep",
     EarlyStage "jobs.early-stage" "too early in the story",
     NotActive "jobs.not-active" "the job has not been taken",

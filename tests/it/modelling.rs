@@ -208,3 +208,24 @@ fn why_screens_audits_and_searches_know_costs_and_helpers() {
     // Nothing readies the job.
     assert_has(&workspace.milepost("explore --seconds 1").exits(1), &["6 of 7", "unreachable job[sword]"]);
 }
+
+#[test]
+fn links_between_jobs_are_checked_explained_and_proved() {
+    assert_refused(r#"{ "jobs": [{ "id": "a", "excludes": ["a"] }] }"#, &["cannot name itself"]);
+    assert_refused(
+        r#"{ "jobs": [{ "id": "a" }, { "id": "b", "after": ["a"], "after_need": 2 }] }"#,
+        &["`after` has 1 job"],
+    );
+    let workspace = Workspace::with(include_str!("../rules/job-links/content/world.jsonc"));
+    let out = workspace
+        .pipe("run - --quiet", "take guild\nwhy job[thieves].on_offer\nwhy job[both].on_offer")
+        .exits(0);
+    assert_has(
+        &out,
+        &["✗ not with guild, which is active (jobs.excluded)", "✗ after b, which is offered (jobs.after)"],
+    );
+    assert_has(
+        &workspace.milepost("explore").exits(1),
+        &["unreachable job[both]", "job[a].state never gets past 'active'"],
+    );
+}

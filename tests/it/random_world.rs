@@ -370,7 +370,9 @@ impl RandomWorld {
         )
     }
 
-    fn job(&mut self) -> Value {
+    fn job(&mut self, id: &str) -> Value {
+        let others: Vec<_> = JOBS.iter().filter(|it| **it != id).collect();
+        let after = self.pick(&[0, 0, 0, 1, 2]);
         let work = if self.one_in(4) {
             json!({})
         } else {
@@ -380,7 +382,8 @@ impl RandomWorld {
             work,
             json!({
                 "money": self.below(4), "rep": self.below(3), "minrep": self.one_in(4).then_some(2), "minstage": usize::from(self.one_in(5)),
-                "scope": self.pick(SCOPES), "group": "g0", "requires": self.requires(), "apply": self.hook(2),
+                "after": others[..after], "after_need": (after == 2).then_some(1), "excludes": others[..usize::from(self.one_in(6))],
+            "scope": self.pick(SCOPES), "group": "g0", "requires": self.requires(), "apply": self.hook(2),
             }),
         )
     }
@@ -460,7 +463,7 @@ impl RandomWorld {
                 { "id": "fish", "evidence": { "*": evidence(self) } },
                 { "id": "wood", "params": ["oak"], "evidence": if self.one_in(2) { json!({ "oak": evidence(self) }) } else { json!({}) } },
             ],
-            "jobs": self.each(JOBS, |this, _| merged(this.job(), this.terms())),
+            "jobs": self.each(JOBS, |this, id| merged(this.job(id), this.terms())),
             "boards": self.each(BOARDS, |this, _| this.board()),
             "actions": actions,
             "triggers": self.each(&["t0", "t1", "t2"], |this, _| this.trigger()),

@@ -61,6 +61,11 @@ impl Bounds<'_, '_> {
             (Wording::Cost(path), _) if let Some(path) = path.of(me) => {
                 format!("its cost can never be paid: {}", self.display_range(path.into()))
             }
+            (Wording::OtherJobs(_), test) => {
+                let states: Vec<_> =
+                    test.paths(me).into_iter().take(8).map(|path| self.display_range(path)).collect();
+                format!("it is {}, since {}", Outcome::from(guard.refusal), states.join(" and "))
+            }
             (Wording::Untried(_), _) => "it was tried and failed, and nothing reopens it".into(),
             (Wording::Requires, Test::Holds(expr)) => self.why_never(expr, me),
             (wording, &Test::Cell(path, _, least)) if let Some(path) = path.of(me) => match wording {

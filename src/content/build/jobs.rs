@@ -5,15 +5,20 @@ use crate::content::format::records;
 use crate::content::format::scalars::Formula;
 use crate::content::format::shape::{At, Given};
 use crate::content::{
-    BoardDefinition, Content, Context, Deed, DeedDefinition, DeedRef, Id, Job, JobDefinition, Quantity,
-    Resolver, SlotDefinition, Template, rules,
+    BoardDefinition, Content, Context, Deed, DeedDefinition, DeedRef, Id, Job, JobDefinition, JobLinks,
+    Quantity, Resolver, SlotDefinition, Template, rules,
 };
 use crate::language::{Scope, Stored, WorkState};
+use crate::text::count;
 
 impl Builder<'_> {
     pub(super) fn jobs(&mut self, content: &mut Content) {
         content.deeds = self.each(|file| &file.deeds, Self::deed);
-        content.jobs = self.each(|file| &file.jobs, Self::job);
+        let mut links = self.links();
+        content.jobs = self.each(
+            |file| &file.jobs,
+            |builder, id: Id<Job>, job| builder.job(id, job, std::mem::take(&mut links[id.index()])),
+        );
         content.boards = self.each(
             |file| &file.boards,
             |builder, id, board| {
@@ -67,7 +72,51 @@ impl Builder<'_> {
         Some(DeedRef { kind, param })
     }
 
-    fn job(&mut self, id: Id<Job>, job: &At<records::Job>) -> JobDefinition {
+    fn links(&mut self) -> Vec<JobLinks> {
+        let mut links = self.each(
+            |file| &file.jobs,
+            |builder, id: Id<Job>, job| {
+                let [after, excludes] = [&job.after, &job.excludes].map(|names| {
+                    let others = builder.distinct_ids(names);
+                    if let Some(list) = names.get().filter(|_| others.contains(&id)) {
+                        builder.problems.add(list.place, "a job cannot name itself here");
+                    }
+                    others
+                });
+                if let Some(need) =
+                    job.after_need.get().filter(|need| need.0 as usize > job.after.list().len())
+                {
+                    builder.problems.add(
+                        need.place,
+                        format!(
+                            "`after_need` is {}, but `after` has {}",
+                            need.0,
+                            count(job.after.list().len(), "job")
+                        ),
+                    );
+                }
+                JobLinks {
+                    after_need: job.after_need.int().map_or(after.len(), |need| need as usize),
+                    after,
+                    excludes,
+                }
+            },
+        );
+        let pairs: Vec<_> = self
+            .catalog
+            .ids()
+            .zip(&links)
+            .flat_map(|(id, it)| it.excludes.iter().map(move |&other| (other, id)))
+            .collect();
+        pairs.into_iter().for_each(|(other, id)| links[other.index()].excludes.push(id));
+        for JobLinks { excludes, .. } in &mut links {
+            excludes.sort_unstable();
+            excludes.dedup();
+        }
+        links
+    }
+
+    fn job(&mut self, id: Id<Job>, job: &At<records::Job>, links: JobLinks) -> JobDefinition {
         if let Some(param) = job.param.get().filter(|_| job.kind.is_absent()) {
             self.problems.add(param.place, "a `param` needs a `kind`");
         }
@@ -87,12 +136,14 @@ impl Builder<'_> {
             icon: job.icon.cloned(),
             take: rules::take(
                 id,
+                &links,
                 scope,
                 job.minrep.int(),
                 job.minstage.int().unwrap_or(0),
                 authored.requires,
             ),
             ready: rules::ready(id),
+            links,
             hand_in: self.terms(id, [&job.costs, &job.gives], Context::Game).added_to(rules::hand_in_job(
                 id,
                 scope,

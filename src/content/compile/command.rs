@@ -106,6 +106,7 @@ impl Resolver<'_> {
             GameVerb::Ready => rule(RuleId::Ready(self.id(arg(0))?)),
             GameVerb::HandIn => rule(RuleId::HandIn(Work::Job(self.id(arg(0))?))),
             GameVerb::Complete => Op::Complete(self.id(arg(0))?),
+            GameVerb::Abandon => rules::abandon(self.id(arg(0))?).into(),
             GameVerb::SetHave => Op::SetHave(self.id(arg(0))?, amount(1)?),
             GameVerb::AddHave => Op::AddHave(self.id(arg(0))?, amount(1)?),
             GameVerb::Mark => Op::Mark(self.id(arg(0))?, amount(1)?),

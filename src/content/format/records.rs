@@ -317,6 +317,12 @@ listed!(Job {
     money: Whole,
     /// Rep that it pays (0).
     rep: Whole,
+    /// Jobs that must have been handed in before it is on offer.
+    after: Names,
+    /// How many of `after` must have been (all).
+    after_need: Whole<1>,
+    /// Jobs that rule it out while they are active, ready or done. It rules them out too.
+    excludes: Names,
     /// The least rep, in its scope, at which it is on offer.
     minrep: Whole,
     /// The first stage at which it is on offer (0).

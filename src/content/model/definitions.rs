@@ -161,12 +161,23 @@ pub struct JobDefinition {
 
     pub scope: Scope,
     pub group: Option<Id<Group>>,
+    pub links: JobLinks,
     pub vendor: Option<String>,
     pub how: Option<String>,
     pub icon: Option<String>,
     pub take: Rule,
     pub ready: Rule,
     pub hand_in: Rule,
+}
+
+/// How a job depends on others.
+#[derive(Debug, Clone, Default)]
+pub struct JobLinks {
+    pub after: Vec<Id<Job>>,
+    /// How many of `after` must have been handed in.
+    pub after_need: usize,
+    /// In order, whichever of the two jobs declares it.
+    pub excludes: Vec<Id<Job>>,
 }
 
 #[derive(Debug)]

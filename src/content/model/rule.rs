@@ -5,8 +5,8 @@
 use std::sync::Arc;
 
 use crate::content::{
-    Action, Amount, Attribute, Catalog, Challenge, Content, Entity, Expr, Hook, Id, Job, Milestone, Offer,
-    Path, PathRef, Profile, Slot, Trigger, Work,
+    Action, Amount, AnyPath, Attribute, Catalog, Challenge, Content, Entity, Expr, Hook, Id, Job, Me,
+    Milestone, Offer, Path, PathRef, Profile, Slot, Trigger, Work,
 };
 use crate::language::expression::Comparison;
 use crate::language::{Reason, WorkState};
@@ -105,6 +105,8 @@ pub enum Wording {
     Least(&'static str),
     /// What the path must pay, which is the left side of the test.
     Cost(PathRef),
+    /// The states of the other jobs that the test reads, after these words.
+    OtherJobs(&'static str),
     Unclaimed,
     Finished(Work),
     NotBought(Id<Offer>),
@@ -226,6 +228,15 @@ impl Test {
 
     pub fn at_least(path: impl Into<PathRef>, least: i64) -> Self {
         Self::Cell(path.into(), Comparison::AtLeast, least)
+    }
+
+    /// The paths that it reads directly.
+    pub fn paths(&self, me: Me) -> Vec<AnyPath> {
+        match self {
+            Self::Cell(path, ..) => path.of(me).map(Into::into).into_iter().collect(),
+            Self::Holds(expr) => expr.paths(me),
+            Self::HasReceipt(_) | Self::IsFor(_) => Vec::new(),
+        }
     }
 
     pub fn expression(&self) -> Option<&Expr> {

@@ -1,6 +1,6 @@
 //! Builds the expressions of built-in rules, which no file holds.
 
-use crate::content::{Expr, ExprNode, ExprType, Operand, PathRef, Quantity, Test};
+use crate::content::{Expr, ExprNode, ExprType, Operand, Path, PathRef, Quantity, Test};
 use crate::language::expression::{Arithmetic, Comparison, Function, Node, Term};
 use crate::language::{Field, Value};
 
@@ -31,6 +31,12 @@ pub fn times(left: ExprNode, right: ExprNode) -> ExprNode {
 
 pub fn greater_of(left: ExprNode, right: ExprNode) -> ExprNode {
     node(Term::Call(Function::Max, vec![left, right]))
+}
+
+/// At least `need` of the paths hold the value.
+pub fn enough_are(need: usize, paths: impl Iterator<Item = Path>, wanted: Value) -> Test {
+    let is_wanted = |path| node(Term::Compare(Comparison::Equal, [value(path), literal(wanted)].into()));
+    at_most(number(need as i64), node(Term::Call(Function::Count, paths.map(is_wanted).collect())))
 }
 
 pub fn at_most(left: ExprNode, right: ExprNode) -> Test {

@@ -2,11 +2,11 @@
 
 mod formula;
 
-use self::formula::{at_most, greater_of, is_not, literal, minus, number, times, value};
+use self::formula::{at_most, enough_are, greater_of, is_not, literal, minus, number, times, value};
 use super::{
     Amount, Attribute, Challenge, Effect, Entity, Exchange, Expr, ExprType, Goods, Group, Guard, Hook, Id,
-    Job, Milestone, Moment, Offer, Path, PathRef, Points, Profile, Quantity, Rule, Slot, Subjects, Test,
-    Transfer, Unmet, Wording, Work,
+    Job, JobLinks, Milestone, Moment, Offer, Path, PathRef, Points, Profile, Quantity, Rule, Slot, Subjects,
+    Test, Transfer, Unmet, Wording, Work,
 };
 use crate::language::expression::{Comparison, Node, Term};
 use crate::language::{Derived, Reason, Scope, Stored, Value, WorkState};
@@ -89,7 +89,46 @@ impl Terms {
     }
 }
 
-pub fn take(job: Id<Job>, scope: Scope, minrep: Option<i64>, minstage: i64, requires: Vec<Guard>) -> Rule {
+fn link_guards(links: &JobLinks) -> Vec<Guard> {
+    let state = |job: &Id<Job>| job.at(Stored::JobState);
+    let guard = |reason, words| {
+        move |test| Guard { test, refusal: Unmet::Blocked(reason), wording: Wording::OtherJobs(words) }
+    };
+    let after: Vec<_> = match links.after_need == links.after.len() {
+        true => links
+            .after
+            .iter()
+            .map(|job| Test::is(state(job), WorkState::Done))
+            .map(guard(Reason::After, "after"))
+            .collect(),
+        false => vec![guard(Reason::After, "after enough of")(enough_are(
+            links.after_need,
+            links.after.iter().map(state),
+            Value::Text(WorkState::Done.into()),
+        ))],
+    };
+    let excludes = links.excludes.iter().map(|job| Test::is(state(job), WorkState::Offered));
+    after.into_iter().chain(excludes.map(guard(Reason::Excluded, "not with"))).collect()
+}
+
+pub fn abandon(job: Id<Job>) -> Rule {
+    let (work, not_active) = (Work::Job(job), Unmet::Blocked(Reason::NotActive));
+    Rule::default()
+        .guard(Test::at_least(work.state(), WorkState::Active.into()), not_active, Wording::Silent)
+        .guard(Test::is_not(work.state(), WorkState::Done), not_active, Wording::Silent)
+        .set(work.state(), WorkState::Offered)
+        .set(work.have(), 0)
+        .set(work.ahead(), 0)
+}
+
+pub fn take(
+    job: Id<Job>,
+    links: &JobLinks,
+    scope: Scope,
+    minrep: Option<i64>,
+    minstage: i64,
+    requires: Vec<Guard>,
+) -> Rule {
     let least = |name, path, least, reason| Guard {
         test: Test::at_least(path, least),
         refusal: Unmet::Blocked(reason),
@@ -97,6 +136,7 @@ pub fn take(job: Id<Job>, scope: Scope, minrep: Option<i64>, minstage: i64, requ
     };
     Rule::default()
         .guard(Test::is(job.at(Stored::JobState), WorkState::Offered), Unmet::Reused, Wording::Silent)
+        .guards(link_guards(links))
         .guards(minrep.map(|minrep| least("minrep", scope.at(Stored::Rep), minrep, Reason::LowRep)))
         .guards((minstage > 0).then(|| least("minstage", Stored::Stage.into(), minstage, Reason::EarlyStage)))
         .guards(requires)
