@@ -43,6 +43,8 @@ limits! {
     BOONS: usize = 10_000;
     /// Hooks inside hooks
     HOOK_DEPTH: usize = 64;
+    /// Objectives of one job
+    OBJECTIVES: usize = 256;
     /// `if`s and `pick`s inside each other in one hook
     BRANCH_DEPTH: usize = 16;
     /// Rounds of settling after a step

@@ -64,6 +64,9 @@ pub struct Content {
     pub levels: LevelRules,
     pub deeds: Vec<DeedDefinition>,
     pub jobs: Vec<JobDefinition>,
+    pub objectives: Vec<ObjectiveDefinition>,
+    /// The jobs that have a deadline.
+    pub deadlines: Vec<Id<Job>>,
     pub boards: Vec<BoardDefinition>,
     pub slots: Vec<SlotDefinition>,
     pub actions: Vec<ActionDefinition>,

@@ -7,7 +7,6 @@ use crate::content::{Content, Entity, Path};
 use crate::language::Stored;
 
 /// Lets an expression draw although it cannot write: the step adds the draws to the state afterwards.
-
 pub struct EntryDice {
     /// Whose hook or gift is being worked out.
     pub owner: Option<Entity>,

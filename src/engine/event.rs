@@ -57,6 +57,9 @@ pub enum Event {
     /// Work was paid.
     #[serde(rename = "jobs.handed-in")]
     HandedIn(WorkFacts),
+    /// A job missed its deadline, or its `fails_when` held.
+    #[serde(rename = "jobs.failed")]
+    Failed(WorkFacts),
     /// A post went up.
     #[serde(rename = "jobs.posted")]
     Posted(WorkFacts),
@@ -185,6 +188,7 @@ impl Event {
             Self::Offered(work) => format!("{work} is on offer"),
             Self::Progressed(work) if work.need > 0 => format!("{work} is at {} of {}", work.have, work.need),
             Self::Progressed(work) => format!("{work} is at {}", work.have),
+            Self::Failed(work) => format!("{work} has failed"),
             Self::Completed(work) => format!("{work} is ready"),
             Self::HandedIn(work) => {
                 format!("{work} paid {} money and {} rep to {}", work.money, work.rep, work.scope)

@@ -64,6 +64,7 @@ impl Moves {
             (content.ids().flat_map(|action| content.moves_of(action)))
                 .chain(content.ids().flat_map(|job| [RuleId::Take(job), RuleId::HandIn(Work::Job(job))]))
                 .chain(content.ids().map(|slot| RuleId::HandIn(Work::Post(slot))))
+                .chain(content.played_objectives.iter().copied().map(RuleId::Meet))
                 .chain(content.ids().map(RuleId::Buy))
                 .chain(players.flat_map(|player| {
                     content.ids().map(move |challenge| RuleId::Attempt(player, challenge))

@@ -112,7 +112,10 @@ impl<O: Observer> Step<'_, O> {
 
     pub(super) fn adopt(&mut self, other: &State, scope: Option<Scope>) {
         let content = self.content;
-        let scope_of = |path: Path| match (Work::of(path.into()), path.id::<Board>()) {
+        let scope_of = |path: Path| match (
+            Work::of(path.into()).or(path.id().map(|it| Work::Job(content.job_of(it)))),
+            path.id::<Board>(),
+        ) {
             (Some(work), _) => Some(work.scope(content)),
             (_, Some(board)) => Some(content[board].scope),
             _ => [Scope::Own, Scope::Party].into_iter().find(|scope| {
@@ -155,6 +158,9 @@ impl<'c> Declarer<'c> {
         let may_be_unfit =
             content.type_of(path) == Type::Name || kind == WriteKind::Add && path.holder() == Holder::Post;
         part.needs_fitting(value).may_fail |= path.field.is_bounded() && !stays_in_bounds || may_be_unfit;
+        if path.field == Stored::JobTimes {
+            part.reads([path.with(Stored::JobState)]);
+        }
         if matches!(path.field, Stored::Earned | Stored::Unspent) {
             part.reads([Stored::Earned, Stored::Unspent].map(|field| path.with(field)))
                 .sets(path.with(Stored::SpentOtherwise), ValueSource::ANY);

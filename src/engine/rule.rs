@@ -7,9 +7,9 @@ use super::step::Step;
 use super::{Declarer, Event, Fault, Mark, Note, Observer, Outcome, Range, RuleKey, ValueSource, View};
 use crate::content::{
     Amount, Effect, Exchange, Guard, Id, Me, Milestone, Path, PathRef, Points, Profile, Quantity, Rule,
-    RuleId, Test, Transfer, Unmet, Wording, WriteKind,
+    RuleId, Test, Transfer, Unmet, Wording, Work, WriteKind,
 };
-use crate::language::{Reason, Status, Value};
+use crate::language::{Reason, Status, Stored, Value};
 use crate::text::quote;
 
 /// Compiling refuses `me` where there is none, so this guards only against a fault of our own.
@@ -145,7 +145,14 @@ impl<O: Observer> Step<'_, O> {
         if let Some((exchange, amounts)) = rule.exchange.as_deref().zip(transfers) {
             self.transfer(exchange, &amounts, me)?;
         }
-        rule.effects.iter().try_for_each(|&effect| self.run_effect(effect, me))?;
+        let added = |field| {
+            rule.writes
+                .iter()
+                .zip(&amounts)
+                .find(|(write, _)| write.target.without_me().field == field)
+                .map_or(0, |(_, &amount)| amount)
+        };
+        rule.effects.iter().try_for_each(|&effect| self.run_effect(effect, me, added))?;
         Ok(Outcome { status: Status::Resolved, ..assessed })
     }
 
@@ -180,17 +187,34 @@ impl<O: Observer> Step<'_, O> {
         })
     }
 
+    /// `added` gives the amount that the rule has written to a field.
     #[inline]
-    fn run_effect(&mut self, effect: Effect, me: Me) -> StepResult<()> {
+    fn run_effect(&mut self, effect: Effect, me: Me, added: impl Fn(Stored) -> i64) -> StepResult<()> {
         match effect {
             Effect::Hook(hook) => self.apply(&self.content[hook], me),
             Effect::RequireInBounds(path) => self.view().require_in_bounds(path.resolve(me)?),
             Effect::CountEarlierEvidence(job) => self.count_earlier_evidence(job),
             Effect::MakeReady(work) => self.make_ready(work),
             Effect::ReportPayment(work) => {
-                self.observer.reward(|| Event::HandedIn(self.view().facts(work)));
+                self.observer.reward(|| {
+                    Event::HandedIn(self.view().facts_with(work, [Stored::Money, Stored::Rep].map(added)))
+                });
                 Ok(())
             }
+            Effect::ReportProgress(job) => {
+                self.observer.emit(|| Event::Progressed(self.view().facts(Work::Job(job))));
+                Ok(())
+            }
+            Effect::ReportFailure(job) => {
+                self.observer.reward(|| Event::Failed(self.view().facts(Work::Job(job))));
+                Ok(())
+            }
+            Effect::Clear(path) => {
+                self.put(path, 0);
+                Ok(())
+            }
+            Effect::Update(job) => self.update_job(job),
+            Effect::PassDeadlines => self.content.deadlines.iter().try_for_each(|&job| self.update_job(job)),
             Effect::Refill(slot) => self.refill(slot),
             Effect::RollBoards => self.roll_boards(),
             Effect::RunTriggers(moment) => self.run_triggers(moment, None),
@@ -233,7 +257,13 @@ impl<'c> Declarer<'c> {
                 (Effect::Refill(slot), _) => self.refill(slot),
                 (Effect::RollBoards, _) => _ = self.part().calls(RuleKey::RollBoards),
                 (Effect::RollAttempt(challenge), Some(profile)) => self.roll_attempt(profile, challenge),
-                (Effect::ReportPayment(_), _) | (Effect::RollAttempt(_), None) => {}
+                (Effect::Clear(path), _) => _ = self.part().sets(path, ValueSource::exactly(0)),
+                (Effect::Update(job), _) => self.update_job(job),
+                (Effect::PassDeadlines, _) => {
+                    self.content.deadlines.iter().for_each(|&job| self.update_job(job))
+                }
+                (Effect::ReportPayment(_) | Effect::ReportProgress(_) | Effect::ReportFailure(_), _)
+                | (Effect::RollAttempt(_), None) => {}
             }
         }
     }

@@ -118,6 +118,9 @@ impl<O: Observer> Step<'_, O> {
         Ok(match watcher {
             Watcher::Boons => view.state.lists.boons.iter().any(|boon| view.has_run_out(boon)),
             Watcher::Evidence(work) => view.proven_gain(work)?.is_some(),
+            Watcher::Job(job) => self.content[job].automatic.iter().try_fold(false, |is_due, rule| {
+                StepResult::Ok(is_due || view.quiet().refusal(&rule.guards, None)?.is_none())
+            })?,
             Watcher::Trigger(id, me) => view.condition_holds(id, me)? != view.flag(id.held(me)),
             Watcher::StrayEvidence | Watcher::Gate(_) | Watcher::Invariant(_) => false,
         })
@@ -126,6 +129,8 @@ impl<O: Observer> Step<'_, O> {
     pub(super) fn set_moving(&mut self, watcher: Watcher) -> StepResult<()> {
         let work = match watcher {
             Watcher::Boons => return self.expire_boons(),
+
+            Watcher::Job(job) => return self.update_job(job),
             Watcher::Trigger(id, me) => return self.condition_turned(id, me),
             Watcher::Evidence(work) => work,
             Watcher::StrayEvidence | Watcher::Gate(_) | Watcher::Invariant(_) => return Ok(()),

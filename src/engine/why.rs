@@ -80,6 +80,7 @@ impl<O: Observer> View<'_, O> {
                 _ = self.on_offer(job)
             }
             (Some(work), _) if field.is_some() => self.explain_work(work),
+            _ if let Some(objective) = path.id() => self.explain_objective(objective),
             _ if let Some(offer) = path.id()
                 && [Stored::Purchased.into(), Derived::Price.into()].contains(&path.field) =>
             {
@@ -148,6 +149,9 @@ impl<O: Observer> View<'_, O> {
             0 => Note::plain(format!("have {have}; with no need, the game says when it is ready")),
             _ => Note::check(have >= need, format!("have {have} of {need}")),
         });
+        if let Work::Job(job) = work {
+            self.explain_course(job);
+        }
         let Some(deed) = self.deed_of(work) else { return };
         let name = self.content.display_deed(deed);
         self.observer.note(|| match self.content.evidence(deed) {
@@ -163,10 +167,8 @@ impl<O: Observer> View<'_, O> {
                     }
                 };
                 let baseline = match work {
-                    Work::Job(_) => String::new(),
-                    Work::Post(slot) => {
-                        format!(", less a baseline of {}", self.get(slot.at(Stored::PostBaseline)))
-                    }
+                    Work::Job(_) if self.baseline(work) == 0 => String::new(),
+                    _ => format!(", less a baseline of {}", self.get(work.baseline())),
                 };
 
                 Note::plain(format!("evidence: {} is {value}{baseline}, which proves {proven}", proof.text))

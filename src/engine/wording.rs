@@ -4,6 +4,7 @@ use super::{Note, Observer, View};
 use crate::content::rules::HIGHEST_SCORE;
 use crate::content::{AnyPath, Goods, Guard, Id, Job, Me, Offer, OfferDefinition, Test, Unmet, Wording};
 use crate::language::{Derived, Stored, Value};
+use indexmap::IndexSet;
 
 impl<O: Observer> View<'_, O> {
     #[inline(never)]
@@ -50,11 +51,14 @@ impl<O: Observer> View<'_, O> {
             }
             Wording::OtherJobs(words) => {
                 let job = |path: AnyPath| {
-                    Some(format!("{}, which is {}", content.name(path.id::<Job>()?), self.describe(path)))
+                    path.id::<Job>().map(|job| {
+                        format!("{}, which is {}", content.name(job), self.describe(job.at(Stored::JobState)))
+                    })
                 };
                 check(format!(
                     "{words} {}",
-                    guard.test.paths(me).into_iter().filter_map(job).collect::<Vec<_>>().join("; ")
+                    Vec::from_iter(guard.test.paths(me).into_iter().filter_map(job).collect::<IndexSet<_>>())
+                        .join("; ")
                 ));
             }
             Wording::Unclaimed => check(if passes { "not claimed yet" } else { "claimed already" }.into()),

@@ -59,6 +59,8 @@ pub enum Command<'a> {
     HandIn(JobId),
     /// `complete JOB`
     Complete(JobId),
+    /// `meet JOB OBJECTIVE`
+    Meet(JobId, &'a str),
     /// `abandon JOB`
     Abandon(JobId),
     /// `set-have JOB N`
@@ -152,6 +154,7 @@ impl<'a> Command<'a> {
             Self::Ready(job) => call(Verb::Ready, &[id(job)]),
             Self::HandIn(job) => call(Verb::HandIn, &[id(job)]),
             Self::Complete(job) => call(Verb::Complete, &[id(job)]),
+            Self::Meet(job, objective) => call(Verb::Meet, &[id(job), word(objective)]),
             Self::Abandon(job) => call(Verb::Abandon, &[id(job)]),
             Self::SetHave(job, n) => call(Verb::SetHave, &[id(job), int(n)]),
             Self::AddHave(job, n) => call(Verb::AddHave, &[id(job), int(n)]),

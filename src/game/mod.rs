@@ -208,6 +208,12 @@ impl Game {
         Ok(jobs.into_iter().map(|job| self.rules.0.public_id(job)).collect())
     }
 
+    /// How far a job has come, and what handing it in would pay now.
+    pub fn work(&self, job: JobId) -> Result<WorkFacts> {
+        let (view, work) = (self.engine.view(), Work::Job(self.rules.find(job)?));
+        view.reward(work).map(|_| view.facts(work)).map_err(|fault| self.error(&fault))
+    }
+
     /// The posts that are up on a board, in slot order, with what each asks for and pays.
     pub fn posts(&self, board: BoardId) -> Result<Vec<WorkFacts>> {
         let (view, slots) = (self.engine.view(), self.rules.0.slots(self.rules.find(board)?));

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::query::Query;
 use crate::content::{
     Content, DeedId, Entry, GroupId, HasPublicId, Id, Job, JobId, Milestone, MilestoneId, OfferId, Profile,
-    ProfileId, PublicId, Sealed,
+    ProfileId, PublicId, Quantity, Sealed,
 };
 use crate::diagnostic::{Result, Source};
 use crate::language::{Scope, Symbol, Word};
@@ -48,7 +48,7 @@ impl Rules {
     /// # use milepost::{JobId, Rules};
     /// let rules = Rules::parse(r#"{ "jobs": [{ "id": "supper", "title": "Fish for supper", "money": 30 }] }"#)?;
     /// for job in rules.ids::<JobId>() {
-    ///     assert_eq!((rules.title(job)?, rules.job(job)?.money), ("Fish for supper", 30));
+    ///     assert_eq!((rules.title(job)?, rules.job(job)?.money), ("Fish for supper", Some(30)));
     /// }
     /// # Ok::<(), milepost::Error>(())
     /// ```
@@ -68,14 +68,19 @@ impl Rules {
 
     /// What a job asks for and pays, and how it is shown.
     pub fn job(&self, job: JobId) -> Result<JobInfo<'_>> {
-        let job = &self.0[self.find::<Job>(job)?];
+        let id = self.find::<Job>(job)?;
+        let (job, fixed) = (
+            &self.0[id],
+            |it: &Quantity| if let Quantity::Fixed(amount) = *it { Some(amount) } else { None },
+        );
         let ids = |jobs: &[Id<Job>]| jobs.iter().map(|&job| self.0.public_id(job)).collect();
         Ok(JobInfo {
             kind: job.deed.map(|deed| self.0.public_id(deed.kind)),
             param: job.deed.and_then(|deed| deed.param).map(Symbol::as_str),
             need: job.need,
-            money: job.money,
-            rep: job.rep,
+            money: fixed(&job.money),
+            rep: fixed(&job.rep),
+            objectives: self.0.objectives(id).map(|it| (self.0.name(it), self.0.title(it))).collect(),
             scope: job.scope,
             group: job.group.map(|group| self.0.public_id(group)),
             after: ids(&job.links.after),
@@ -132,8 +137,12 @@ pub struct JobInfo<'a> {
     pub kind: Option<DeedId>,
     pub param: Option<&'a str>,
     pub need: i64,
-    pub money: i64,
-    pub rep: i64,
+    /// `None` if an expression gives it; [`Game::work`](crate::Game::work) has what it comes to.
+    pub money: Option<i64>,
+    /// Like `money`.
+    pub rep: Option<i64>,
+    /// The ids of its objectives, each with its title.
+    pub objectives: Vec<(&'a str, &'a str)>,
     pub scope: Scope,
     pub group: Option<GroupId>,
     pub after: Vec<JobId>,

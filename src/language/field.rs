@@ -24,6 +24,7 @@ pub enum Holder {
     Offer,
     Challenge,
     Job,
+    Objective,
     Group,
     Board,
     Post,
@@ -56,6 +57,7 @@ impl Holder {
             Self::Offer => (Some(Kind::Offer), None),
             Self::Challenge => (Some(Kind::Challenge), None),
             Self::Job => (Some(Kind::Job), None),
+            Self::Objective => (Some(Kind::Objective), None),
             Self::Group => (Some(Kind::Group), None),
             Self::Board => (Some(Kind::Board), None),
             Self::Post => (Some(Kind::Slot), None),
@@ -83,7 +85,8 @@ impl Holder {
         })
     }
 
-    /// Formats the path of the field `name`, given its keys. For a post they are its board and slot.
+    /// Formats the path of the field `name`, given its keys. For a post they are its board and slot, and
+    /// for an objective its job and its own id.
     pub fn display(self, name: &str, owner: &str, item: &str) -> String {
         match (self, self.word()) {
             (Self::World, _) => name.into(),
@@ -91,6 +94,7 @@ impl Holder {
             (Self::Var | Self::Value | Self::Trigger, _) => format!("{name}[{owner}]"),
             (Self::Stream, _) => format!("{name}[{item}]"),
             (Self::Post, _) => format!("board[{owner}].post[{item}].{name}"),
+            (Self::Objective, _) => format!("job[{owner}].objective[{item}].{name}"),
             (Self::Scope | Self::Profile, _) => format!("{owner}.{name}"),
             (_, None) => format!("{owner}.{name}[{item}]"),
             (_, Some(word)) if self.keys().1.is_some() => format!("{owner}.{word}[{item}].{name}"),
@@ -146,7 +150,7 @@ pub enum Type {
 const ANY: Type = Type::Int(i64::MIN, i64::MAX);
 const NATURAL: Type = Type::Int(0, i64::MAX);
 const POSITIVE: Type = Type::Int(1, i64::MAX);
-const JOB_STATE: Type = Type::Word(&["offered", "active", "ready", "done"]);
+const JOB_STATE: Type = Type::Word(&["offered", "active", "ready", "done", "failed"]);
 const POST_STATE: Type = Type::Word(&["empty", "active", "ready", "done"]);
 const OFFER_STATUS: Type = Type::Word(&["ready", "reused", "blocked"]);
 
@@ -318,10 +322,21 @@ Scope {
     }
     Job {
         stored JobState Set: "state" JOB_STATE, "where the job stands";
-        stored JobHave Set: "have" ANY, "progress towards its need";
+        stored JobHave Set: "have" ANY, "progress towards its need, or how many objectives are met";
         stored JobAhead Set: "ahead" NATURAL, "how far evidence has run ahead of counted deeds";
+        stored JobTimes Set: "times" NATURAL, "how often it was handed in";
+        stored JobDue Set: "due" Tally, "the day on whose morning it fails; null with no deadline running";
+        stored JobReturns Set: "returns" Tally, "the day on which it is offered again; null with no cooldown running";
+        stored JobBaseline Set: "baseline" NATURAL, "the evidence when it was taken again";
+        stored JobReturned Internal: "returned" NATURAL, "1 once it has come back from a cooldown";
         derived OnOffer: "on_offer" Bool, "whether it can be taken now";
         stored Announced Cache: "announced" Bool, "whether it was on offer when the world last settled";
+    }
+    Objective {
+        stored ObjectiveHave Set: "have" NATURAL, "progress towards its need";
+        stored ObjectiveMet Set: "met" Bool, "whether it is met";
+        stored ObjectiveAhead Set: "ahead" NATURAL, "how far evidence has run ahead of counted deeds";
+        stored ObjectiveBaseline Set: "baseline" NATURAL, "the evidence when its job was taken again";
     }
     Group { stored GroupDone Set: "done" NATURAL, "jobs of the group handed in"; }
     Board {
@@ -365,6 +380,20 @@ impl Stored {
         self.access().is_saved() || self == Self::Boons
     }
 
+    /// Whether a save leaves it out while its cell is 0, as it always is in a world with no use for it.
+    pub fn is_optional(self) -> bool {
+        matches!(
+            self,
+            Self::JobTimes
+                | Self::JobDue
+                | Self::JobReturns
+                | Self::JobBaseline
+                | Self::JobReturned
+                | Self::ObjectiveAhead
+                | Self::ObjectiveBaseline
+        )
+    }
+
     /// Whether a value of the right type can still be out of bounds.
     pub fn is_bounded(self) -> bool {
         self.access() == Access::Set && matches!(self.ty(), Type::Int(0.., _) | Type::Float | Type::Declared)
@@ -399,6 +428,7 @@ impl Field {
             (Some(Kind::Profile), Some(Kind::Skill)) => ("P", "PATH"),
             (Some(Kind::Profile), _) => ("P", "ID"),
             (Some(Kind::Scope), _) => ("SCOPE", ""),
+            (Some(Kind::Objective), _) => ("ID", "ID"),
             _ => ("ID", "N"),
         };
         holder.display(self.name(), owner, item)

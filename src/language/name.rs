@@ -29,6 +29,8 @@ pub enum Kind {
     Skill,
     Deed,
     Job,
+    /// Its id is its own only within its job.
+    Objective,
     Group,
     Board,
     Slot,

@@ -49,6 +49,7 @@ reasons! {
     NotFor "actions.not-for" "it is not for this profile",
     TopLevel "skills.top-level" "there is no higher level",
     InsufficientXp "skills.insufficient-xp" "too little XP for the next level",
+    OutOfOrder "jobs.out-of-order" "an earlier objective comes first",
     After "jobs.after" "other jobs must be handed in first",
     Excluded "jobs.excluded" "a job that excludes it was taken",
     LowRep "jobs.low-rep" "too little rep",

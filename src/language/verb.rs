@@ -140,6 +140,7 @@ verbs! {
             Ready "ready" [JOB] [] "make an active job ready";
             HandIn "hand-in" [JOB] [] "be paid for a ready job";
             Complete "complete" [JOB] [] "ready an active job and hand it in";
+            Meet "meet" [JOB, Word("OBJECTIVE")] [] "meet an objective that only the game's own play can";
             Abandon "abandon" [JOB] [] "put an active or ready job back on offer, with its progress cleared";
             SetHave "set-have" [JOB, N] [] "set an active job's progress";
             AddHave "add-have" [JOB, N] [] "add to an active job's progress";

@@ -31,6 +31,7 @@ pub enum WorkState {
     Active,
     Ready,
     Done,
+    Failed,
 }
 
 impl From<WorkState> for i64 {

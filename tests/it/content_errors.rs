@@ -7,7 +7,7 @@ fn each_mistake_is_named() {
     for (old, new, says) in [
         (r#""money": 30"#, r#""mony": 30"#, "unknown field `mony`|did you mean `money`?"),
         (r#""money": 30"#, r#""money": 30, "money": 31"#, "the key `money` stands twice|also here"),
-        (r#""money": 30"#, r#""money": "30""#, "expected a whole number|write it without quotes"),
+        (r#""need": 3"#, r#""need": "3""#, "expected a whole number|write it without quotes"),
         (r#""money": 30,"#, r#""money": 30"#, "a comma is missing"),
         (r#""money": 30"#, r#"“money”: 30"#, "curly quote"),
         (r#""points": 6"#, r#""points": 0"#, "from 1 to 10000"),

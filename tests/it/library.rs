@@ -120,7 +120,7 @@ fn a_game_reads_what_its_own_screens_show() -> Result<(), milepost::Error> {
     let ann = rules.profile(profiles[0])?;
     assert_eq!((ann.offers, rules.milestone(ann.milestones[0])?.points), (vec![rules.id("nerve")?], 3));
     let job = rules.job(rules.id("supper")?)?;
-    assert_eq!((job.need, job.money, job.rep, job.icon), (3, 30, 2, Some("fish.png")));
+    assert_eq!((job.need, job.money, job.rep, job.icon), (3, Some(30), Some(2), Some("fish.png")));
     let [post] = &Game::new(&rules)?.posts(rules.id("quay")?)?[..] else { panic!("not one post") };
     assert_eq!((post.kind, post.need, post.money), (job.kind, 2, 10));
     Ok(())

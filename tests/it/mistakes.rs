@@ -42,7 +42,7 @@ fn the_schema_and_the_reader_both_take_null_for_an_optional_field_only() {
     workspace.milepost("check").exits(0);
     let job = &workspace.milepost("schema").json()["properties"]["jobs"]["items"]["properties"];
     assert_eq!(
-        json!([job["money"]["type"], job["scope"]["enum"], job["id"]["type"]]),
+        json!([job["minrep"]["type"], job["scope"]["enum"], job["id"]["type"]]),
         json!([["integer", "null"], ["self", "party", null], "string"])
     );
     Workspace::with(r#"{ "jobs": [{ "id": null }] }"#).milepost("check").exits(1);

@@ -224,8 +224,26 @@ fn links_between_jobs_are_checked_explained_and_proved() {
         &out,
         &["✗ not with guild, which is active (jobs.excluded)", "✗ after b, which is offered (jobs.after)"],
     );
+    assert_has(&workspace.milepost("explore").exits(1), &["unreachable job[both]", "job[a].times stays 0"]);
+}
+
+#[test]
+fn objectives_are_saved_shown_and_checked() {
+    let workspace = Workspace::with(include_str!("../rules/job-course/content/world.jsonc"));
+    let mut world =
+        workspace.played("take rush\ntake vault\ncount dig 2\nsave a.json\nkeys 4/vault<Enter><Esc>l");
+    assert_has(&world.screen(), &["▾ vault", "✓ met", "out of order", "2d"]);
+    let jobs = &workspace.json("a.json")["state"]["self"]["jobs"];
+    assert_eq!(jobs["vault"]["objectives"]["tunnel"], json!({ "have": 2, "met": true }));
+    assert_eq!(jobs["sequel"], json!({ "state": "offered", "have": 0, "ahead": 0 }));
+    workspace.milepost("check a.json").exits(0);
+    assert_has(&workspace.pipe("run -", "meet vault tunnel").exits(2), &["not by `meet`"]);
     assert_has(
-        &workspace.milepost("explore").exits(1),
-        &["unreachable job[both]", "job[a].state never gets past 'active'"],
+        &workspace.pipe("run -", "print job[vault].objective[dor].met").exits(2),
+        &["did you mean `door`?"],
+    );
+    assert_refused(
+        r#"{ "jobs": [{ "id": "a", "objectives_need": 2, "objectives": [{ "id": "x" }] }] }"#,
+        &["only 1 objective"],
     );
 }

@@ -19,6 +19,8 @@ const MILESTONES: &[&str] = &["m0", "m1"];
 const OFFERS: &[&str] = &["o0", "o1", "o2", "o3"];
 const CHALLENGES: &[&str] = &["c0", "c1"];
 const JOBS: &[&str] = &["j0", "j1", "j2"];
+/// Those of the job `j2`.
+const OBJECTIVES: &[&str] = &["counted", "true", "played"];
 const BOARDS: &[&str] = &["b0", "b1"];
 const ACTIONS: &[&str] = &["a0", "a1", "a2", "a3"];
 const DEEDS: &[&str] = &["fish", "wood", "wood:oak"];
@@ -103,6 +105,8 @@ impl RandomWorld {
                     "skill" => SKILLS,
                     "attempt" | "challenge" => CHALLENGES,
                     "offer" => OFFERS,
+                    "job" if pattern.contains("objective") => &["j2"],
+                    "objective" => OBJECTIVES,
                     "job" => JOBS,
                     "group" => &["g0"],
                     "board" => BOARDS,
@@ -119,7 +123,7 @@ impl RandomWorld {
     fn words(pattern: &str) -> Option<&'static [&'static str]> {
         match pattern.rsplit('.').next().unwrap().trim_end_matches("[ID]") {
             "kept" | "downtime" | "dead" | "unconscious" | "trait" | "claimed" | "known" | "success"
-            | "unlocked" | "purchased" | "completed" | "on_offer" => Some(&["true", "true", "false"]),
+            | "unlocked" | "purchased" | "completed" | "on_offer" | "met" => Some(&["true", "true", "false"]),
             "state" => Some(STATES),
             "status" => Some(&["'ready'", "'blocked'", "'reused'"]),
             "kind" => Some(&["'fish'", "'wood'"]),
@@ -227,6 +231,7 @@ impl RandomWorld {
             "do ACTION",
             "take JOB",
             "complete JOB",
+            "meet JOB OBJECTIVE",
             "buy OFFER",
             "attempt P CHALLENGE",
             "morning",
@@ -254,6 +259,8 @@ impl RandomWorld {
                 "OFFER" => self.pick(OFFERS).into(),
                 "CHALLENGE" => self.pick(CHALLENGES).into(),
                 "SKILL" => self.pick(SKILLS).into(),
+                "JOB" if verb == "meet" => "j2".into(),
+                "OBJECTIVE" => "played".into(),
                 "JOB" => self.pick(JOBS).into(),
                 "BOARD" => self.pick(BOARDS).into(),
                 "ACTION" if self.one_in(4) => format!("personal {}", self.profile()),
@@ -373,7 +380,10 @@ impl RandomWorld {
     fn job(&mut self, id: &str) -> Value {
         let others: Vec<_> = JOBS.iter().filter(|it| **it != id).collect();
         let after = self.pick(&[0, 0, 0, 1, 2]);
-        let work = if self.one_in(4) {
+        let objectives = json!([merged(self.work(), json!({ "id": "counted", "need": 2 })), { "id": "true", "holds": self.condition(0) }, { "id": "played", "costs": self.amounts(&["1"]) }]);
+        let work = if id == "j2" {
+            json!({ "objectives": objectives, "objectives_need": 1 + self.below(3), "in_order": self.one_in(2) })
+        } else if self.one_in(4) {
             json!({})
         } else {
             merged(self.work(), json!({ "need": 1 + self.below(3) }))
@@ -381,7 +391,9 @@ impl RandomWorld {
         merged(
             work,
             json!({
-                "money": self.below(4), "rep": self.below(3), "minrep": self.one_in(4).then_some(2), "minstage": usize::from(self.one_in(5)),
+                "deadline": self.one_in(4).then_some(2), "cooldown": self.one_in(3).then(|| self.pick(&["0", "1", "var[bounded]"])),
+            "fails_when": self.one_in(5).then(|| self.condition(0)),
+            "money": self.pick(&["1", "3", "day / 2 + var[n0]"]), "rep": self.below(3), "minrep": self.one_in(4).then_some(2), "minstage": usize::from(self.one_in(5)),
                 "after": others[..after], "after_need": (after == 2).then_some(1), "excludes": others[..usize::from(self.one_in(6))],
             "scope": self.pick(SCOPES), "group": "g0", "requires": self.requires(), "apply": self.hook(2),
             }),

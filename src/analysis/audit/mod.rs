@@ -100,6 +100,9 @@ impl<'a> Auditor<'a> {
         if let Some(offer) = path.id::<Offer>() {
             return Some(self.view.content[offer].profile.into());
         }
+        if let Some(objective) = path.id() {
+            return Some(self.view.content.job_of(objective).into());
+        }
         Some(Entity { kind: path.holder().keys().0?, number: path.owner })
     }
 

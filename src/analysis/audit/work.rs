@@ -12,6 +12,7 @@ impl Auditor<'_> {
         let (code, when_short) = match work {
             Work::Job(job) => {
                 self.bounds(Holder::Job, job.number());
+                view.content.objectives(job).for_each(|it| self.bounds(Holder::Objective, it.number()));
                 (Code::JobCount, Code::ShortOfNeed)
             }
             Work::Post(slot) => {
@@ -22,7 +23,7 @@ impl Auditor<'_> {
         };
         let (code, but) = match state {
             WorkState::Offered if have != 0 => (code, "the job was never taken"),
-            WorkState::Empty | WorkState::Offered => return,
+            WorkState::Empty | WorkState::Offered | WorkState::Failed => return,
             _ if need <= 0 => return,
             _ if have < 0 => (code, "progress cannot be negative"),
             _ if have > need => (code, "it stops at the need"),

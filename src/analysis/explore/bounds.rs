@@ -160,7 +160,7 @@ impl Ranges for Bounds<'_, '_> {
         if low.is_nan() || high.is_nan() {
             Range::ANY
         } else {
-            Range { low, high, null: base.null || may_vanish }
+            Range { low, high, null: base.null || may_vanish || path.field.ty() == Type::Tally && low <= 0.0 }
         }
     }
 }

@@ -165,6 +165,7 @@ impl ConeBuilder<'_, '_> {
     fn counter(&self, operand: Operand, me: Me) -> Option<Path> {
         let is_plain = |path: &Path| {
             !matches!(path.holder(), Holder::Post | Holder::Attempt)
+                && path.field != Stored::JobTimes
                 && matches!(self.model.content.type_of(*path), Type::Int(..))
         };
         operand.path(me)?.stored().filter(is_plain)

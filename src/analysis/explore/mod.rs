@@ -27,10 +27,10 @@ use self::cone::{Breadth, Cone};
 use self::model::Model;
 use self::target::{Target, TargetContext};
 use self::walker::{Defect, Observations, Walker};
-use crate::content::{Action, Entity, Expr, Id, Offer, Place, Work};
+use crate::content::{Action, Entity, Expr, Id, Job, Offer, Place};
 use crate::diagnostic::{Error, Result};
 use crate::engine::{Engine, Move, ProgressHandle};
-use crate::language::{Kind, Stored, WorkState};
+use crate::language::{Kind, Stored};
 use crate::text::count;
 
 use rayon::prelude::*;
@@ -234,7 +234,7 @@ impl<'a, 'c> Search<'a, 'c> {
     fn has_already(&self, entity: Entity, start: Start, bounds: &Bounds) -> bool {
         let (view, number) = (self.engine.view(), entity.number);
         match entity.kind {
-            Kind::Job => view.state_of(Work::Job(Id::new(number))) == WorkState::Done,
+            Kind::Job => view.stored(Id::<Job>::new(number).at(Stored::JobTimes)).as_int() > Some(0),
             Kind::Offer => start == Start::MidGame && view.price(Id::<Offer>::new(number)) == Ok(None),
             Kind::Challenge => view.flag(Id::<crate::content::Challenge>::new(number).at(Stored::Completed)),
             Kind::Milestone => {

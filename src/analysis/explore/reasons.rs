@@ -31,6 +31,16 @@ impl Bounds<'_, '_> {
         let take = self.model.find(RuleId::Take(id)).filter(|&rule| !self.fires[rule]);
         match take.filter(|_| self.view().state_of(work) == WorkState::Offered) {
             Some(take) => format!("it is never on offer: {}", self.why_blocked(take)),
+            None if self.can_fire(RuleId::Ready(id))
+                || self.stored(work.state()).high >= (WorkState::Ready as u8).into()
+                    && self.stored(work.have()).high >= need as f64 =>
+            {
+                self.model.find(RuleId::HandIn(work)).map_or_else(String::new, |rule| self.why_blocked(rule))
+            }
+            None if self.model.content.objectives(id).len() > 0 => format!(
+                "it needs {need} of its objectives, but no more than {} can be met",
+                self.stored(work.have()).high
+            ),
             None if need > 0 => format!(
                 "it needs {need}, but deeds and evidence can bring it no further than {}",
                 self.stored(work.have()).high

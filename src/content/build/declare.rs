@@ -47,6 +47,7 @@ pub fn catalog(files: &[File], problems: &mut Problems) -> Catalog {
     }
     names.deeds(files);
     names.slots(files);
+    names.objectives(files);
     let mut catalog = names.catalog;
     catalog.has_skills = files.iter().any(|file| !file.skills.is_absent());
     catalog.has_levels = files.iter().any(|file| !file.levels.is_absent());
@@ -143,6 +144,44 @@ impl Declarer<'_> {
                 }
             }
             self.catalog.deed_params.push(params.into_keys().collect());
+        }
+    }
+
+    fn objectives(&mut self, files: &[File]) {
+        for (number, job) in (0..).zip(section(files, |file| &file.jobs)) {
+            let (first, job_key, mut places) = (
+                self.catalog.count(Kind::Objective),
+                self.catalog.entries(Kind::Job)[number as usize].key,
+                FxHashMap::default(),
+            );
+            if let Some(extra) = job.objectives.list().get(limits::OBJECTIVES) {
+                self.problems
+                    .add(extra.place, format!("a job is limited to {} objectives", limits::OBJECTIVES));
+            }
+            for objective in job.objectives.list().iter().take(limits::OBJECTIVES) {
+                let entry = Entry::new(objective.id.get().map_or("", |id| id), Some(objective.place));
+                if let Some(id) = objective.id.get() {
+                    self.check_spelling(Kind::Objective, id);
+                    if let Some(earlier) = places.insert(entry.id, id.place) {
+                        self.problems.clash(
+                            id.place,
+                            earlier,
+                            format!("the objective id {} is used twice", quote(id)),
+                        );
+                    }
+                }
+                let entry = Entry {
+                    key: Symbol::new(&format!("{job_key} {}", entry.id)),
+                    title: objective.title.cloned(),
+                    ..entry
+                };
+                let id = Id::new(self.catalog.push(Kind::Objective, entry));
+                self.catalog.objective_jobs.push(Id::new(number));
+                self.catalog
+                    .played_objectives
+                    .extend((objective.kind.is_absent() && objective.holds.is_absent()).then_some(id));
+            }
+            self.catalog.job_objectives.push(first..self.catalog.count(Kind::Objective));
         }
     }
 

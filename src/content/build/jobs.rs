@@ -4,9 +4,10 @@ use super::Builder;
 use crate::content::format::records;
 use crate::content::format::scalars::Formula;
 use crate::content::format::shape::{At, Given};
+use crate::content::rules::jobs::{Gates, JobPlan, ObjectivePlan};
 use crate::content::{
-    BoardDefinition, Content, Context, Deed, DeedDefinition, DeedRef, Id, Job, JobDefinition, JobLinks,
-    Quantity, Resolver, SlotDefinition, Template, rules,
+    BoardDefinition, Content, Context, Deed, DeedDefinition, DeedRef, Goal, Id, Job, JobDefinition, JobLinks,
+    ObjectiveDefinition, Quantity, Resolver, SlotDefinition, Template, rules,
 };
 use crate::language::{Scope, Stored, WorkState};
 use crate::text::count;
@@ -15,10 +16,17 @@ impl Builder<'_> {
     pub(super) fn jobs(&mut self, content: &mut Content) {
         content.deeds = self.each(|file| &file.deeds, Self::deed);
         let mut links = self.links();
-        content.jobs = self.each(
+        let jobs = self.each(
             |file| &file.jobs,
-            |builder, id: Id<Job>, job| builder.job(id, job, std::mem::take(&mut links[id.index()])),
+            |builder, id: Id<Job>, job| builder.job(id, job, std::mem::take(&mut links[id.index()]), content),
         );
+        content.jobs = jobs;
+        content.deadlines = self.catalog.ids().filter(|&job: &Id<Job>| content[job].has_deadline).collect();
+        for (id, objective) in self.catalog.ids().zip(&content.objectives) {
+            if let Goal::Deeds { deed, .. } = objective.goal {
+                content.deeds[deed.kind.index()].objectives.push(id);
+            }
+        }
         content.boards = self.each(
             |file| &file.boards,
             |builder, id, board| {
@@ -28,7 +36,7 @@ impl Builder<'_> {
                 );
                 let (total, refill) = (id.at(Stored::Total), board.refill.cloned().unwrap_or(true));
                 content.slots.extend(builder.catalog.slots(id).map(|slot| SlotDefinition {
-                    hand_in: rules::hand_in_post(slot, scope, total, refill, apply),
+                    hand_in: rules::jobs::hand_in_post(slot, scope, total, refill, apply),
                 }));
                 BoardDefinition {
                     keep: board.keep.int().unwrap_or(1),
@@ -116,46 +124,143 @@ impl Builder<'_> {
         links
     }
 
-    fn job(&mut self, id: Id<Job>, job: &At<records::Job>, links: JobLinks) -> JobDefinition {
-        if let Some(param) = job.param.get().filter(|_| job.kind.is_absent()) {
-            self.problems.add(param.place, "a `param` needs a `kind`");
-        }
+    fn job(
+        &mut self,
+        id: Id<Job>,
+        job: &At<records::Job>,
+        links: JobLinks,
+        content: &mut Content,
+    ) -> JobDefinition {
+        self.check_fields(job);
         self.start.put(id.at(Stored::JobState), WorkState::Offered as i64);
-        let (scope, group) = (job.scope.chosen().unwrap_or(Scope::Own), self.given_id(&job.group));
-        let [money, rep] = [&job.money, &job.rep].map(|reward| reward.int().unwrap_or(0));
-        let authored = self.authored(id, &job.requires, &job.apply, Context::Game);
-        JobDefinition {
-            deed: self.deed_ref(&job.kind, &job.param),
-            need: job.need.int().unwrap_or(i64::from(!job.kind.is_absent())),
+        let (scope, group, deed) = (
+            job.scope.chosen().unwrap_or(Scope::Own),
+            self.given_id(&job.group),
+            self.deed_ref(&job.kind, &job.param),
+        );
+        let written = || self.catalog.objectives(id).zip(job.objectives.list());
+        let (written, rewritten) = (written(), written());
+        let objectives: Vec<_> = written
+            .map(|(id, objective)| {
+                let goal = self.goal(objective);
+                ObjectivePlan {
+                    id,
+                    evidence: if let Goal::Deeds { deed, .. } = goal { content.evidence(deed) } else { None },
+                    goal,
+                }
+            })
+            .collect();
+        let need = job
+            .need
+            .int()
+            .or(job.objectives_need.int())
+            .unwrap_or((objectives.len() as i64).max(deed.is_some().into()));
+        let plan = JobPlan {
+            id,
+            scope,
+            need,
+            objectives,
+            deadline: self.formula(&job.deadline, Context::Game),
+            cooldown: self.formula(&job.cooldown, Context::Game),
+            fails_when: job
+                .fails_when
+                .get()
+                .and_then(|text| self.expression(text, Context::Game, Resolver::condition)),
+            evidence: deed.and_then(|deed| content.evidence(deed)),
+            in_order: job.in_order.cloned().unwrap_or(false),
+        };
+        let [money, rep] = [&job.money, &job.rep].map(|reward| self.reward(reward, Context::Game));
+        let rules::Authored { requires, apply } = self.authored(id, &job.requires, &job.apply, Context::Game);
+        let gates = Gates {
+            links: &links,
+            minrep: job.minrep.int(),
+            minstage: job.minstage.int().unwrap_or(0),
+            requires,
+        };
+        let definition = JobDefinition {
+            take: plan.take(gates),
+            ready: rules::jobs::ready(id),
+            hand_in: self.terms(id, [&job.costs, &job.gives], Context::Game).added_to(plan.hand_in(
+                [money.clone(), rep.clone()],
+                group,
+                apply,
+            )),
+            automatic: plan.automatic(),
+            has_deadline: plan.deadline.is_some(),
+            repeats: plan.cooldown.is_some(),
+            vendor: job.vendor.cloned(),
+            how: job.how.cloned(),
+            icon: job.icon.cloned(),
+            deed,
+            need,
             money,
             rep,
             scope,
             group,
-            vendor: job.vendor.cloned(),
-            how: job.how.cloned(),
-            icon: job.icon.cloned(),
-            take: rules::take(
-                id,
-                &links,
-                scope,
-                job.minrep.int(),
-                job.minstage.int().unwrap_or(0),
-                authored.requires,
-            ),
-            ready: rules::ready(id),
             links,
-            hand_in: self.terms(id, [&job.costs, &job.gives], Context::Game).added_to(rules::hand_in_job(
-                id,
-                scope,
-                [money.into(), rep.into()],
-                group,
-                authored.apply,
-            )),
-        }
+        };
+        let moves: Vec<_> = rewritten
+            .enumerate()
+            .map(|(position, (_, objective))| {
+                (
+                    plan.is_open(position),
+                    self.terms(id, [&objective.costs, &Given::Absent], Context::Game)
+                        .added_to(plan.meet(position)),
+                )
+            })
+            .collect();
+        let objectives: Vec<_> = plan
+            .objectives
+            .into_iter()
+            .zip(moves)
+            .map(|(it, (is_open, meet))| ObjectiveDefinition { goal: it.goal, is_open, meet })
+            .collect();
+        content.objectives.extend(objectives);
+        definition
+    }
+
+    fn check_fields(&mut self, job: &records::Job) {
+        let (objectives, has_kind) = (job.objectives.list().len(), !job.kind.is_absent());
+        self.refuse(&job.param, !has_kind, "a `param` needs a `kind`");
+        self.refuse(
+            &job.objectives,
+            objectives > 0 && (has_kind || !job.need.is_absent()),
+            "`objectives` stand in place of `kind` and `need`",
+        );
+        self.refuse(&job.in_order, objectives == 0, "`in_order` needs `objectives`");
+        self.refuse(
+            &job.objectives_need,
+            job.objectives_need.int() > Some(objectives as i64),
+            &format!("the job has only {}", count(objectives, "objective")),
+        );
+    }
+
+    /// Reports a field that is given where it is wrong.
+    fn refuse<T>(&mut self, field: &Given<T>, is_wrong: bool, message: &str) {
+        field.get().filter(|_| is_wrong).into_iter().for_each(|it| self.problems.add(it.place, message));
+    }
+
+    fn goal(&mut self, objective: &records::Objective) -> Goal {
+        let (has_kind, has_condition) = (!objective.kind.is_absent(), !objective.holds.is_absent());
+        self.refuse(&objective.param, !has_kind, "a `param` needs a `kind`");
+        self.refuse(&objective.need, !has_kind, "a `need` needs a `kind`");
+        self.refuse(&objective.holds, has_kind, "give at most one of `kind` and `holds`");
+        self.refuse(
+            &objective.costs,
+            has_kind || has_condition,
+            "only an objective that `meet` meets can have `costs`",
+        );
+        let deeds = self
+            .deed_ref(&objective.kind, &objective.param)
+            .map(|deed| Goal::Deeds { deed, need: objective.need.int().unwrap_or(1) });
+        let condition =
+            objective.holds.get().and_then(|text| self.expression(text, Context::Game, Resolver::condition));
+        deeds.or(condition.map(Goal::Holds)).unwrap_or(Goal::Play)
     }
 
     fn template(&mut self, template: &At<records::Template>) -> Option<Template> {
-        let (money, rep) = (self.reward(&template.money), self.reward(&template.rep));
+        let (money, rep) =
+            (self.reward(&template.money, Context::Reward), self.reward(&template.rep, Context::Reward));
         let requires = self.gates(&template.requires, Context::Game);
         Some(Template {
             deed: self.deed_ref(&template.kind, &template.param)?,
@@ -168,11 +273,11 @@ impl Builder<'_> {
         })
     }
 
-    fn reward(&mut self, formula: &Given<Formula>) -> Quantity {
+    fn reward(&mut self, formula: &Given<Formula>, context: Context) -> Quantity {
         match formula.get().map(|it| &it.value) {
             Some(Formula::Fixed(amount)) => (*amount).into(),
             Some(Formula::Written(text)) => self
-                .expression(text, Context::Reward, Resolver::number)
+                .expression(text, context, Resolver::number)
                 .map_or(0.into(), |it| Quantity::Formula(it.into())),
             None => 0.into(),
         }

@@ -81,7 +81,7 @@ impl Builder<'_> {
         })
     }
 
-    fn formula(&mut self, written: &Given<Source>, context: Context) -> Option<Expr> {
+    pub(super) fn formula(&mut self, written: &Given<Source>, context: Context) -> Option<Expr> {
         self.expression(&written.get()?.value.0, context, Resolver::number)
     }
 

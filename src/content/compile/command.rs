@@ -7,8 +7,8 @@ use strum::VariantNames;
 
 use super::expression::{finite, settable};
 use crate::content::{
-    Action, Amount, Argument, BoonTarget, CompiledCommand, Context, Deed, DeedRef, Expr, Id, Op, Path,
-    Publish, Resolver, Rule, RuleId, Who, Work, rules,
+    Action, Amount, Argument, BoonTarget, CompiledCommand, Context, Deed, DeedRef, Expr, Id, Objective, Op,
+    Path, Publish, Resolver, Rule, RuleId, Who, Work, rules,
 };
 use crate::diagnostic::SpanError;
 use crate::language::{
@@ -106,7 +106,10 @@ impl Resolver<'_> {
             GameVerb::Ready => rule(RuleId::Ready(self.id(arg(0))?)),
             GameVerb::HandIn => rule(RuleId::HandIn(Work::Job(self.id(arg(0))?))),
             GameVerb::Complete => Op::Complete(self.id(arg(0))?),
-            GameVerb::Abandon => rules::abandon(self.id(arg(0))?).into(),
+            GameVerb::Abandon => {
+                self.id(arg(0)).map(|job| rules::jobs::abandon(job, self.catalog.objectives(job)))?.into()
+            }
+            GameVerb::Meet => rule(RuleId::Meet(self.played_objective(arg(0), arg(1))?)),
             GameVerb::SetHave => Op::SetHave(self.id(arg(0))?, amount(1)?),
             GameVerb::AddHave => Op::AddHave(self.id(arg(0))?, amount(1)?),
             GameVerb::Mark => Op::Mark(self.id(arg(0))?, amount(1)?),
@@ -170,6 +173,16 @@ impl Resolver<'_> {
             }
             _ => Ok(RuleId::Do(action, profile.map(|name| self.who(name)).transpose()?)),
         }
+    }
+
+    fn played_objective(self, job: Word, name: Word) -> Result<Id<Objective>, SpanError> {
+        let objective = self.objective(job, name)?;
+        if !self.catalog.played_objectives.contains(&objective) {
+            return Err(
+                name.error(format!("{} is met by its `kind` or `holds`, not by `meet`", quote(name.text)))
+            );
+        }
+        Ok(objective)
     }
 
     fn who(self, name: Word) -> Result<Who, SpanError> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use strum::VariantArray;
 
-use crate::content::{Board, Context, Id, Operand, Path, PathRef, Resolver, Slot};
+use crate::content::{Board, Context, Id, Objective, Operand, Path, PathRef, Resolver, Slot};
 use crate::diagnostic::SpanError;
 use crate::language::expression::Segment;
 use crate::language::{Field, Holder, Kind, RESERVED, Type, Value, Word};
@@ -33,6 +33,9 @@ impl Resolver<'_> {
         if let (Holder::Post, Some(board), Some(slot)) = (field.holder(), owner, item) {
             return Ok(Operand::Path(self.slot(self.id(board)?, slot)?.at(field).into()));
         }
+        if let (Holder::Objective, Some(job), Some(name)) = (field.holder(), owner, item) {
+            return Ok(Operand::Path(self.objective(job, name)?.at(field).into()));
+        }
         let key =
             |kind: Option<Kind>, word: Option<Word>| kind.zip(word).map_or(Ok(0), |(k, w)| self.key(k, w));
         let (owner_kind, item_kind) = field.holder().keys();
@@ -50,6 +53,15 @@ impl Resolver<'_> {
                 .error("`me` is known only in content that concerns one profile, such as an offer")
                 .hint("name the profile".to_owned())),
         }
+    }
+
+    pub fn objective(self, job: Word, name: Word) -> Result<Id<Objective>, SpanError> {
+        let id = self.id(job)?;
+        self.catalog.objective(id, name.unquoted()).ok_or_else(|| {
+            let names: Vec<_> = self.catalog.objectives(id).map(|it| self.catalog.name(it)).collect();
+            let hint = (!names.is_empty()).then(|| suggest_or_list(name.text, &names));
+            name.error(format!("job {} has no objective {}", quote(job.text), quote(name.text))).hint(hint)
+        })
     }
 
     pub fn slot(self, board: Id<Board>, position: Word) -> Result<Id<Slot>, SpanError> {
@@ -172,6 +184,11 @@ fn shape<'t>(segments: &[Segment<'t>]) -> Option<(Holder, Word<'t>, [Option<Word
             if (board.name.text, post.name.text) == ("board", "post") =>
         {
             (Holder::Post, [board.key, post.key])
+        }
+        ([job @ Segment { key: Some(_), .. }, objective @ Segment { key: Some(_), .. }], None)
+            if (job.name.text, objective.name.text) == ("job", "objective") =>
+        {
+            (Holder::Objective, [job.key, objective.key])
         }
         _ => return None,
     };

@@ -57,10 +57,10 @@ impl Resolver<'_> {
             .into_iter()
             .filter_map(|(segments, span)| self.without_suggestions().field(segments, span).ok())
         {
-            let kinds = if field.holder() == Holder::Post {
-                (Some(Kind::Board), None)
-            } else {
-                field.holder().keys()
+            let kinds = match field.holder() {
+                Holder::Post => (Some(Kind::Board), None),
+                Holder::Objective => (Some(Kind::Job), None),
+                holder => holder.keys(),
             };
             for (kind, key) in
                 [kinds.0, kinds.1].into_iter().zip(keys).filter_map(|(kind, key)| kind.zip(key))

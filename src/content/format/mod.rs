@@ -1,6 +1,8 @@
 //! The first stage: reads content files into records that mirror their JSON, and describes them as a schema.
 
 pub mod hook;
+mod job_records;
+mod listed;
 pub mod parse;
 pub mod problems;
 pub mod records;

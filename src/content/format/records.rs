@@ -4,13 +4,16 @@ use jsonc_parser::ast::Value as Json;
 use serde_json::json;
 
 use super::hook::{self, Hook};
+use super::listed::{Weight, listed};
 use super::problems::Problems;
-use super::scalars::{Formula, Names, Need, Numeral, Seed, Source, Tree};
+use super::scalars::{Names, Numeral, Seed, Source, Tree};
 use super::shape::{At, Choice, Given, Number, Pairs, Schema, Shape, Whole, record};
 use crate::content::model::catalog::Entry;
 use crate::content::{AutoLevel, Moment};
-use crate::language::{Scope, Value, Vital};
-use crate::limits;
+use crate::language::{Value, Vital};
+
+pub use super::job_records::{Board, Deed, Job, Objective, Template};
+pub use super::listed::Listed;
 
 /// The JSON Schema of a content file.
 pub fn schema() -> Schema {
@@ -30,42 +33,6 @@ type Score = Whole<1, 100>;
 type Price = Whole<1, 10_000>;
 type Bank = Whole<0, 1_000_000>;
 type Modifier = Whole<-1_000_000, 1_000_000>;
-type Weight = Whole<0, 1_000_000_000>;
-
-/// An entry of a section that gives out ids.
-pub trait Listed {
-    /// The id and the earlier ids.
-    fn ids(&self) -> (&Given<String>, &[At<String>]);
-    fn describe(&self, entry: &mut Entry);
-}
-
-/// A record that starts with the fields that every list entry has.
-macro_rules! listed {
-    ($record:ident { $($fields:tt)* }) => {
-        record!($record {
-            /// The name by which commands, expressions and saves refer to it.
-            id: String where required,
-            /// What the screen calls it.
-            title: String,
-            /// A longer description, shown in the inspector.
-            text: String,
-            /// Earlier ids, oldest first, which saves and histories may still use.
-            was: Names,
-            $($fields)*
-        });
-
-        impl Listed for $record {
-            fn ids(&self) -> (&Given<String>, &[At<String>]) {
-                (&self.id, self.was.list())
-            }
-
-            fn describe(&self, entry: &mut Entry) {
-                (entry.title, entry.text) = (self.title.cloned(), self.text.cloned());
-            }
-        }
-    };
-}
-
 record!(File {
     /// Where editors find this schema.
     _schema as "$schema": String,
@@ -297,92 +264,6 @@ record!(Levels {
     underlevel_threshold: Number,
     /// The share of XP added for each level that the victim is above the killer (0).
     underlevel_bonus: Number<0>,
-});
-
-listed!(Deed {
-    /// The varieties that work may ask for.
-    params: Names,
-    /// What the state proves was done: an expression for each param, with `*` for work that names none.
-    evidence: Pairs<String>,
-});
-
-listed!(Job {
-    /// The deed that it counts.
-    kind: String,
-    /// The one param that it takes.
-    param: String,
-    /// How many deeds it asks for (1 with a kind, else 0). With 0, the game says when it is ready.
-    need: Whole<0>,
-    /// Money that it pays (0).
-    money: Whole,
-    /// Rep that it pays (0).
-    rep: Whole,
-    /// Jobs that must have been handed in before it is on offer.
-    after: Names,
-    /// How many of `after` must have been (all).
-    after_need: Whole<1>,
-    /// Jobs that rule it out while they are active, ready or done. It rules them out too.
-    excludes: Names,
-    /// The least rep, in its scope, at which it is on offer.
-    minrep: Whole,
-    /// The first stage at which it is on offer (0).
-    minstage: Whole<0>,
-    /// Whose job it is (`self`).
-    scope: Choice<Scope>,
-    /// The list that it belongs to.
-    group: String,
-    /// Who offers it.
-    vendor: String,
-    /// A hint for the player.
-    how: String,
-    /// The game's name for its picture.
-    icon: String,
-    /// Reason ids with expressions that must be true for it to be on offer, checked in order.
-    requires: Pairs<String>,
-    /// Stored paths, each with the amount that is taken from it. It is blocked unless all can be paid.
-    costs: Pairs<Source>,
-    /// Stored paths, each with the amount that is added to it. Giving `P.xp` acts as `xp` does.
-    gives: Pairs<Source>,
-    /// Commands to run after it is paid.
-    apply: Hook,
-});
-
-listed!(Board {
-    /// How many posts it holds (3).
-    slots: Whole<1, { limits::SLOTS }>,
-    /// Days that a post stays up (1).
-    keep: Whole<1>,
-    /// Whether a post is paid as soon as it is met (false).
-    auto: bool,
-    /// Whether a paid post is replaced at once (true).
-    refill: bool,
-    /// Whose board it is (`self`).
-    scope: Choice<Scope>,
-    /// Commands to run after a post is paid.
-    apply: Hook,
-    /// The templates that posts are drawn from.
-    posts: Vec<At<Template>>,
-});
-
-record!(Template {
-    /// A name for the designer's own use.
-    _title as "title": String,
-    /// A note for the designer's own use.
-    _text as "text": String,
-    /// The deed that the post counts.
-    kind: String where required,
-    /// The one param that it takes.
-    param: String,
-    /// How many deeds it asks for: a number, or `[low, high]` (1).
-    need: Need,
-    /// A number, or an expression that may use `need` and is rounded down (0).
-    money: Formula,
-    /// A number, or an expression that may use `need` and is rounded down (0).
-    rep: Formula,
-    /// Its share of the draws (1).
-    weight: Weight,
-    /// Reason ids with expressions that must be true for it to be drawn.
-    requires: Pairs<String>,
 });
 
 listed!(Action {

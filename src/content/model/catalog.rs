@@ -1,12 +1,13 @@
 //! Every name in a world, and the index that stands for it.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use strum::EnumCount;
 
 use super::id::Named;
-use crate::content::{Board, Deed, Id, Skill, Slot};
+use crate::content::{Board, Deed, Id, Job, Objective, Skill, Slot};
 use crate::diagnostic::{Site, Source};
 use crate::language::{Kind, Symbol, normal_form};
 use crate::text::suggest;
@@ -73,6 +74,11 @@ pub struct Catalog {
     /// Slots are numbered through the whole world, board after board.
     pub board_slots: Vec<Range<u32>>,
     pub slot_boards: Vec<Id<Board>>,
+    /// Objectives are numbered through the whole world, job after job.
+    pub job_objectives: Vec<Range<u32>>,
+    pub objective_jobs: Vec<Id<Job>>,
+    /// Those that `meet` meets.
+    pub played_objectives: BTreeSet<Id<Objective>>,
     pub has_skills: bool,
     pub has_levels: bool,
 }
@@ -104,6 +110,8 @@ impl Catalog {
         self.names.iter().zip(&other.names).all(same)
             && (&self.variables, &self.deed_params, &self.board_slots)
                 == (&other.variables, &other.deed_params, &other.board_slots)
+            && self.job_objectives == other.job_objectives
+            && self.played_objectives == other.played_objectives
             && self.action_kinds == other.action_kinds
             && (self.has_skills, self.has_levels) == (other.has_skills, other.has_levels)
     }
@@ -199,6 +207,18 @@ impl Catalog {
 
     pub fn slot(&self, board: Id<Board>, position: i64) -> Option<Id<Slot>> {
         self.board_slots[board.index()].clone().nth(position.try_into().ok()?).map(Id::new)
+    }
+
+    pub fn objectives(&self, job: Id<Job>) -> impl ExactSizeIterator<Item = Id<Objective>> + Clone + use<> {
+        self.job_objectives[job.index()].clone().map(Id::new)
+    }
+
+    pub fn objective(&self, job: Id<Job>, name: &str) -> Option<Id<Objective>> {
+        self.objectives(job).find(|&objective| self.name(objective) == normal_form(name))
+    }
+
+    pub fn job_of(&self, objective: Id<Objective>) -> Id<Job> {
+        self.objective_jobs[objective.index()]
     }
 
     /// The slot's board, and its position there.

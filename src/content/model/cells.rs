@@ -186,6 +186,10 @@ impl Catalog {
         match self.type_of(path) {
             _ if absent => Value::Null,
             Type::Bool => Value::Bool(cell != 0),
+            // Only a job that can be done again keeps a count.
+            _ if path.field == Stored::JobTimes => {
+                cell.max((get(path.with(Stored::JobState)) == WorkState::Done as i64).into()).into()
+            }
             Type::Tally if cell == 0 => Value::Null,
             Type::Int(..) | Type::Tally | Type::Bits | Type::Declared => Value::Int(cell),
             Type::Float => Cells::to_float(cell).map_or(Value::Null, Value::Float),

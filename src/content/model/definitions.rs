@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use crate::content::{
     Action, Attribute, Board, Challenge, Content, Deed, DeedRef, Expr, Group, Guard, Hook, HookDefinition,
-    Id, Invariant, Job, Me, Milestone, Moment, NamedValue, Offer, Path, Place, Profile, ProfileValue,
-    Quantity, Rule, RuleId, Slot, Table, Training, Trait, Trigger,
+    Id, Invariant, Job, Me, Milestone, Moment, NamedValue, Objective, Offer, Path, Place, Profile,
+    ProfileValue, Quantity, Rule, RuleId, Slot, Table, Training, Trait, Trigger,
 };
 use crate::language::{Scope, Stored, Symbol, Value, Vital};
 
@@ -148,6 +148,7 @@ pub struct DeedDefinition {
     /// By param; `None` is for work that names no param.
     pub evidence: Vec<(Option<Symbol>, Expr)>,
     pub jobs: Vec<Id<Job>>,
+    pub objectives: Vec<Id<Objective>>,
     /// The boards that have a template of this kind.
     pub boards: Vec<Id<Board>>,
 }
@@ -156,8 +157,11 @@ pub struct DeedDefinition {
 pub struct JobDefinition {
     pub deed: Option<DeedRef>,
     pub need: i64,
-    pub money: i64,
-    pub rep: i64,
+    pub money: Quantity,
+    pub rep: Quantity,
+    pub has_deadline: bool,
+    /// It has a cooldown.
+    pub repeats: bool,
 
     pub scope: Scope,
     pub group: Option<Id<Group>>,
@@ -168,6 +172,28 @@ pub struct JobDefinition {
     pub take: Rule,
     pub ready: Rule,
     pub hand_in: Rule,
+    /// Each runs as soon as its guards pass, and then no longer passes them.
+    pub automatic: Vec<Rule>,
+}
+
+#[derive(Debug)]
+pub struct ObjectiveDefinition {
+    pub goal: Goal,
+    /// Whether it can move now, apart from its job being active.
+    pub is_open: Vec<Guard>,
+    pub meet: Rule,
+}
+
+/// What meets an objective.
+#[derive(Debug)]
+pub enum Goal {
+    Deeds {
+        deed: DeedRef,
+        need: i64,
+    },
+    Holds(Expr),
+    /// Play that Milepost does not model, which `meet` stands for.
+    Play,
 }
 
 /// How a job depends on others.
@@ -265,6 +291,7 @@ macro_rules! sections {
 
 sections! {
     Table TableDefinition tables,
+    Objective ObjectiveDefinition objectives,
     Trigger TriggerDefinition triggers,
     NamedValue Expr values,
     ProfileValue Expr profile_values,
@@ -310,6 +337,10 @@ impl Content {
             .ids::<Trigger>()
             .filter(move |&id| matches!(self[id].cause, TriggerCause::On(on) if on == moment));
         due.flat_map(|id| self[id].subjects.each().map(move |me| (id, me)))
+    }
+
+    pub fn automatic_rules(&self, job: Id<Job>) -> impl Iterator<Item = RuleId> + use<> {
+        (0..self[job].automatic.len() as u16).map(move |position| RuleId::Automatic(job, position))
     }
 
     pub fn condition_of(&self, trigger: Id<Trigger>) -> Option<&Expr> {

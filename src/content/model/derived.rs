@@ -106,10 +106,12 @@ impl Content {
         match path.field {
             Field::Derived(field) => self.derived_inputs(path.with(field).into(), into),
             Field::Stored(field) => {
-                // The fields of an empty slot, and of an attempt that was never made, are null.
+                // The fields of an empty slot, and of an attempt that was never made, are null. A job that
+                // is done was handed in at least once.
                 let presence = match field.holder() {
                     Holder::Post => Some(Stored::PostState),
                     Holder::Attempt => Some(Stored::AttemptFaces),
+                    Holder::Job if field == Stored::JobTimes => Some(Stored::JobState),
                     _ => None,
                 };
                 into.extend([field].into_iter().chain(presence).map(|field| path.with(field)));

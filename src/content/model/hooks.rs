@@ -70,7 +70,12 @@ impl Content {
                     });
                 }
             }
-            let rules = self.actions.iter().map(|it| &it.rule).chain(self.jobs.iter().map(|it| &it.hand_in));
+            let rules = self
+                .actions
+                .iter()
+                .map(|it| &it.rule)
+                .chain(self.jobs.iter().map(|it| &it.hand_in))
+                .chain(self.objectives.iter().map(|it| &it.meet));
             for Exchange { owner, transfers } in rules.filter_map(|rule| rule.exchange.as_deref()) {
                 for Transfer { target, amount, .. } in transfers {
                     let verb = if matches!(amount.root.term, Term::Negate(_)) { "costs" } else { "gives" };

@@ -2,7 +2,7 @@
 
 use super::catalog::{Catalog, Place};
 use super::id::Named;
-use crate::content::{Id, Profile, Slot};
+use crate::content::{Id, Objective, Profile, Slot};
 use crate::language::{Derived, Field, Holder, Kind, Scope, Stored, Type};
 
 /// A field and the keys that its [`Holder`] asks for; a key that it does not ask for is 0.
@@ -156,6 +156,9 @@ impl Catalog {
         if let Some(slot) = path.id::<Slot>() {
             let (board, position) = self.board_of(slot);
             return holder.display(name, self.name(board), &position.to_string());
+        }
+        if let Some(objective) = path.id::<Objective>() {
+            return holder.display(name, self.name(self.job_of(objective)), self.name(objective));
         }
         let key = |kind: Option<Kind>, number| kind.map_or("", |kind| self.display(kind, number));
         let (owner, item) = holder.keys();

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use crate::content::{
     Action, Amount, AnyPath, Attribute, Catalog, Challenge, Content, Entity, Expr, Hook, Id, Job, Me,
-    Milestone, Offer, Path, PathRef, Profile, Slot, Trigger, Work,
+    Milestone, Objective, Offer, Path, PathRef, Profile, Slot, Trigger, Work,
 };
 use crate::language::expression::Comparison;
 use crate::language::{Reason, WorkState};
 
 /// Names one rule. `P` is how it names a profile.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum RuleId<P = Id<Profile>> {
     /// With a profile if it is per profile.
     Do(Id<Action>, Option<P>),
@@ -21,6 +21,9 @@ pub enum RuleId<P = Id<Profile>> {
     Take(Id<Job>),
     Ready(Id<Job>),
     HandIn(Work),
+    Meet(Id<Objective>),
+    /// One of the job's [`automatic`](super::definitions::JobDefinition::automatic) rules, by its position.
+    Automatic(Id<Job>, u16),
     Buy(Id<Offer>),
     Award(P, Id<Milestone>),
     Attempt(P, Id<Challenge>),
@@ -154,7 +157,15 @@ pub enum Effect {
     RequireInBounds(PathRef),
     CountEarlierEvidence(Id<Job>),
     MakeReady(Work),
+    /// It reports what its rule adds to the scope's money and rep.
     ReportPayment(Work),
+    ReportProgress(Id<Job>),
+    /// Sets the path to 0, after the effects before it.
+    Clear(Path),
+    ReportFailure(Id<Job>),
+    /// Runs those of the job's automatic rules that are due, without waiting for settling.
+    Update(Id<Job>),
+    PassDeadlines,
     Refill(Id<Slot>),
     RunTriggers(Moment),
     RollBoards,
@@ -273,6 +284,8 @@ impl<P> RuleId<P> {
             Self::Ready(job) => RuleId::Ready(job),
             Self::HandIn(work) => RuleId::HandIn(work),
             Self::Buy(offer) => RuleId::Buy(offer),
+            Self::Meet(objective) => RuleId::Meet(objective),
+            Self::Automatic(job, position) => RuleId::Automatic(job, position),
             Self::Award(profile, milestone) => RuleId::Award(name(profile)?, milestone),
             Self::Attempt(profile, challenge) => RuleId::Attempt(name(profile)?, challenge),
             Self::Win(profile, challenge) => RuleId::Win(name(profile)?, challenge),
@@ -288,7 +301,7 @@ impl<P> RuleId<P> {
 }
 
 impl RuleId {
-    /// The command that runs it, as it is typed. A trigger has none, and gives its name.
+    /// The command that runs it, as it is typed. One that no command runs gives its entry.
     pub fn display(self, names: &Catalog) -> String {
         match self {
             Self::Do(action, None) => format!("do {}", names.name(action)),
@@ -309,6 +322,10 @@ impl RuleId {
                 format!("attempt {} {}", names.name(profile), names.name(challenge))
             }
             Self::Morning => "morning".into(),
+            Self::Meet(objective) => {
+                format!("meet {} {}", names.name(names.job_of(objective)), names.name(objective))
+            }
+            Self::Automatic(job, _) => names.display_entity(job.into()),
         }
     }
 
@@ -320,6 +337,8 @@ impl RuleId {
             Self::Take(job) | Self::Ready(job) | Self::HandIn(Work::Job(job)) => job.into(),
             Self::HandIn(Work::Post(slot)) => names.board_of(slot).0.into(),
             Self::Buy(offer) => offer.into(),
+            Self::Meet(objective) => names.job_of(objective).into(),
+            Self::Automatic(job, _) => job.into(),
             Self::Award(_, milestone) => milestone.into(),
             Self::Attempt(_, challenge) | Self::Win(_, challenge) => challenge.into(),
             Self::Morning => return None,
@@ -343,6 +362,8 @@ impl Content {
             RuleId::Attempt(profile, challenge) => (&self[challenge].attempt, Some(profile)),
             RuleId::Win(profile, challenge) => (&self[challenge].win, Some(profile)),
             RuleId::Morning => (&self.morning, None),
+            RuleId::Meet(objective) => (&self[objective].meet, None),
+            RuleId::Automatic(job, position) => (&self[job].automatic[usize::from(position)], None),
         }
     }
 }

@@ -14,6 +14,8 @@ pub enum Watcher {
     Evidence(Work),
     /// Posts of a kind that their board never rolls, which no other watcher covers.
     StrayEvidence,
+    /// A job's automatic rules.
+    Job(Id<Job>),
     /// A trigger with `when`.
     Trigger(Id<Trigger>, Me),
     Gate(Id<Job>),
@@ -97,7 +99,7 @@ impl Content {
     /// The stored values, besides the evidence itself, that decide whether evidence moves the work.
     pub fn progress_inputs(&self, work: Work) -> Vec<Path> {
         let mut paths = match work {
-            Work::Job(_) => vec![work.state(), work.have()],
+            Work::Job(job) => vec![work.state(), work.have(), job.at(Stored::JobBaseline)],
             Work::Post(slot) => Holder::Post.stored_fields().map(|field| slot.at(field)).collect(),
         };
         paths.push(work.scope(self).at(Stored::Kept));
@@ -122,6 +124,9 @@ impl Content {
             Watcher::Trigger(id, me) => {
                 self.condition_of(id).into_iter().for_each(|it| self.expression_inputs(it, me, &mut paths))
             }
+            Watcher::Job(job) => {
+                self[job].automatic.iter().for_each(|rule| self.guard_inputs(&rule.guards, None, &mut paths))
+            }
             Watcher::Gate(job) => self.inputs(job.at(Derived::OnOffer).into(), &mut paths),
             Watcher::Invariant(id) => self.expression_inputs(&self[id].holds, None, &mut paths),
         }
@@ -135,6 +140,7 @@ impl Content {
         let posts = self.ids::<Slot>().map(Work::Post).map(Watcher::Evidence).chain([Watcher::StrayEvidence]);
         ([Watcher::Boons].into_iter().chain(jobs.map(Watcher::Evidence)))
             .chain(posts.filter(|_| has_posts_to_prove))
+            .chain(self.ids::<Job>().filter(|&job| !self[job].automatic.is_empty()).map(Watcher::Job))
             .chain(
                 self.ids()
                     .filter(|&id| self.condition_of(id).is_some())

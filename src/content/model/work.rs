@@ -38,6 +38,11 @@ impl Work {
         self.path(Stored::JobAhead, Stored::PostAhead)
     }
 
+    #[inline(always)]
+    pub fn baseline(self) -> Path {
+        self.path(Stored::JobBaseline, Stored::PostBaseline)
+    }
+
     #[inline]
     pub fn scope(self, content: &Content) -> Scope {
         match self {

@@ -1,6 +1,6 @@
 //! Builds the expressions of built-in rules, which no file holds.
 
-use crate::content::{Expr, ExprNode, ExprType, Operand, Path, PathRef, Quantity, Test};
+use crate::content::{Expr, ExprNode, ExprType, Operand, PathRef, Quantity, Test};
 use crate::language::expression::{Arithmetic, Comparison, Function, Node, Term};
 use crate::language::{Field, Value};
 
@@ -25,30 +25,43 @@ pub fn minus(left: ExprNode, right: ExprNode) -> ExprNode {
     node(Term::Chain(left.into(), vec![(Arithmetic::Subtract, right)]))
 }
 
+pub fn plus(left: ExprNode, right: ExprNode) -> ExprNode {
+    node(Term::Chain(left.into(), vec![(Arithmetic::Add, right)]))
+}
+
+pub fn call(function: Function, arguments: impl IntoIterator<Item = ExprNode>) -> ExprNode {
+    node(Term::Call(function, arguments.into_iter().collect()))
+}
+
 pub fn times(left: ExprNode, right: ExprNode) -> ExprNode {
     node(Term::Chain(left.into(), vec![(Arithmetic::Multiply, right)]))
 }
 
 pub fn greater_of(left: ExprNode, right: ExprNode) -> ExprNode {
-    node(Term::Call(Function::Max, vec![left, right]))
-}
-
-/// At least `need` of the paths hold the value.
-pub fn enough_are(need: usize, paths: impl Iterator<Item = Path>, wanted: Value) -> Test {
-    let is_wanted = |path| node(Term::Compare(Comparison::Equal, [value(path), literal(wanted)].into()));
-    at_most(number(need as i64), node(Term::Call(Function::Count, paths.map(is_wanted).collect())))
+    call(Function::Max, [left, right])
 }
 
 pub fn at_most(left: ExprNode, right: ExprNode) -> Test {
-    compare(left, Comparison::AtMost, right)
+    holds(compared(left, Comparison::AtMost, right))
 }
 
 pub fn is_not(left: ExprNode, right: ExprNode) -> Test {
-    compare(left, Comparison::Unequal, right)
+    holds(compared(left, Comparison::Unequal, right))
 }
 
-fn compare(left: ExprNode, comparison: Comparison, right: ExprNode) -> Test {
-    Test::Holds(built_in(node(Term::Compare(comparison, [left, right].into())), ExprType::Truth))
+pub fn compared(left: ExprNode, comparison: Comparison, right: ExprNode) -> ExprNode {
+    node(Term::Compare(comparison, [left, right].into()))
+}
+
+pub fn holds(condition: ExprNode) -> Test {
+    Test::Holds(built_in(condition, ExprType::Truth))
+}
+
+impl Expr {
+    /// A built-in expression around a designer's, whose errors still name the designer's text and place.
+    pub(super) fn wrapped(&self, wrap: impl FnOnce(ExprNode) -> ExprNode) -> Self {
+        Self { root: wrap(self.root.clone()), ..self.clone() }
+    }
 }
 
 fn built_in(root: ExprNode, ty: ExprType) -> Box<Expr> {

@@ -1,15 +1,16 @@
 //! The built-in moves, as guards, writes and effects. Each is described here and nowhere else.
 
 mod formula;
+pub mod jobs;
 
-use self::formula::{at_most, enough_are, greater_of, is_not, literal, minus, number, times, value};
+use self::formula::{at_most, greater_of, is_not, literal, minus, number, times, value};
 use super::{
-    Amount, Attribute, Challenge, Effect, Entity, Exchange, Expr, ExprType, Goods, Group, Guard, Hook, Id,
-    Job, JobLinks, Milestone, Moment, Offer, Path, PathRef, Points, Profile, Quantity, Rule, Slot, Subjects,
-    Test, Transfer, Unmet, Wording, Work,
+    Amount, Attribute, Challenge, Effect, Entity, Exchange, Expr, ExprType, Goods, Guard, Hook, Id,
+    Milestone, Moment, Offer, Path, PathRef, Points, Profile, Quantity, Rule, Subjects, Test, Transfer,
+    Unmet, Wording,
 };
 use crate::language::expression::{Comparison, Node, Term};
-use crate::language::{Derived, Reason, Scope, Stored, Value, WorkState};
+use crate::language::{Derived, Reason, Stored, Value};
 
 pub const SECONDS_A_DAY: i64 = 86_400;
 /// No purchase may take an attribute past this.
@@ -31,6 +32,7 @@ pub fn morning() -> Rule {
     Rule::default()
         .add(Path::from(Stored::Day), 1)
         .add(Path::from(Stored::Time), SECONDS_A_DAY)
+        .then(Effect::PassDeadlines)
         .then(Effect::RunTriggers(Moment::Morning))
         .then(Effect::RollBoards)
 }
@@ -87,106 +89,6 @@ impl Terms {
             ..rule
         }
     }
-}
-
-fn link_guards(links: &JobLinks) -> Vec<Guard> {
-    let state = |job: &Id<Job>| job.at(Stored::JobState);
-    let guard = |reason, words| {
-        move |test| Guard { test, refusal: Unmet::Blocked(reason), wording: Wording::OtherJobs(words) }
-    };
-    let after: Vec<_> = match links.after_need == links.after.len() {
-        true => links
-            .after
-            .iter()
-            .map(|job| Test::is(state(job), WorkState::Done))
-            .map(guard(Reason::After, "after"))
-            .collect(),
-        false => vec![guard(Reason::After, "after enough of")(enough_are(
-            links.after_need,
-            links.after.iter().map(state),
-            Value::Text(WorkState::Done.into()),
-        ))],
-    };
-    let excludes = links.excludes.iter().map(|job| Test::is(state(job), WorkState::Offered));
-    after.into_iter().chain(excludes.map(guard(Reason::Excluded, "not with"))).collect()
-}
-
-pub fn abandon(job: Id<Job>) -> Rule {
-    let (work, not_active) = (Work::Job(job), Unmet::Blocked(Reason::NotActive));
-    Rule::default()
-        .guard(Test::at_least(work.state(), WorkState::Active.into()), not_active, Wording::Silent)
-        .guard(Test::is_not(work.state(), WorkState::Done), not_active, Wording::Silent)
-        .set(work.state(), WorkState::Offered)
-        .set(work.have(), 0)
-        .set(work.ahead(), 0)
-}
-
-pub fn take(
-    job: Id<Job>,
-    links: &JobLinks,
-    scope: Scope,
-    minrep: Option<i64>,
-    minstage: i64,
-    requires: Vec<Guard>,
-) -> Rule {
-    let least = |name, path, least, reason| Guard {
-        test: Test::at_least(path, least),
-        refusal: Unmet::Blocked(reason),
-        wording: Wording::Least(name),
-    };
-    Rule::default()
-        .guard(Test::is(job.at(Stored::JobState), WorkState::Offered), Unmet::Reused, Wording::Silent)
-        .guards(link_guards(links))
-        .guards(minrep.map(|minrep| least("minrep", scope.at(Stored::Rep), minrep, Reason::LowRep)))
-        .guards((minstage > 0).then(|| least("minstage", Stored::Stage.into(), minstage, Reason::EarlyStage)))
-        .guards(requires)
-        .set(job.at(Stored::JobState), WorkState::Active)
-        .then(Effect::CountEarlierEvidence(job))
-}
-
-/// Its guards are also those of every command that moves an active job.
-pub fn ready(job: Id<Job>) -> Rule {
-    let state = job.at(Stored::JobState);
-    Rule::default()
-        .guard(
-            Test::at_least(state, WorkState::Active.into()),
-            Unmet::Blocked(Reason::NotActive),
-            Wording::Silent,
-        )
-        .guard(Test::is(state, WorkState::Active), Unmet::Reused, Wording::Silent)
-        .then(Effect::MakeReady(Work::Job(job)))
-}
-
-fn hand_in(work: Work, scope: Scope, [money, rep]: [Quantity; 2], tally: Option<Path>) -> Rule {
-    let paid = Rule::default()
-        .guard(Test::is_not(work.state(), WorkState::Done), Unmet::Reused, Wording::Silent)
-        .guard(
-            Test::is(work.state(), WorkState::Ready),
-            Unmet::Blocked(Reason::NotReady),
-            Wording::Finished(work),
-        )
-        .set(work.state(), WorkState::Done)
-        .add(scope.at(Stored::Money), money)
-        .add(scope.at(Stored::Rep), rep);
-    tally.into_iter().fold(paid, |rule, tally| rule.add(tally, 1)).then(Effect::ReportPayment(work))
-}
-
-pub fn hand_in_job(
-    job: Id<Job>,
-    scope: Scope,
-    reward: [Quantity; 2],
-    group: Option<Id<Group>>,
-    apply: Id<Hook>,
-) -> Rule {
-    hand_in(Work::Job(job), scope, reward, group.map(|group| group.at(Stored::GroupDone)))
-        .then(Effect::Hook(apply))
-}
-
-/// `total` counts the board's paid posts.
-pub fn hand_in_post(slot: Id<Slot>, scope: Scope, total: Path, refill: bool, apply: Id<Hook>) -> Rule {
-    let reward = [Stored::PostMoney, Stored::PostRep].map(|field| Quantity::Cell(slot.at(field)));
-    let paid = hand_in(Work::Post(slot), scope, reward, Some(total));
-    if refill { paid.then(Effect::Refill(slot)) } else { paid }.then(Effect::Hook(apply))
 }
 
 pub fn award(milestone: Id<Milestone>, points: i64, authored: Authored) -> Rule {

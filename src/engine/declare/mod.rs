@@ -120,6 +120,7 @@ impl<'c> Declarations<'c> {
     pub fn settling(self, watcher: Watcher) -> Vec<RuleKey> {
         match watcher {
             Watcher::Boons => self.content.ids().map(RuleKey::ExpireBoons).collect(),
+            Watcher::Job(job) => self.content.automatic_rules(job).map(RuleKey::Content).collect(),
             Watcher::Trigger(trigger, me) => vec![RuleKey::When(trigger, me)],
             Watcher::Evidence(work) => vec![RuleKey::Evidence(work)],
             Watcher::StrayEvidence if self.has_strays => {

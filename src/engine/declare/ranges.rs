@@ -3,7 +3,7 @@
 use super::{Range, ValueSource};
 use crate::content::{AnyPath, DerivedValue, Expr, ExprNode, Guard, Me, Operand, Path, Test};
 use crate::engine::View;
-use crate::language::{Field, Stored};
+use crate::language::{Field, Stored, WorkState};
 
 pub trait Ranges: Sized {
     /// The state that the values start from.
@@ -15,6 +15,15 @@ pub trait Ranges: Sized {
 
     fn path(&self, path: AnyPath) -> Range {
         let field = match path.field {
+            // A job that is done counts as handed in once, whatever its cell holds.
+            Field::Stored(Stored::JobTimes) if self.may_change(path.with(Stored::JobState)) => {
+                let may_be_done =
+                    self.stored(path.with(Stored::JobState)).contains((WorkState::Done as u8).into());
+                return Range::between(
+                    self.stored(path.with(Stored::JobTimes)).low.min(0.0),
+                    self.stored(path.with(Stored::JobTimes)).high.max(0.0) + f64::from(u8::from(may_be_done)),
+                );
+            }
             Field::Stored(field) => return self.stored(path.with(field)),
             Field::Derived(field) => field,
         };

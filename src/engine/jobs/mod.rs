@@ -2,12 +2,13 @@
 
 mod boards;
 mod lists;
+mod objectives;
 mod progress;
 mod written;
 
 pub use lists::JobList;
 
-use super::{Observer, View, WorkFacts};
+use super::{Observer, StepResult, View, WorkFacts};
 use crate::content::{Cells, DeedRef, Work};
 use crate::language::{Stored, WorkState};
 
@@ -38,16 +39,23 @@ impl<O: Observer> View<'_, O> {
         }
     }
 
-    /// Money and rep.
-    pub fn reward(&self, work: Work) -> [i64; 2] {
-        match work {
-            Work::Job(job) => [self.content[job].money, self.content[job].rep],
+    /// The money and the rep that handing it in would pay now.
+    pub fn reward(&self, work: Work) -> StepResult<[i64; 2]> {
+        let amount = |quantity| self.quiet().quantity(quantity, None);
+        Ok(match work {
+            Work::Job(job) => [amount(&self.content[job].money)?, amount(&self.content[job].rep)?],
             Work::Post(slot) => [Stored::PostMoney, Stored::PostRep].map(|field| self.get(slot.at(field))),
-        }
+        })
     }
 
+    /// For an event that pays nothing. A reward that cannot be worked out yet shows as 0 there, since only
+    /// handing the work in may fail for it.
     pub fn facts(&self, work: Work) -> WorkFacts {
-        let (content, deed, [money, rep]) = (self.content, self.deed_of(work), self.reward(work));
+        self.facts_with(work, self.reward(work).unwrap_or_default())
+    }
+
+    pub(super) fn facts_with(&self, work: Work, [money, rep]: [i64; 2]) -> WorkFacts {
+        let (content, deed) = (self.content, self.deed_of(work));
         let (job, board) = match work {
             Work::Job(job) => (Some(content.public_id(job)), None),
             Work::Post(slot) => (None, Some(content.board_of(slot))),

@@ -17,13 +17,20 @@ impl<O: Observer> View<'_, O> {
         })
     }
 
-    /// The evidence that counts for this work: for a post, only what came after it went up.
+    /// The evidence that counts for this work: only what is above its baseline.
     pub fn proven(&self, work: Work) -> StepResult<i64> {
         let evidence = self.evidence(self.deed_of(work))?;
-        Ok(match work {
-            Work::Job(_) => evidence,
-            Work::Post(slot) => evidence.saturating_sub(self.get(slot.at(Stored::PostBaseline))),
-        })
+        Ok(evidence.saturating_sub(self.baseline(work)))
+    }
+
+    /// Only a post and a job with a cooldown have one.
+    #[inline]
+    pub(in crate::engine) fn baseline(&self, work: Work) -> i64 {
+        if matches!(work, Work::Job(job) if !self.content[job].repeats) {
+            0
+        } else {
+            self.get(work.baseline())
+        }
     }
 
     /// The `have` that evidence would raise the work to, if it would raise it.
@@ -46,6 +53,7 @@ impl<O: Observer> Step<'_, O> {
         for &job in &counted.jobs {
             self.count_for(Work::Job(job), scope, deed, n)?;
         }
+        self.count_objectives(scope, deed, n)?;
         let count_slot = |step: &mut Self, slot| {
             step.spend(1).and_then(|()| step.count_for(Work::Post(slot), scope, deed, n))
         };
@@ -125,6 +133,7 @@ impl<'c> Declarer<'c> {
     pub(in crate::engine) fn count(&mut self, deed: DeedRef, amount: &'c Amount) {
         let content = self.content;
         self.part().whole(amount, 0);
+        self.count_objectives(deed, amount);
         let boards: Vec<_> =
             if self.has_strays { content.ids().collect() } else { content[deed.kind].boards.clone() };
         let posts = boards.into_iter().flat_map(|board| content.slots(board)).map(Work::Post);
@@ -155,8 +164,12 @@ impl<'c> Declarer<'c> {
         let part = self.part().reads(content.progress_inputs(work));
         for proof in proofs {
             match work {
-                Work::Job(job) => part.sets(work.have(), ValueSource::Evidence(proof, content[job].need)),
-                Work::Post(_) => part.evaluates(proof).sets(work.have(), ValueSource::AT_LEAST_ZERO),
+                Work::Job(job) if !content[job].repeats => {
+                    part.sets(work.have(), ValueSource::Evidence(proof, content[job].need))
+                }
+                Work::Job(_) | Work::Post(_) => {
+                    part.evaluates(proof).sets(work.have(), ValueSource::AT_LEAST_ZERO)
+                }
             };
             part.sets(work.ahead(), ValueSource::ANY).calls(RuleKey::Met(work));
         }

@@ -52,6 +52,7 @@ pub fn parts(holder: Holder) -> &'static [(&'static str, Part)] {
             ("fired", Values(Stored::FiredFor)),
         ],
         Holder::Scope => &[("jobs", Records(Holder::Job)), ("boards", Records(Holder::Board))],
+        Holder::Job => &[("objectives", Records(Holder::Objective))],
         Holder::Board => &[("posts", Records(Holder::Post))],
         _ => &[],
     }
@@ -59,8 +60,9 @@ pub fn parts(holder: Holder) -> &'static [(&'static str, Part)] {
 
 impl Part {
     /// Whether a save leaves it out, since the world has no use for it. Those of the first systems are always written.
-    pub fn is_unused(self, content: &Content, state: &State) -> bool {
+    pub fn is_unused(self, content: &Content, state: &State, node: Node) -> bool {
         match self {
+            Self::Records(Holder::Objective) => content.objectives(Id::new(node.owner)).len() == 0,
             Self::Values(Stored::ProfileVar) => content.count(Kind::ProfileVar) == 0,
             Self::Values(Stored::Fired | Stored::FiredFor) => content.triggers.is_empty(),
             Self::Values(Stored::Draws) => state.cells.items(Stored::Draws, 0).next().is_none(),
@@ -103,6 +105,7 @@ impl Node {
         match self.holder {
             Holder::Job => scope(Work::Job(Id::new(self.owner)).scope(content)),
             Holder::Board => scope(content[Id::<Board>::new(self.owner)].scope),
+            Holder::Objective => Self::WORLD.child(Holder::Job, content.job_of(Id::new(self.owner)).number()),
             Holder::Post => {
                 Self::WORLD.child(Holder::Board, content.board_of(Id::new(self.owner)).0.number())
             }

@@ -188,6 +188,7 @@ impl<'c> Reader<'c> {
                 .content
                 .find(Kind::Skill, key)
                 .or_else(|| check_skill(key).ok().map(|()| self.content.skill(key).number())),
+            Kind::Objective => self.content.objective(Id::new(parent.owner), key).map(Id::number),
             Kind::Stream => (key.len() <= 2 * limits::ID_BYTES).then(|| self.content.stream(key)),
             kind => self.content.find(kind, key),
         }

@@ -69,6 +69,9 @@ impl<'a> Writer<'a> {
         let content = self.content;
         let mut numbers: Vec<u32> = match holder.keys() {
             _ if holder == Holder::Post => content.slots(Id::new(parent.owner)).map(Id::number).collect(),
+            _ if holder == Holder::Objective => {
+                content.objectives(Id::new(parent.owner)).map(Id::number).collect()
+            }
             (_, None) => (0..content.count(key_kind(holder))).collect(),
             // What the profile started with is written even when it is gone, so that it stays gone.
             (_, Some(_)) => {
@@ -105,14 +108,16 @@ impl Serialize for Record<'_> {
         let cell = |field| writer.state.cells.get(node.path(field));
         let is_empty_slot = node.holder == Holder::Post && cell(Stored::PostState) == 0;
         let written = |&field: &Stored| {
-            field.access().is_saved() && (!is_empty_slot || field == Stored::PostState || cell(field) != 0)
+            let is_needed = !field.is_optional() && (!is_empty_slot || field == Stored::PostState);
+            field.access().is_saved() && (is_needed || cell(field) != 0)
         };
         let fields =
             node.holder.stored_fields().filter(written).map(|field| (field.name().into(), node.path(field)));
         let mut map = serializer.serialize_map(None)?;
         writer.entries(&mut map, fields, writer.extras(node, &[]))?;
         for &(name, part) in parts(node.holder) {
-            if !part.is_unused(writer.content, writer.state) || !writer.extras(node, &[name]).is_empty() {
+            if !part.is_unused(writer.content, writer.state, node) || !writer.extras(node, &[name]).is_empty()
+            {
                 map.serialize_entry(name, &Section { writer, node, name, part })?;
             }
         }

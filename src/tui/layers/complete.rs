@@ -100,6 +100,7 @@ impl Completer<'_> {
             }
             Some(Param::Id(kind, _)) => self.ids(kind),
             Some(Param::Deed) => self.deeds(),
+            Some(Param::Word("OBJECTIVE")) => self.objectives(previous),
             Some(Param::Class) => words(BoonClass::VARIANTS),
             Some(Param::Target) if previous == "vital" => words(Vital::VARIANTS),
             Some(Param::Target) => self.ids(if previous == "skill" { Kind::Skill } else { Kind::Attribute }),
@@ -136,6 +137,16 @@ impl Completer<'_> {
             candidate(entry.id, entry.title.clone().unwrap_or_else(|| kind.to_string()))
         };
         self.session.content().entries(kind).iter().map(describe).collect()
+    }
+
+    fn objectives(&self, job: &str) -> Vec<Candidate> {
+        let content = self.session.content();
+        content
+            .id(job)
+            .into_iter()
+            .flat_map(|job| content.objectives(job))
+            .map(|it| candidate(content.name(it), content.title(it)))
+            .collect()
     }
 
     fn deeds(&self) -> Vec<Candidate> {
@@ -196,6 +207,11 @@ impl Completer<'_> {
                 (before.starts_with("board[") && !before.contains("post"))
                     .then(|| candidate(format!("{before}.post["), "a slot, from 0")),
             );
+            let job = before
+                .strip_prefix("job[")
+                .and_then(|it| it.strip_suffix(']'))
+                .filter(|job| !self.objectives(job).is_empty());
+            found.extend(job.map(|_| candidate(format!("{before}.objective["), "one of its objectives")));
             return found;
         }
         let vars = content.ids::<crate::content::Var>().take(KEPT).map(|var| var.at(Stored::Var).into());
@@ -221,6 +237,13 @@ impl Completer<'_> {
         let (kind, closing) = match word {
             _ if let Some(it) = BRACKETED.iter().find(|it| (it.0, it.1) == (word, before.contains('.'))) => {
                 (it.2, "]")
+            }
+            "objective" => {
+                let objectives = self.objectives(before.split(['[', ']']).nth(1).unwrap_or(""));
+                return objectives
+                    .into_iter()
+                    .map(|it| candidate(format!("{before}[{}].", it.text), it.help))
+                    .collect();
             }
             "post" => {
                 let board = before.split(['[', ']']).nth(1).and_then(|name| content.id(name));

@@ -1,7 +1,7 @@
 //! Jobs: the written ones, and the boards slot by slot.
 
 use super::cells::{carried, explain_path, introduction, shown, status};
-use crate::content::{Board, Content, Id, Job, Path, RuleId, Slot, Work};
+use crate::content::{Board, Content, Goal, Id, Job, Objective, Path, RuleId, Slot, Work};
 use crate::diagnostic::Result;
 use crate::engine::{JobList, Mark, Note, View};
 use crate::game::Command;
@@ -13,6 +13,7 @@ use crate::tui::keys::map::KeyAction;
 use crate::tui::listing::Listing;
 use crate::tui::request::{Destination, Request};
 use crate::tui::screen::{Details, Screen, ScreenContext, Selection};
+use rustc_hash::FxHashSet;
 
 /// How many jobs of a group the list "shown" holds.
 const SHOWN: usize = 3;
@@ -21,12 +22,15 @@ const SHOWN: usize = 3;
 pub struct JobsScreen {
     /// The position of the chosen list among [`lists`]; with none, all work is shown.
     list: Option<usize>,
+    /// The ids of the jobs whose objectives are shown.
+    unfolded: FxHashSet<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Item {
     Work(Work),
     Board(Id<Board>),
+    Objective(Id<Objective>),
 }
 
 fn lists(content: &Content) -> impl Iterator<Item = JobList<'_>> {
@@ -38,6 +42,15 @@ fn lists(content: &Content) -> impl Iterator<Item = JobList<'_>> {
 }
 
 impl JobsScreen {
+    fn with_objectives(&self, content: &Content, jobs: impl IntoIterator<Item = Id<Job>>) -> Vec<Item> {
+        let rows = |job| {
+            let objectives =
+                content.objectives(job).filter(move |_| self.unfolded.contains(content.name(job)));
+            [Item::Work(Work::Job(job))].into_iter().chain(objectives.map(Item::Objective))
+        };
+        jobs.into_iter().flat_map(rows).collect()
+    }
+
     fn chosen_list<'c>(&self, content: &'c Content) -> Option<JobList<'c>> {
         self.list.and_then(|position| lists(content).nth(position))
     }
@@ -49,6 +62,7 @@ impl Item {
             Self::Work(work @ Work::Job(_)) if view.state_of(work) != WorkState::Active => work.state(),
             Self::Work(work) => work.have(),
             Self::Board(id) => id.at(Stored::Total),
+            Self::Objective(id) => id.at(Stored::ObjectiveMet),
         }
     }
 }
@@ -90,11 +104,12 @@ impl Screen for JobsScreen {
             let mut jobs: Vec<_> =
                 groups.flat_map(|group| view.jobs(group, list).unwrap_or_else(|_| whole(group))).collect();
             jobs.sort_unstable();
-            listing.section(JOBS, |it| it.listed(jobs.into_iter().map(Work::Job).map(Item::Work)));
+            listing.section(JOBS, |it| it.listed(self.with_objectives(content, jobs)));
             return;
         }
-        listing.section(JOBS, |it| {
-            it.numbered(0..content.count(Kind::Job), |n| Item::Work(Work::Job(Id::new(n))))
+        listing.section(JOBS, |it| match self.unfolded.is_empty() {
+            true => it.numbered(0..content.count(Kind::Job), |n| Item::Work(Work::Job(Id::new(n)))),
+            false => it.listed(self.with_objectives(content, content.ids())),
         });
         listing.section(&["Boards", "status", "have", "", "pays", "age"], |listing| {
             for board in content.ids::<Board>() {
@@ -115,7 +130,8 @@ impl Screen for JobsScreen {
 
     fn row(&self, cx: &mut ScreenContext, item: Item) -> Option<Row> {
         match item {
-            Item::Work(Work::Job(id)) => job_row(cx, id),
+            Item::Work(Work::Job(id)) => job_row(cx, id, self.unfolded.contains(cx.content().name(id))),
+            Item::Objective(id) => objective_row(cx, id),
             Item::Work(Work::Post(slot)) => post_row(cx, slot),
             Item::Board(id) => board_row(cx, id),
         }
@@ -136,6 +152,10 @@ impl Screen for JobsScreen {
             Item::Work(work @ Work::Post(slot)) => details
                 .runs_rule(cx, "hand in", RuleId::HandIn(work))
                 .charts(Destination::Templates(content.board_of(slot).0)),
+            Item::Objective(id) if content.played_objectives.contains(&id) => {
+                details.runs_rule(cx, "meet", RuleId::Meet(id))
+            }
+            Item::Objective(_) => details,
             Item::Board(id) => {
                 details.runs(cx, "roll boards", Command::RollBoards).charts(Destination::Templates(id))
             }
@@ -148,7 +168,7 @@ impl Screen for JobsScreen {
                 .into_iter()
                 .chain(cx.content()[id].how.iter().map(|how| Note::new(Mark::Aside, how)))
                 .collect(),
-            Item::Work(Work::Post(_)) => Vec::new(),
+            Item::Work(Work::Post(_)) | Item::Objective(_) => Vec::new(),
             Item::Board(id) => introduction(cx, id),
         };
         notes.extend(explain_path(cx, item.path(cx.view())));
@@ -163,6 +183,9 @@ impl Screen for JobsScreen {
                 new.slot(carried(board, old, new)?, position.into()).map(Work::Post).map(Item::Work)
             }
             Item::Board(id) => carried(id, old, new).map(Item::Board),
+            Item::Objective(id) => {
+                new.objective(carried(old.job_of(id), old, new)?, old.name(id)).map(Item::Objective)
+            }
         }
     }
 
@@ -174,6 +197,7 @@ impl Screen for JobsScreen {
             }
             Item::Work(Work::Post(slot)) => content.name(content.board_of(slot).0).into(),
             Item::Board(id) => content.name(id).into(),
+            Item::Objective(id) => content.name(content.job_of(id)).into(),
         }
     }
 
@@ -185,6 +209,20 @@ impl Screen for JobsScreen {
         selection: &mut Selection<Item>,
     ) -> Option<Vec<Request>> {
         match key {
+            KeyAction::Left | KeyAction::Right => {
+                let job = match selection.item? {
+                    Item::Work(Work::Job(job)) => job,
+                    Item::Objective(id) => cx.content().job_of(id),
+                    Item::Work(Work::Post(_)) | Item::Board(_) => return None,
+                };
+                let name = Some(cx.content().name(job)).filter(|_| cx.content().objectives(job).len() > 0)?;
+                _ = if key == KeyAction::Right {
+                    self.unfolded.insert(name)
+                } else {
+                    self.unfolded.remove(name)
+                };
+                selection.choose(Some(Item::Work(Work::Job(job))));
+            }
             KeyAction::NextList => {
                 self.list = Some(self.list.map_or(0, |position| position + 1))
                     .filter(|&next| next < lists(cx.content()).count())
@@ -199,7 +237,7 @@ impl Screen for JobsScreen {
 
     fn reveal(
         &mut self,
-        _: &ScreenContext,
+        cx: &ScreenContext,
         to: &Destination,
         selection: &mut Selection<Item>,
     ) -> Result<bool> {
@@ -208,16 +246,55 @@ impl Screen for JobsScreen {
             Work::of(path.into())
                 .map(Item::Work)
                 .or(path.id().map(Item::Board))
+                .or(path
+                    .id()
+                    .inspect(|&id| _ = self.unfolded.insert(cx.content().name(cx.content().job_of(id))))
+                    .map(Item::Objective))
                 .inspect(|_| self.list = None),
         ))
     }
 }
 
-fn job_row(cx: &ScreenContext, id: Id<Job>) -> Option<Row> {
+fn objective_row(cx: &ScreenContext, id: Id<Objective>) -> Option<Row> {
+    let (view, content, [have, met]) =
+        (cx.view(), cx.content(), [Stored::ObjectiveHave, Stored::ObjectiveMet].map(|field| id.at(field)));
+    let state = match content[id].goal {
+        _ if view.flag(met) => Tone::Good.on("✓ met"),
+        Goal::Play if view.state_of(Work::Job(content.job_of(id))) == WorkState::Active => {
+            status(view.assess(RuleId::Meet(id)), "open", "met")
+        }
+        _ => Tone::Faint.on("· not met"),
+    };
+    let progress = if let Goal::Deeds { need, .. } = content[id].goal {
+        format!("{}/{need}", view.get(have))
+    } else {
+        String::new()
+    };
+    cx.row(
+        [Tone::Plain.on(format!("    {}", content.title(id))), state, Tone::Plain.on(progress)],
+        &[have.into(), met.into()],
+    )
+}
+
+fn job_row(cx: &ScreenContext, id: Id<Job>, is_unfolded: bool) -> Option<Row> {
     let (content, job) = (cx.content(), &cx.content()[id]);
     let party = (job.scope == Scope::Party).then_some("party");
     let from = party.into_iter().chain(job.vendor.as_deref()).collect::<Vec<_>>().join(" · ");
-    let mut row = work_row(cx, Work::Job(id), Tone::Plain.on(content.title(id)), [String::new(), from])?;
+    let fold = match (content.objectives(id).len(), is_unfolded) {
+        (0, _) => "",
+        (_, true) => "▾ ",
+        (_, false) => "▹ ",
+    };
+    // The days until its deadline, or until it is offered again.
+    let day = [Stored::JobDue, Stored::JobReturns]
+        .into_iter()
+        .map(|field| cx.view().get(id.at(field)))
+        .find(|&day| day != 0);
+    let days = day
+        .map(|day| format!("{}d", day.saturating_sub(cx.view().get(Stored::Day.into()))))
+        .unwrap_or_default();
+    let mut row =
+        work_row(cx, Work::Job(id), Tone::Plain.on(format!("{fold}{}", content.title(id))), [days, from])?;
     row.changed |= cx.just_changed(id.at(Derived::OnOffer));
     Some(row)
 }
@@ -255,8 +332,7 @@ fn post_row(cx: &ScreenContext, slot: Id<Slot>) -> Option<Row> {
 
 fn work_row(cx: &ScreenContext, work: Work, name: Piece, [age, remark]: [String; 2]) -> Option<Row> {
     let view = cx.view();
-    let (state, have, need, [money, rep]) =
-        (view.state_of(work), view.get(work.have()), view.need(work), view.reward(work));
+    let (state, have, need) = (view.state_of(work), view.get(work.have()), view.need(work));
     let status = match (state, work) {
         _ if view.read(work.state()).and(view.read(work.have())).is_err() => {
             return cx.row([name, Tone::Bad.on("✗ error")], &[]);
@@ -267,6 +343,7 @@ fn work_row(cx: &ScreenContext, work: Work, name: Piece, [age, remark]: [String;
             refused => status(refused, "", ""),
         },
         (WorkState::Ready, _) => Tone::Good.on("● ready"),
+        (WorkState::Failed, _) => Tone::Bad.on("✗ failed"),
         (WorkState::Done, _) => Tone::Faint.on("✓ done"),
         _ => Tone::Plain.on("◐ active"),
     };
@@ -276,7 +353,11 @@ fn work_row(cx: &ScreenContext, work: Work, name: Piece, [age, remark]: [String;
     } else {
         String::new()
     };
-    let pays = if rep == 0 { format!("${money}") } else { format!("${money} {rep:+}★") };
+    let pays = match view.reward(work) {
+        Ok([money, 0]) => format!("${money}"),
+        Ok([money, rep]) => format!("${money} {rep:+}★"),
+        Err(_) => "✗ error".into(),
+    };
     let cells = [
         name,
         status,
