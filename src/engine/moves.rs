@@ -39,7 +39,7 @@ impl Move {
     }
 
     /// Whether no guard refuses it. One that fails with an error does not refuse: the move shows the error.
-    #[inline]
+    #[inline(always)]
     pub fn is_open(self, view: View) -> bool {
         let Some((rule, me)) = self.rule().map(|id| view.content.rule(id)) else { return true };
         !matches!(view.refusal(&rule.guards, me), Ok(Some(_)))

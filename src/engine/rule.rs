@@ -56,7 +56,7 @@ impl<O: Observer> View<'_, O> {
     }
 
     /// The refusal of the first guard that fails. After one that blocks, an explanation shows the rest too.
-    #[inline]
+    #[inline(always)]
     pub fn refusal(&self, guards: &[Guard], me: Me) -> StepResult<Option<Unmet>> {
         for (position, guard) in guards.iter().enumerate() {
             let passes = self.passes(&guard.test, me);

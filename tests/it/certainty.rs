@@ -29,18 +29,20 @@ fn evidence_that_has_not_settled_yet_makes_no_false_proof() {
 
 #[test]
 fn a_computed_level_raises_an_npcs_skills_in_proofs_too() {
-    let workspace = Workspace::harbour();
-    workspace.patch(r#""vars": ["#, r#""vars": [{ "id": "n", "start": 1 },"#);
-    workspace.patch(
-        r#""actions": ["#,
-        r#""actions": [
-            { "id": "more", "requires": { "enough": "var[n] < 40" }, "apply": ["add var[n] 1"] },
-            { "id": "train", "apply": ["set-level eel (var[n])"] },
-            { "id": "duel", "requires": { "weak": "eel.skill[combat].raw >= 100" }, "apply": [] },"#,
-    );
-    workspace.played("repeat 39 do more\ndo train\ndo duel\nexpect last.status == 'resolved'");
-    let report = workspace.milepost("explore --json --goal 'eel.skill[combat].raw >= 100'").json();
-    assert_eq!((&report["findings"], &report["goal"]), (&json!([]), &json!("reached")));
+    // Behind a combination lock again, so that only the search can get there.
+    let key = |key| json!({ "id": format!("key{key}"), "requires": { "open": "var[n] < 30" }, "apply": [format!("set var[n] 1 + var[n] * (1 - min(1, abs(var[n] % 4 - {key})))")] });
+    let train = json!({ "id": "train", "apply": ["set-level eel (var[n])"] });
+    let duel = json!({ "id": "duel", "requires": { "weak": "eel.skill[combat].raw >= 30" } });
+    let world = json!({
+        "vars": [{ "id": "n", "start": 1 }],
+        "profiles": [{ "id": "eel", "npc": true }],
+        "skills": { "learnable": ["combat"], "improve_chance": { "floor": 5, "ceiling": 20 }, "default_gain": 1, "cap_factor": 3, "npc_multiplier": 1 },
+        "actions": (0..4).map(key).chain([train, duel]).collect::<Vec<_>>(),
+    });
+    let workspace = Workspace::with(&world.to_string());
+    let keys: String = (1..30).map(|n| format!("do key{}\n", n % 4)).collect();
+    workspace.played(&format!("{keys}do train\ndo duel\nexpect last.status == 'resolved'"));
+    assert_eq!(workspace.milepost("explore --json").json()["findings"], json!([]));
 }
 
 #[test]
