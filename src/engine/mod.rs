@@ -114,7 +114,7 @@ impl Engine {
 
     /// What they make true counts as true from the start, so it sets off no `when`.
     pub fn run_start_triggers(&mut self) -> Result<()> {
-        if self.content.triggers_on(Moment::Start).next().is_none() {
+        if self.content.triggers_on(Moment::Start, None).next().is_none() {
             return Ok(());
         }
         let ending = self.transact(Silent, |step| {

@@ -18,8 +18,7 @@ impl<O: Observer> Step<'_, O> {
     #[inline]
     pub(super) fn run_triggers(&mut self, moment: Moment, only: Me) -> StepResult<()> {
         self.spend(self.content.triggers.len())?;
-        let due = self.content.triggers_on(moment).filter(|&(_, me)| only.is_none() || me == only);
-        due.into_iter().try_for_each(|(trigger, me)| self.run_trigger(trigger, me))
+        self.content.triggers_on(moment, only).try_for_each(|(trigger, me)| self.run_trigger(trigger, me))
     }
 
     /// Records that the trigger's condition has turned, and runs it if that was to true.
@@ -42,8 +41,7 @@ impl<O: Observer> Step<'_, O> {
 
 impl Declarer<'_> {
     pub(super) fn run_triggers(&mut self, moment: Moment, only: Option<Id<Profile>>) {
-        for (trigger, me) in self.content.triggers_on(moment).filter(|&(_, me)| only.is_none() || me == only)
-        {
+        for (trigger, me) in self.content.triggers_on(moment, only) {
             self.part().calls(RuleId::Trigger(trigger, me));
         }
     }

@@ -21,7 +21,7 @@ impl Builder<'_> {
             |builder, id: Id<Job>, job| builder.job(id, job, std::mem::take(&mut links[id.index()]), content),
         );
         content.jobs = jobs;
-        content.deadlines = self.catalog.ids().filter(|&job: &Id<Job>| content[job].has_deadline).collect();
+
         for (id, objective) in self.catalog.ids().zip(&content.objectives) {
             if let Goal::Deeds { deed, .. } = objective.goal {
                 content.deeds[deed.kind.index()].objectives.push(id);
@@ -86,9 +86,7 @@ impl Builder<'_> {
             |builder, id: Id<Job>, job| {
                 let [after, excludes] = [&job.after, &job.excludes].map(|names| {
                     let others = builder.distinct_ids(names);
-                    if let Some(list) = names.get().filter(|_| others.contains(&id)) {
-                        builder.problems.add(list.place, "a job cannot name itself here");
-                    }
+                    builder.refuse(names, others.contains(&id), "a job cannot name itself here");
                     others
                 });
                 if let Some(need) =
@@ -138,8 +136,7 @@ impl Builder<'_> {
             self.given_id(&job.group),
             self.deed_ref(&job.kind, &job.param),
         );
-        let written = || self.catalog.objectives(id).zip(job.objectives.list());
-        let (written, rewritten) = (written(), written());
+        let written = self.catalog.objectives(id).zip(job.objectives.list());
         let objectives: Vec<_> = written
             .map(|(id, objective)| {
                 let goal = self.goal(objective);
@@ -186,7 +183,7 @@ impl Builder<'_> {
                 apply,
             )),
             automatic: plan.automatic(),
-            has_deadline: plan.deadline.is_some(),
+
             repeats: plan.cooldown.is_some(),
             vendor: job.vendor.cloned(),
             how: job.how.cloned(),
@@ -199,9 +196,10 @@ impl Builder<'_> {
             group,
             links,
         };
-        let moves: Vec<_> = rewritten
-            .enumerate()
-            .map(|(position, (_, objective))| {
+        let has_deadline = plan.deadline.is_some();
+        let moves: Vec<_> = (0..plan.objectives.len())
+            .zip(job.objectives.list())
+            .map(|(position, objective)| {
                 (
                     plan.is_open(position),
                     self.terms(id, [&objective.costs, &Given::Absent], Context::Game)
@@ -216,6 +214,7 @@ impl Builder<'_> {
             .map(|(it, (is_open, meet))| ObjectiveDefinition { goal: it.goal, is_open, meet })
             .collect();
         content.objectives.extend(objectives);
+        content.deadlines.extend(has_deadline.then_some(id));
         definition
     }
 

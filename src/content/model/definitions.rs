@@ -159,7 +159,7 @@ pub struct JobDefinition {
     pub need: i64,
     pub money: Quantity,
     pub rep: Quantity,
-    pub has_deadline: bool,
+
     /// It has a cooldown.
     pub repeats: bool,
 
@@ -331,12 +331,13 @@ impl OfferDefinition {
 }
 
 impl Content {
-    /// What runs at this moment, in content order.
-    pub fn triggers_on(&self, moment: Moment) -> impl Iterator<Item = (Id<Trigger>, Me)> {
+    /// What runs at this moment, in content order. With a profile, only its own.
+    pub fn triggers_on(&self, moment: Moment, only: Me) -> impl Iterator<Item = (Id<Trigger>, Me)> {
         let due = self
             .ids::<Trigger>()
             .filter(move |&id| matches!(self[id].cause, TriggerCause::On(on) if on == moment));
         due.flat_map(|id| self[id].subjects.each().map(move |me| (id, me)))
+            .filter(move |&(_, me)| only.is_none() || me == only)
     }
 
     pub fn automatic_rules(&self, job: Id<Job>) -> impl Iterator<Item = RuleId> + use<> {
