@@ -66,8 +66,8 @@ mod test_worlds;
 #[doc(hidden)]
 pub use cli::{Sandbox, main};
 pub use content::{
-    ActionId, BoardId, ChallengeId, DeedId, GroupId, InvariantId, JobId, MilestoneId, OfferId, ProfileId,
-    PublicId as Id,
+    ActionId, BoardId, ChallengeId, DeedId, GroupId, InvariantId, JobId, MilestoneId, OfferId, PerkGroupId,
+    PerkId, ProfileId, PublicId as Id,
 };
 pub use diagnostic::Error;
 pub use engine::{Change, Event, JobList, Mark, Outcome, Progress, Published, Use, WorkFacts};

@@ -43,6 +43,8 @@ limits! {
     BOONS: usize = 10_000;
     /// Hooks inside hooks
     HOOK_DEPTH: usize = 64;
+    /// Ranks of one perk
+    RANKS: i64 = 10_000;
     /// Objectives of one job
     OBJECTIVES: usize = 256;
     /// `if`s and `pick`s inside each other in one hook

@@ -88,11 +88,8 @@ enum Command {
     #[command(after_help = "Example:\n  milepost explore --goal \"job[beacon].state == 'done'\"")]
     Explore(explore::Options),
     /// Start a small world, with a test
-    #[command(after_help = "Example:\n  milepost init my-game")]
-    Init {
-        /// Where content/ and tests/ are written; nothing is overwritten
-        folder: PathBuf,
-    },
+    #[command(after_help = "Examples:\n  milepost init my-game\n  milepost init my-game --starter farm")]
+    Init(init::Options),
     /// Print the JSON Schema of a content file
     #[command(after_help = "Example:\n  milepost schema > milepost.schema.json")]
     Schema,
@@ -155,7 +152,7 @@ fn dispatch(Cli { world, screen, command }: Cli, out: &mut Out) -> Result<Exit> 
         Command::Test(options) => test::run(&world, options, out),
         Command::Simulate(options) => simulate::run(&world, options, out),
         Command::Explore(options) => explore::run(&world, options, out),
-        Command::Init { folder } => init::run(&folder, out),
+        Command::Init(options) => init::run(options, out),
         Command::Schema => out.json(&crate::content::schema()).map(|()| Exit::Fine),
         Command::Reference => out.line(reference::page().trim_end()).map(|()| Exit::Fine),
         Command::Completions { shell } => {

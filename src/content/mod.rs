@@ -26,11 +26,13 @@ pub use model::id::*;
 pub use model::import::{Mapping, Piece};
 pub use model::op::{BoonTarget, CompiledCommand, DeedRef, Op, Publish, Who};
 pub use model::path::{AnyPath, Me, Path, PathRef};
+pub use model::perks::{PerkCostDefinition, PerkDefinition, PerkGroupDefinition, PerkShare};
 pub use model::public_id::*;
 pub use model::rule::{
     Effect, Exchange, Guard, Moment, Points, Quantity, Rule, RuleId, Test, Transfer, Unmet, Wording,
     WriteKind,
 };
+pub use model::usage::Mentions;
 pub use model::variable::Variable;
 pub use model::watchers::{Watcher, Watchers};
 pub use model::work::Work;
@@ -60,6 +62,11 @@ pub struct Content {
     pub milestones: Vec<MilestoneDefinition>,
     pub offers: Vec<OfferDefinition>,
     pub challenges: Vec<ChallengeDefinition>,
+    pub perks: Vec<PerkDefinition>,
+    pub perk_groups: Vec<PerkGroupDefinition>,
+    pub perk_costs: Vec<PerkCostDefinition>,
+    /// For each of `profile_values`.
+    perk_shares: Vec<Vec<PerkShare>>,
     pub skills: SkillRules,
     pub levels: LevelRules,
     pub deeds: Vec<DeedDefinition>,
@@ -77,6 +84,7 @@ pub struct Content {
     pub invariants: Vec<InvariantDefinition>,
     pub import: Vec<Mapping>,
     writers: model::hooks::Writers,
+    mentions: Mentions,
 }
 
 impl Content {

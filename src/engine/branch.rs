@@ -3,10 +3,21 @@
 use super::dice::Rng;
 use super::outcome::StepResult;
 use super::step::Step;
-use super::{Declarer, Fault, Mark, Note, Observer, Read, ValueSource};
-use crate::content::{Expr, Hook, Id, Quantity};
+use super::{Declarer, Fault, Mark, Note, Observer, Read, ValueSource, View};
+use crate::content::{Expr, Hook, Id, Me, Quantity};
 use crate::language::Reason;
 use crate::text::rounded;
+
+impl<O: Observer> View<'_, O> {
+    pub(super) fn weight(&self, written: &Quantity, me: Me) -> StepResult<u64> {
+        let weight = self.quantity(written, me)?;
+        let unfit =
+            || Fault::new(Reason::BadValue, format!("a weight is from 0 to {}, not {weight}", u32::MAX));
+        u32::try_from(weight)
+            .map(u64::from)
+            .map_err(|_| unfit().at(written.expression().and_then(|it| it.place)))
+    }
+}
 
 impl<O: Observer> Step<'_, O> {
     pub(super) fn run_if(&mut self, condition: &Expr, [then, otherwise]: [Id<Hook>; 2]) -> StepResult<()> {
@@ -21,13 +32,10 @@ impl<O: Observer> Step<'_, O> {
     /// With no weight above 0, nothing runs.
     pub(super) fn run_pick(&mut self, outcomes: &[(Quantity, Id<Hook>)]) -> StepResult<()> {
         self.spend(outcomes.len())?;
-        let weight = |(weight, _): &(Quantity, _)| {
-            let weight = self.view().quantity(weight, self.me)?;
-            let unfit =
-                || Fault::new(Reason::BadValue, format!("a weight is from 0 to {}, not {weight}", u32::MAX));
-            u32::try_from(weight).map(u64::from).map_err(|_| unfit())
-        };
-        let weights = outcomes.iter().map(weight).collect::<StepResult<Vec<_>>>()?;
+        let weights = outcomes
+            .iter()
+            .map(|(weight, _)| self.view().weight(weight, self.me))
+            .collect::<StepResult<Vec<_>>>()?;
         let total: u64 = weights.iter().sum();
         for (&weight, &(_, hook)) in
             weights.iter().zip(outcomes).filter(|_| self.observer.explains() && total > 0)

@@ -49,6 +49,7 @@ impl<O: Observer> Step<'_, O> {
             }
             Op::Dispel(who, name) => self.dispel(self.who(*who)?, name),
 
+            Op::Respec(who, group) => self.respec(self.who(*who)?, *group),
             Op::Complete(job) => self.complete(*job),
             Op::SetHave(job, n) => self.move_job(*job, self.whole(n, i64::MIN, "N")?, |_, n| n),
             Op::AddHave(job, n) => self.move_job(*job, self.whole(n, i64::MIN, "N")?, |have, n| have + n),
@@ -163,6 +164,7 @@ impl<'c> Declarer<'c> {
                 part.whole(amount, i64::MIN);
                 part.whole(seconds, 0);
             }
+            Op::Respec(profile, _) => self.respec(who(profile)?),
             Op::Dispel(profile, _) => _ = self.change_boons(who(profile)?),
 
             Op::Complete(job) => {

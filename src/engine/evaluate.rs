@@ -34,7 +34,7 @@ impl<O: Observer> View<'_, O> {
     }
 
     #[inline]
-    pub(super) fn evaluate_with(&self, expr: &Expr, bindings: Bindings) -> StepResult<Value> {
+    pub fn evaluate_with(&self, expr: &Expr, bindings: Bindings) -> StepResult<Value> {
         self.quiet().node(&expr.root, bindings).map_err(|mut fault| {
             if fault.place.is_none() && !expr.text.is_empty() {
                 fault.message = format!("{} in {}", fault.message, quote(&expr.text));

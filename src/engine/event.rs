@@ -2,11 +2,14 @@
 
 use std::fmt;
 
-use serde::Serialize;
-
-use crate::content::{BoardId, ChallengeId, DeedId, InvariantId, JobId, MilestoneId, OfferId, ProfileId};
+use crate::content::{
+    BoardId, ChallengeId, DeedId, InvariantId, JobId, MilestoneId, OfferId, PerkId, ProfileId,
+};
 use crate::language::{Reason, Scope, Status, Symbol, Value};
 use crate::text::rounded;
+
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
 
 /// Skills have no ids: any dotted path names one.
 type SkillPath = &'static str;
@@ -42,6 +45,9 @@ pub enum Event {
     /// A level was gained.
     #[serde(rename = "skills.advanced")]
     Advanced { actor: ProfileId, level: i64 },
+    /// A perk's rank rose by `learn`, or fell to 0 in a `respec`.
+    #[serde(rename = "perks.ranked")]
+    Ranked { actor: ProfileId, perk: PerkId, rank: i64 },
     /// A boon ran out.
     #[serde(rename = "skills.boon-expired")]
     BoonExpired { actor: ProfileId, name: String },
@@ -129,14 +135,11 @@ pub enum Use {
 }
 
 /// A written job, or a board and a slot, as it stood at an event.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 #[allow(missing_docs, reason = "the fields are named as in the reference page on events")]
 pub struct WorkFacts {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub job: Option<JobId>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub board: Option<BoardId>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub slot: Option<usize>,
     pub kind: Option<DeedId>,
     pub param: Option<Symbol>,
@@ -144,7 +147,32 @@ pub struct WorkFacts {
     pub need: i64,
     pub money: i64,
     pub rep: i64,
+    /// Why `money` and `rep` cannot be worked out yet, if they cannot. They then mean nothing, and are null in JSON.
+    /// It is never set when work is paid.
+    pub reward_error: Option<String>,
     pub scope: Scope,
+}
+
+impl Serialize for WorkFacts {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        self.job.iter().try_for_each(|job| map.serialize_entry("job", job))?;
+        self.board.iter().try_for_each(|board| map.serialize_entry("board", board))?;
+        self.slot.iter().try_for_each(|slot| map.serialize_entry("slot", slot))?;
+        map.serialize_entry("kind", &self.kind)?;
+        map.serialize_entry("param", &self.param)?;
+        let known = |amount| self.reward_error.is_none().then_some(amount);
+        for (name, number) in [
+            ("have", Some(self.have)),
+            ("need", Some(self.need)),
+            ("money", known(self.money)),
+            ("rep", known(self.rep)),
+        ] {
+            map.serialize_entry(name, &number)?;
+        }
+        map.serialize_entry("scope", &self.scope)?;
+        map.end()
+    }
 }
 
 impl fmt::Display for WorkFacts {
@@ -184,6 +212,8 @@ impl Event {
             Self::Raised { actor, skill, level } => format!("{actor}'s {skill} rose to {level}"),
             Self::Earned { actor, amount } => format!("{actor} earned {amount} XP"),
             Self::Advanced { actor, level } => format!("{actor} reached level {level}"),
+            Self::Ranked { actor, perk, rank: 0 } => format!("{actor} gave up {perk}"),
+            Self::Ranked { actor, perk, rank } => format!("{actor} learnt {perk} at rank {rank}"),
             Self::BoonExpired { actor, name } => format!("{actor}'s boon {name} ran out"),
             Self::Offered(work) => format!("{work} is on offer"),
             Self::Progressed(work) if work.need > 0 => format!("{work} is at {} of {}", work.have, work.need),

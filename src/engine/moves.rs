@@ -1,7 +1,7 @@
 //! The moves that a player can make, for `play`, the simulator and the search.
 
-use super::{Rng, UnsavedRng, View};
-use crate::content::{CompiledCommand, Content, Op, Profile, RuleId, Work};
+use super::{Rng, StepResult, UnsavedRng, View};
+use crate::content::{CompiledCommand, Content, Me, Op, Perk, Profile, Quantity, RuleId, Work};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Move {
@@ -45,15 +45,20 @@ impl Move {
         !matches!(view.refusal(&rule.guards, me), Ok(Some(_)))
     }
 
-    fn weight(self, content: &Content) -> u64 {
-        if let Self::Rule(RuleId::Do(action, _)) = self { content[action].weight } else { 1 }
+    /// The weight in a draw, and who `me` is in it.
+    fn weight(self, content: &Content) -> (&Quantity, Me) {
+        if let Self::Rule(RuleId::Do(action, me)) = self {
+            (&content[action].weight, me)
+        } else {
+            (&Quantity::Fixed(1), None)
+        }
     }
 }
 
 /// Every move in a world, open or not.
 pub struct Moves {
     pub all: Vec<Move>,
-    /// The sum of the weights up to and including each move.
+    /// The sum of the weights up to and including each move; empty if an expression gives any of them.
     running_weights: Vec<u64>,
 }
 
@@ -69,13 +74,17 @@ impl Moves {
                 .chain(players.flat_map(|player| {
                     content.ids().map(move |challenge| RuleId::Attempt(player, challenge))
                 }))
+                .chain(content.ids::<Perk>().flat_map(|perk| {
+                    content[perk].subjects.profiles().iter().map(move |&it| RuleId::Learn(it, perk))
+                }))
                 .map(Move::Rule)
                 .collect();
         let running = |sum: &mut u64, it: &Move| {
-            *sum += it.weight(content);
-            Some(*sum)
+            let &Quantity::Fixed(weight) = it.weight(content).0 else { return Some(None) };
+            *sum += weight as u64;
+            Some(Some(*sum))
         };
-        Self { running_weights: all.iter().scan(0, running).collect(), all }
+        Self { running_weights: all.iter().scan(0, running).collect::<Option<_>>().unwrap_or_default(), all }
     }
 
     /// The dice of a `play` that starts after `steps` steps. They are no part of the state.
@@ -84,17 +93,22 @@ impl Moves {
     }
 
     /// One open move, drawn by weight.
-    pub fn choose(&self, view: View, dice: &mut UnsavedRng) -> Option<Move> {
+    pub fn choose(&self, view: View, dice: &mut UnsavedRng) -> StepResult<Option<Move>> {
         // Drawing from all until one is open has the same odds as drawing from the open, and looks at fewer.
-        let total = *self.running_weights.last().filter(|&&total| total > 0)?;
-        for _ in 0..self.all.len() {
+        let total = self.running_weights.last().copied().unwrap_or(0);
+        for _ in (0..self.all.len()).take_while(|_| total > 0) {
             let ticket = dice.below(total);
             let drawn = self.all[self.running_weights.partition_point(|&passed| passed <= ticket)];
             if drawn.is_open(view) {
-                return Some(drawn);
+                return Ok(Some(drawn));
             }
         }
         let open: Vec<_> = self.all.iter().copied().filter(|it| it.is_open(view)).collect();
-        dice.weighted(open.iter().map(|it| it.weight(view.content))).map(|drawn| open[drawn])
+        let weights = open
+            .iter()
+            .map(|it| it.weight(view.content))
+            .map(|(weight, me)| view.weight(weight, me))
+            .collect::<StepResult<Vec<_>>>()?;
+        Ok(dice.weighted(weights.iter().copied()).map(|drawn| open[drawn]))
     }
 }

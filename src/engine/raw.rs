@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::evaluate::calculate;
 use super::outcome::{CommandResult, StepResult};
 use super::step::Step;
-use super::{Declarer, Event, Fault, Observer, Outcome, State, UnknownData, ValueSource};
+use super::{Declarer, Event, Fault, Footprint, Observer, Outcome, State, UnknownData, ValueSource};
 use crate::content::{AnyPath, Board, Cells, Expr, Path, Profile, Skill, Slot, Work, WriteKind};
-use crate::language::expression::Arithmetic;
+use crate::language::expression::{Arithmetic, Term};
 use crate::language::{Holder, Reason, Scope, Stored, Type, Value, WorkState};
 use crate::text::quote;
 
@@ -89,6 +89,11 @@ impl<O: Observer> Step<'_, O> {
             (Some((profile, skill)), _) if cell != 0 && self.get(path) == 0 => {
                 self.add_skill(profile, &self.content.lineage(self.content.name(skill)), 1.0);
             }
+            _ if let Some((profile, perk)) = path.id().zip(path.id())
+                && cell != self.get(path) =>
+            {
+                self.drop_records(profile, perk)
+            }
             (_, Some(slot)) if path.field == Stored::PostState && cell == WorkState::Empty as i64 => {
                 self.clear(slot)
             }
@@ -144,20 +149,33 @@ impl<O: Observer> Step<'_, O> {
 
 impl<'c> Declarer<'c> {
     pub(super) fn set(&mut self, path: Path, kind: WriteKind, value: &'c Expr) {
-        let (content, source) = (self.content, ValueSource::Expr(value));
+        self.store(path, kind, ValueSource::Expr(value)).needs_fitting(value);
+    }
+
+    /// A write by no rule, with whatever else it takes for the value to exist.
+    pub(super) fn store(
+        &mut self,
+        path: Path,
+        kind: WriteKind,
+        source: ValueSource<'c>,
+    ) -> &mut Footprint<'c> {
+        let content = self.content;
         let part = self.part().write(path, kind, source);
         let stays_in_bounds = match path.field.ty() {
             Type::Declared => {
                 kind == WriteKind::Add || content.variable(path).is_none_or(|it| !it.is_bounded())
             }
-            Type::Int(least, i64::MAX) => {
+            Type::Int(least, i64::MAX) if path.field != Stored::PerkRank => {
                 source.range().low >= if kind == WriteKind::Add { 0.0 } else { least as f64 }
             }
             _ => false,
         };
-        let may_be_unfit =
-            content.type_of(path) == Type::Name || kind == WriteKind::Add && path.holder() == Holder::Post;
-        part.needs_fitting(value).may_fail |= path.field.is_bounded() && !stays_in_bounds || may_be_unfit;
+        // Compiling has checked a word that is written out.
+        let is_checked = content.variable(path).is_some()
+            && matches!(source, ValueSource::Expr(expr) if matches!(expr.root.term, Term::Literal(Value::Text(_))));
+        let may_be_unfit = content.type_of(path) == Type::Name && !is_checked
+            || kind == WriteKind::Add && path.holder() == Holder::Post;
+        part.may_fail |= path.field.is_bounded() && !stays_in_bounds || may_be_unfit;
         if path.field == Stored::JobTimes {
             part.reads([path.with(Stored::JobState)]);
         }
@@ -172,8 +190,14 @@ impl<'c> Declarer<'c> {
         }
         if let Some(slot) = path.id::<Slot>() {
             part.reads(Self::post_fields(slot)).reads([Stored::Day.into()]);
-            Self::post_fields(slot).fold(part, |part, field| part.sets(field, ValueSource::ANY));
+            Self::post_fields(slot).for_each(|field| _ = part.sets(field, ValueSource::ANY));
         }
+        if let Some((profile, perk)) = path.id().zip(path.id()) {
+            content
+                .payment_records(profile, perk)
+                .for_each(|record| _ = part.reads([path]).sets(record, ValueSource::exactly(0)));
+        }
+        part
     }
 
     pub(super) fn observe(&mut self, path: AnyPath, value: &'c Expr) {

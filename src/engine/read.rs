@@ -3,7 +3,7 @@
 use super::entry_dice::EntryDice;
 use super::outcome::StepResult;
 use super::{Fault, Observer, Outcome, Silent, State};
-use crate::content::{AnyPath, Cells, Content, Path};
+use crate::content::{AnyPath, Cells, Content, Path, Perk};
 use crate::language::{Field, Reason, Stored, Type, Value, WorkState};
 
 /// What only a session knows of a moment.
@@ -119,11 +119,18 @@ impl<'a, O: Observer> View<'a, O> {
         }
     }
 
-    /// The bounds of a whole number; `unspent` is bounded by `earned`.
+    /// The bounds of a whole number; `unspent` is bounded by `earned`, and a rank by its perk's `ranks`.
     #[inline]
     fn bounds(&self, path: Path) -> Option<(i64, i64)> {
         let Type::Int(low, high) = path.field.ty() else { return None };
-        Some((low, if path.field == Stored::Unspent { self.get(path.with(Stored::Earned)) } else { high }))
+        Some((
+            low,
+            match path.field {
+                Stored::Unspent => self.get(path.with(Stored::Earned)),
+                Stored::PerkRank => self.content[path.id::<Perk>()?].ranks,
+                _ => high,
+            },
+        ))
     }
 
     #[inline]

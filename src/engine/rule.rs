@@ -6,8 +6,8 @@ use super::outcome::{CommandResult, StepResult};
 use super::step::Step;
 use super::{Declarer, Event, Fault, Mark, Note, Observer, Outcome, Range, RuleKey, ValueSource, View};
 use crate::content::{
-    Amount, Effect, Exchange, Guard, Id, Me, Milestone, Path, PathRef, Points, Profile, Quantity, Rule,
-    RuleId, Test, Transfer, Unmet, Wording, Work, WriteKind,
+    Amount, Cells, Effect, Exchange, Guard, Id, Me, Milestone, Path, PathRef, Points, Profile, Quantity,
+    Rule, RuleId, Test, Transfer, Unmet, Wording, Work, WriteKind,
 };
 use crate::language::{Reason, Status, Stored, Value};
 use crate::text::quote;
@@ -182,6 +182,14 @@ impl<O: Observer> Step<'_, O> {
                     Some(profile) => step.earn(profile, step.whole(&Amount::Fixed(amount), 0, "XP")?),
                     None => step.add_to(path, amount),
                 });
+                if let Some((receipt, amount)) =
+                    transfer.receipt.and_then(|it| it.of(me)).zip(amount.as_float())
+                {
+                    step.put(
+                        receipt,
+                        Cells::from_float(Cells::to_float(step.get(receipt)).unwrap_or(0.0) - amount),
+                    );
+                }
                 added.map(drop).map_err(|fault| fault.at(transfer.amount.place))
             })
         })
@@ -209,6 +217,7 @@ impl<O: Observer> Step<'_, O> {
                 self.observer.reward(|| Event::Failed(self.view().facts(Work::Job(job))));
                 Ok(())
             }
+            Effect::ReportRank(perk) => me.map(|profile| self.report_rank(profile, perk)).ok_or_else(nobody),
             Effect::Clear(path) => {
                 self.put(path, 0);
                 Ok(())
@@ -237,8 +246,16 @@ impl<'c> Declarer<'c> {
             };
             part.write(path, write.kind, source);
         }
-        for Transfer { target, amount, is_earned } in rule.exchange.iter().flat_map(|it| &it.transfers) {
+        if let Some(Quantity::Argument { amount, least, .. }) = rule.points.price() {
+            self.part().whole(amount, *least);
+        }
+        for Transfer { target, amount, is_earned, receipt } in
+            rule.exchange.iter().flat_map(|it| &it.transfers)
+        {
             let Some(path) = target.of(self.me) else { continue };
+            if let Some(receipt) = receipt.and_then(|it| it.of(self.me)) {
+                self.part().evaluates(amount).sets(receipt, ValueSource::ANY);
+            }
             match path.id().filter(|_| *is_earned) {
                 Some(profile) => {
                     self.part().evaluates(amount).may_fail();
@@ -262,7 +279,13 @@ impl<'c> Declarer<'c> {
                 (Effect::PassDeadlines, _) => {
                     self.content.deadlines.iter().for_each(|&job| self.update_job(job))
                 }
-                (Effect::ReportPayment(_) | Effect::ReportProgress(_) | Effect::ReportFailure(_), _)
+                (
+                    Effect::ReportPayment(_)
+                    | Effect::ReportProgress(_)
+                    | Effect::ReportFailure(_)
+                    | Effect::ReportRank(_),
+                    _,
+                )
                 | (Effect::RollAttempt(_), None) => {}
             }
         }

@@ -86,6 +86,7 @@ impl<O: Observer> View<'_, O> {
             {
                 _ = self.assess(RuleId::Buy(offer))
             }
+            (_, Some(profile)) if let Some(perk) = path.id() => _ = self.assess(RuleId::Learn(profile, perk)),
             (_, Some(profile)) if let Some(milestone) = path.id() => {
                 _ = self.assess(RuleId::Award(profile, milestone))
             }

@@ -1,10 +1,13 @@
 //! Puts a guard into words, with the values that decide it.
 
+use indexmap::IndexSet;
+
 use super::{Note, Observer, View};
 use crate::content::rules::HIGHEST_SCORE;
-use crate::content::{AnyPath, Goods, Guard, Id, Job, Me, Offer, OfferDefinition, Test, Unmet, Wording};
+use crate::content::{
+    AnyPath, Goods, Guard, Id, Job, Me, Offer, OfferDefinition, Perk, Quantity, Test, Unmet, Wording,
+};
 use crate::language::{Derived, Stored, Value};
-use indexmap::IndexSet;
 
 impl<O: Observer> View<'_, O> {
     #[inline(never)]
@@ -19,6 +22,14 @@ impl<O: Observer> View<'_, O> {
             path.of(me).map(|path| (path, cell))
         } else {
             None
+        };
+        let left_side = || {
+            let side = guard
+                .test
+                .expression()
+                .and_then(|test| Some(self.quiet().node(test.root.children().first()?, me.into())));
+            side.map(|side| side.map_or_else(|fault| format!("({})", fault.message), Value::short))
+                .unwrap_or_default()
         };
         match guard.wording {
             Wording::Silent => {}
@@ -35,32 +46,37 @@ impl<O: Observer> View<'_, O> {
             Wording::Least(name) => cell.into_iter().for_each(|(path, least)| {
                 check(format!("{name} {least}: {} is {}", content.display_path(path), self.get(path)))
             }),
-            Wording::Cost(target) => {
-                let cost = guard
-                    .test
-                    .expression()
-                    .and_then(|test| Some(self.quiet().node(test.root.children().first()?, me.into())));
-                if let Some((path, cost)) = target.of(me).zip(cost) {
-                    let cost = cost.map_or_else(|fault| format!("({})", fault.message), Value::short);
-                    check(format!(
-                        "it costs {cost}: {} is {}",
-                        content.display_path(path),
-                        self.describe(path)
-                    ));
-                }
-            }
-            Wording::OtherJobs(words) => {
-                let job = |path: AnyPath| {
-                    path.id::<Job>().map(|job| {
-                        format!("{}, which is {}", content.name(job), self.describe(job.at(Stored::JobState)))
-                    })
+            Wording::Cost(target) => target.of(me).into_iter().for_each(|path| {
+                check(format!(
+                    "it costs {}: {} is {}",
+                    left_side(),
+                    content.display_path(path),
+                    self.describe(path)
+                ))
+            }),
+            Wording::Links(words) => {
+                let other = |path: AnyPath| match (path.id::<Job>(), path.id::<Perk>()) {
+                    (Some(job), _) => Some(format!(
+                        "{}, which is {}",
+                        content.name(job),
+                        self.describe(job.at(Stored::JobState))
+                    )),
+                    (_, perk) => {
+                        Some(format!("{}, which is at rank {}", content.name(perk?), self.describe(path)))
+                    }
                 };
                 check(format!(
                     "{words} {}",
-                    Vec::from_iter(guard.test.paths(me).into_iter().filter_map(job).collect::<IndexSet<_>>())
-                        .join("; ")
+                    Vec::from_iter(
+                        guard.test.paths(me).into_iter().filter_map(other).collect::<IndexSet<_>>()
+                    )
+                    .join("; ")
                 ));
             }
+            Wording::NextRank(perk) => cell.into_iter().for_each(|(rank, top)| {
+                self.observer
+                    .note(|| Note::plain(format!("rank {} of {top}", self.get(rank))).at(content.place(perk)))
+            }),
             Wording::Unclaimed => check(if passes { "not claimed yet" } else { "claimed already" }.into()),
             Wording::Finished(work) => check(format!(
                 "it is {}, with {} of {}",
@@ -86,13 +102,14 @@ impl<O: Observer> View<'_, O> {
                     check(format!("{} follows: {score} + {rise} ≤ {HIGHEST_SCORE}", content.name(follower)));
                 }
             }
-            Wording::Affordable(offer) => {
-                let (price, unspent) = (
-                    self.describe(offer.at(Derived::Price)),
-                    self.get(content[offer].profile.at(Stored::Unspent)),
-                );
-                check(format!("price {price} {} {unspent} unspent", if passes { "≤" } else { ">" }));
-            }
+            Wording::Affordable => me.into_iter().for_each(|profile| {
+                check(format!(
+                    "price {} {} {} unspent",
+                    left_side(),
+                    if passes { "≤" } else { ">" },
+                    self.get(profile.at(Stored::Unspent))
+                ))
+            }),
             Wording::NotCompleted => self.observer.note(|| Note::plain("completed already")),
             Wording::Untried(challenge) => {
                 let revision = self.get(challenge.at(Stored::ChallengeRevision));
@@ -116,7 +133,12 @@ impl<O: Observer> View<'_, O> {
                 let rate = crate::language::Value::from(content[attribute].price);
                 format!("price = (target {target} − {} {held}) × {rate} = {price}", content.name(attribute))
             }
-            Goods::Trait { .. } | Goods::BuyOff { .. } => format!("price = its cost, {price}"),
+            Goods::Trait(_) | Goods::BuyOff(_) => {
+                match offer.buy.points.price().and_then(Quantity::expression) {
+                    Some(formula) => format!("price = {} = {price}", formula.text),
+                    None => format!("price = its cost, {price}"),
+                }
+            }
         }
     }
 }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::query::Query;
 use crate::content::{
     ActionId, Argument, BoardId, ChallengeId, CompiledCommand, Content, DeedId, JobId, MilestoneId, OfferId,
-    Op, ProfileId, PublicId, Publish, RuleId, check_nesting,
+    Op, PerkGroupId, PerkId, ProfileId, PublicId, Publish, RuleId, check_nesting,
 };
 use crate::diagnostic::{Result, SpanError};
 use crate::language::{BoonClass, Call, GameVerb, Line, Scope, Value, Verb, Word};
@@ -39,6 +39,10 @@ pub enum Command<'a> {
     RemoveSkill(ProfileId, &'a str),
     /// `wipe-skills P`
     WipeSkills(ProfileId),
+    /// `learn P PERK`
+    Learn(ProfileId, PerkId),
+    /// `respec P [GROUP]`
+    Respec(ProfileId, Option<PerkGroupId>),
     /// `xp P AMOUNT`
     Xp(ProfileId, i64),
     /// `advance P`
@@ -141,6 +145,10 @@ impl<'a> Command<'a> {
             Self::AddSkill(who, skill, value) => practise(Verb::AddSkill, who, skill, Some(value)),
             Self::RemoveSkill(who, skill) => call(Verb::RemoveSkill, &[id(who), word(skill)]),
             Self::WipeSkills(who) => call(Verb::WipeSkills, &[id(who)]),
+            Self::Learn(who, perk) => call(Verb::Learn, &[id(who), id(perk)]),
+            Self::Respec(who, group) => {
+                Parts::Call(Verb::Respec, [id(who)].into_iter().chain(group.map(id)).collect())
+            }
             Self::Xp(who, amount) => call(Verb::Xp, &[id(who), int(amount)]),
             Self::Advance(who) => call(Verb::Advance, &[id(who)]),
             Self::Kill(who, victim) => call(Verb::Kill, &[id(who), id(victim)]),

@@ -9,7 +9,7 @@ mod rules;
 pub use answers::{Explanation, ExplanationLine, Preview, Report};
 pub use command::Command;
 pub use query::Query;
-pub use rules::{JobInfo, MilestoneInfo, ProfileInfo, Rules};
+pub use rules::{JobInfo, MilestoneInfo, PerkInfo, ProfileInfo, Rules};
 
 use std::fmt;
 use std::io::Write;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::query::Query;
 use crate::content::{
-    Content, DeedId, Entry, GroupId, HasPublicId, Id, Job, JobId, Milestone, MilestoneId, OfferId, Profile,
-    ProfileId, PublicId, Quantity, Sealed,
+    Content, DeedId, Entry, GroupId, HasPublicId, Id, Job, JobId, Milestone, MilestoneId, OfferId, Perk,
+    PerkGroupId, PerkId, Profile, ProfileId, PublicId, Quantity, Sealed,
 };
 use crate::diagnostic::{Result, Source};
 use crate::language::{Scope, Symbol, Word};
@@ -102,6 +102,20 @@ impl Rules {
         })
     }
 
+    /// A perk's ranks and its place in its tree.
+    pub fn perk(&self, perk: PerkId) -> Result<PerkInfo> {
+        let perk = &self.0[self.find::<Perk>(perk)?];
+        let ids = |perks: &[Id<Perk>]| perks.iter().map(|&perk| self.0.public_id(perk)).collect();
+        Ok(PerkInfo {
+            ranks: perk.ranks,
+            group: perk.group.map(|group| self.0.public_id(group)),
+            profiles: perk.subjects.profiles().iter().map(|&it| self.0.public_id(it)).collect(),
+            after: ids(&perk.links.after),
+            after_need: perk.links.after_need,
+            excludes: ids(&perk.links.excludes),
+        })
+    }
+
     /// What a milestone gives.
     pub fn milestone(&self, milestone: MilestoneId) -> Result<MilestoneInfo> {
         Ok(MilestoneInfo { points: self.0[self.find::<Milestone>(milestone)?].points })
@@ -171,4 +185,18 @@ pub struct ProfileInfo {
 pub struct MilestoneInfo {
     /// The points that it gives.
     pub points: i64,
+}
+
+/// A perk as content gives it. The paths under `P.perk[ID]` have a profile's rank and price.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are named as in content")]
+pub struct PerkInfo {
+    pub ranks: i64,
+    pub group: Option<PerkGroupId>,
+    /// Who can learn it.
+    pub profiles: Vec<ProfileId>,
+    pub after: Vec<PerkId>,
+    pub after_need: usize,
+    pub excludes: Vec<PerkId>,
 }

@@ -2,106 +2,7 @@
 
 use strum::VariantNames;
 
-use super::{Kind, Status};
-
-/// The thing that a field belongs to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumCount, strum::VariantArray)]
-pub enum Holder {
-    World,
-    Var,
-    Value,
-    Scope,
-    Profile,
-    ProfileVar,
-    ProfileValue,
-    Trait,
-    Claim,
-    Attribute,
-    Training,
-    Skill,
-    Attempt,
-    Dice,
-    Offer,
-    Challenge,
-    Job,
-    Objective,
-    Group,
-    Board,
-    Post,
-    Trigger,
-    ProfileTrigger,
-    Stream,
-    Invariant,
-    Last,
-}
-
-impl Holder {
-    /// What picks one holder out: its owner and, within a profile, an item.
-    pub const fn keys(self) -> (Option<Kind>, Option<Kind>) {
-        const PROFILE: Option<Kind> = Some(Kind::Profile);
-        match self {
-            Self::World | Self::Last => (None, None),
-            Self::Var => (Some(Kind::Var), None),
-            Self::Value => (Some(Kind::Value), None),
-            Self::ProfileVar => (PROFILE, Some(Kind::ProfileVar)),
-            Self::ProfileValue => (PROFILE, Some(Kind::ProfileValue)),
-            Self::Scope => (Some(Kind::Scope), None),
-            Self::Profile => (PROFILE, None),
-            Self::Trait => (PROFILE, Some(Kind::Trait)),
-            Self::Claim => (PROFILE, Some(Kind::Milestone)),
-            Self::Attribute => (PROFILE, Some(Kind::Attribute)),
-            Self::Training => (PROFILE, Some(Kind::Training)),
-            Self::Skill => (PROFILE, Some(Kind::Skill)),
-            Self::Attempt => (PROFILE, Some(Kind::Challenge)),
-            Self::Dice => (PROFILE, Some(Kind::Dice)),
-            Self::Offer => (Some(Kind::Offer), None),
-            Self::Challenge => (Some(Kind::Challenge), None),
-            Self::Job => (Some(Kind::Job), None),
-            Self::Objective => (Some(Kind::Objective), None),
-            Self::Group => (Some(Kind::Group), None),
-            Self::Board => (Some(Kind::Board), None),
-            Self::Post => (Some(Kind::Slot), None),
-            Self::Trigger => (Some(Kind::Trigger), None),
-            Self::ProfileTrigger => (PROFILE, Some(Kind::Trigger)),
-            Self::Stream => (None, Some(Kind::Stream)),
-            Self::Invariant => (Some(Kind::Invariant), None),
-        }
-    }
-
-    /// The word before the brackets in `job[ID].have` or `P.attr[ID].raw`.
-    pub const fn word(self) -> Option<&'static str> {
-        Some(match self {
-            Self::Attribute => "attr",
-            Self::Training => "training",
-            Self::Skill => "skill",
-            Self::Attempt => "attempt",
-            Self::Offer => "offer",
-            Self::Challenge => "challenge",
-            Self::Job => "job",
-            Self::Group => "group",
-            Self::Board => "board",
-            Self::Invariant => "invariant",
-            _ => return None,
-        })
-    }
-
-    /// Formats the path of the field `name`, given its keys. For a post they are its board and slot, and
-    /// for an objective its job and its own id.
-    pub fn display(self, name: &str, owner: &str, item: &str) -> String {
-        match (self, self.word()) {
-            (Self::World, _) => name.into(),
-            (Self::Last, _) => format!("last.{name}"),
-            (Self::Var | Self::Value | Self::Trigger, _) => format!("{name}[{owner}]"),
-            (Self::Stream, _) => format!("{name}[{item}]"),
-            (Self::Post, _) => format!("board[{owner}].post[{item}].{name}"),
-            (Self::Objective, _) => format!("job[{owner}].objective[{item}].{name}"),
-            (Self::Scope | Self::Profile, _) => format!("{owner}.{name}"),
-            (_, None) => format!("{owner}.{name}[{item}]"),
-            (_, Some(word)) if self.keys().1.is_some() => format!("{owner}.{word}[{item}].{name}"),
-            (_, Some(word)) => format!("{word}[{owner}].{name}"),
-        }
-    }
-}
+use super::{Holder, Kind, Status};
 
 /// Who may see and write a stored field.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -271,7 +172,7 @@ Scope {
         stored Xp Set: "xp" NATURAL, "XP towards the next level";
         derived Tnl: "tnl" ANY, "XP that the next level costs; null at the top level";
         derived Cap: "cap" Float, "how far use can raise a skill";
-        stored SpentOtherwise Internal: "spent_otherwise" ANY, "points spent before the start or taken by hooks";
+        stored SpentOtherwise Internal: "spent_otherwise" ANY, "points spent before the start, on perks or by hooks";
         stored Boons Cache: "boons" ANY, "a fingerprint of the profile's boons";
     }
     ProfileVar { stored ProfileVar Set: "var" Declared, "a variable that each profile has"; }
@@ -297,6 +198,21 @@ Scope {
         derived SkillProgress: "progress" ANY, "the fraction of `raw`, as 0 to 99";
         derived SkillChance: "chance" Float, "percent chance that a use improves something";
         derived SkillKnown: "known" Bool, "whether the profile has the skill";
+    }
+    Perk {
+        stored PerkRank Set: "rank" NATURAL, "how many ranks the profile has";
+        derived PerkNextRank: "next_rank" ANY, "the rank that `learn` would buy";
+        derived PerkStatus: "status" OFFER_STATUS, "how `learn` would end";
+        derived PerkReason: "reason" Name, "why `learn` would be blocked, or null";
+        derived PerkPrice: "price" ANY, "the points that the next rank takes; 0 at the top rank";
+        stored PaidRanks Internal: "paid_ranks" NATURAL, "how many of its ranks were bought by `learn`";
+        stored PaidPoints Internal: "paid" NATURAL, "the points that those took";
+    }
+    PerkGroup {
+        derived Spent: "spent" ANY, "the points paid for the group's perks";
+    }
+    PerkCost {
+        stored PaidCost Internal: "paid" Float, "how much of this cost was paid for the ranks that were bought";
     }
     Attempt {
         stored AttemptScore Record: "score" ANY, "the score rolled against, with modifiers; null before the first attempt";
@@ -391,6 +307,8 @@ impl Stored {
                 | Self::JobReturned
                 | Self::ObjectiveAhead
                 | Self::ObjectiveBaseline
+                | Self::PaidRanks
+                | Self::PaidPoints
         )
     }
 
@@ -426,6 +344,7 @@ impl Field {
         let holder = self.holder();
         let (owner, item) = match holder.keys() {
             (Some(Kind::Profile), Some(Kind::Skill)) => ("P", "PATH"),
+            (Some(Kind::Profile), Some(Kind::PerkGroup)) => ("P", "GROUP"),
             (Some(Kind::Profile), _) => ("P", "ID"),
             (Some(Kind::Scope), _) => ("SCOPE", ""),
             (Some(Kind::Objective), _) => ("ID", "ID"),

@@ -2,6 +2,7 @@
 
 pub mod expression;
 mod field;
+mod holder;
 mod line;
 mod name;
 mod reason;
@@ -10,7 +11,8 @@ mod value;
 mod verb;
 mod words;
 
-pub use field::{Derived, Field, Holder, Stored, Type};
+pub use field::{Derived, Field, Stored, Type};
+pub use holder::Holder;
 pub use line::{Call, Line, Word};
 pub use name::{Kind, RESERVED, check_id, check_skill, normal_form};
 pub use reason::Reason;

@@ -27,6 +27,12 @@ pub enum Kind {
     Offer,
     Challenge,
     Skill,
+    Perk,
+    #[strum(to_string = "perk group")]
+    PerkGroup,
+    /// One entry of a perk's `costs`.
+    #[strum(to_string = "perk cost")]
+    PerkCost,
     Deed,
     Job,
     /// Its id is its own only within its job.

@@ -49,6 +49,8 @@ reasons! {
     NotFor "actions.not-for" "it is not for this profile",
     TopLevel "skills.top-level" "there is no higher level",
     InsufficientXp "skills.insufficient-xp" "too little XP for the next level",
+    PerkAfter "perks.after" "other perks must be learnt first",
+    PerkExcluded "perks.excluded" "a perk that excludes it was learnt",
     OutOfOrder "jobs.out-of-order" "an earlier objective comes first",
     After "jobs.after" "other jobs must be handed in first",
     Excluded "jobs.excluded" "a job that excludes it was taken",

@@ -128,6 +128,8 @@ verbs! {
             AddSkill "add-skill" [P, SKILL] [Number("VALUE")] "create a skill that the profile lacks";
             RemoveSkill "remove-skill" [P, SKILL] [] "remove a skill and its children";
             WipeSkills "wipe-skills" [P] [] "empty the skill tree";
+            Learn "learn" [P, Id(Kind::Perk, "PERK")] [] "buy the next rank of a perk";
+            Respec "respec" [P] [Id(Kind::PerkGroup, "GROUP")] "take away a profile's perks, or one group's, and give back what was paid";
             Xp "xp" [P, Number("AMOUNT")] [] "earn XP";
             Advance "advance" [P] [] "spend XP on one level";
             Kill "kill" [P, Id(Kind::Profile, "VICTIM")] [] "earn the XP for a kill";

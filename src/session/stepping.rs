@@ -78,7 +78,9 @@ impl Session {
         let mut dice = Moves::dice(self.view(), self.timeline.depth(self.cursor()) as u64);
         let (mut steps, mut failed) = (Vec::new(), None);
         while steps.len() < times && failed.is_none() {
-            let Some(chosen) = moves.choose(self.view(), &mut dice) else { break };
+            let chosen =
+                moves.choose(self.view(), &mut dice).map_err(|fault| Error::from(fault.diagnostic(&content)));
+            let Some(chosen) = chosen.inspect_err(|_| self.go_back_to(before))? else { break };
             let line = self.timeline.intern(&chosen.display(&content));
             let step = self.timeline.push(self.cursor(), line, None);
             let ending =

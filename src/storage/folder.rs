@@ -16,11 +16,8 @@ macro_rules! built_in {
 }
 
 const DEMO: &[(&str, &str)] = built_in!("../../content/":
-    "actions.jsonc", "boards.jsonc", "jobs.jsonc", "offers.jsonc", "people.jsonc", "rules.jsonc", "story.jsonc"
+    "actions.jsonc", "boards.jsonc", "jobs.jsonc", "offers.jsonc", "people.jsonc", "rules.jsonc", "story.jsonc", "workshop.jsonc"
 );
-
-/// The files that `init` writes.
-pub const STARTER: &[(&str, &str)] = built_in!("starter/": "content/world.jsonc", "tests/first.play");
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Origin {

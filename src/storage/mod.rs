@@ -18,6 +18,6 @@ pub mod watch;
 
 pub use atomic::create_folders_for;
 pub use author::Author;
-pub use folder::{Origin, STARTER};
+pub use folder::Origin;
 pub use import::{ImportFault, Imported};
 pub use overwrite::{Output, Overwrite, OverwriteGuard, checksum};

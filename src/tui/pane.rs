@@ -17,11 +17,12 @@ use crate::tui::keys::map::KeyAction;
 
 /// A [`Pane`], whatever its screen's rows stand for.
 pub trait AnyPane: Send {
-    fn columns(&self) -> &'static [Column];
+    /// As wide as the rows drawn so far need.
+    fn columns(&self) -> Vec<Column>;
     fn arrangement(&self) -> Arrangement;
     fn shows_a_profile(&self) -> bool;
     fn error_count(&self) -> usize;
-    fn has_tab(&self) -> bool;
+    fn has_tab(&self, content: &Content) -> bool;
     fn filter_mut(&mut self) -> &mut String;
     fn stop_work(&mut self);
 
@@ -39,7 +40,7 @@ pub trait AnyPane: Send {
     fn explain(&self, cx: &mut ScreenContext) -> Vec<Note>;
     fn side(&self, cx: &mut ScreenContext, width: usize, height: usize) -> Side;
     /// The frame of the list, and its visible rows.
-    fn draw(&self, cx: &mut ScreenContext, name: &str, width: usize, height: usize) -> (Panel, Vec<Row>);
+    fn draw(&mut self, cx: &mut ScreenContext, name: &str, width: usize, height: usize) -> (Panel, Vec<Row>);
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -57,6 +58,8 @@ pub struct Pane<S: Screen> {
     index: usize,
     offset: usize,
     listing: Listing<S::Item>,
+    /// For each column. It never shrinks, so that scrolling does not shift the columns to and fro.
+    widest: Vec<usize>,
     /// The filter, the session's versions and the profile that `listing` was made for.
     listed_for: Option<(String, Versions, Option<Id<Profile>>)>,
 }
@@ -69,6 +72,7 @@ impl<S: Screen> Pane<S> {
             selection,
             index: 0,
             offset: 0,
+            widest: vec![0; S::COLUMNS.len()],
             listing: Listing::default(),
             listed_for: None,
         })
@@ -99,8 +103,8 @@ impl<S: Screen> Pane<S> {
 }
 
 impl<S: Screen> AnyPane for Pane<S> {
-    fn columns(&self) -> &'static [Column] {
-        S::COLUMNS
+    fn columns(&self) -> Vec<Column> {
+        S::COLUMNS.iter().zip(&self.widest).map(|(column, &widest)| column.fitted(widest)).collect()
     }
 
     fn arrangement(&self) -> Arrangement {
@@ -115,8 +119,8 @@ impl<S: Screen> AnyPane for Pane<S> {
         self.screen.error_count()
     }
 
-    fn has_tab(&self) -> bool {
-        self.screen.has_tab()
+    fn has_tab(&self, content: &Content) -> bool {
+        self.screen.has_tab(content)
     }
 
     fn filter_mut(&mut self) -> &mut String {
@@ -188,7 +192,7 @@ impl<S: Screen> AnyPane for Pane<S> {
         self.screen.side(cx, self.selection.item, width, height)
     }
 
-    fn draw(&self, cx: &mut ScreenContext, name: &str, width: usize, height: usize) -> (Panel, Vec<Row>) {
+    fn draw(&mut self, cx: &mut ScreenContext, name: &str, width: usize, height: usize) -> (Panel, Vec<Row>) {
         let (count, filter) = (self.listing.len(), &self.selection.filter);
         let empty = match (count, filter.is_empty()) {
             (0, true) if S::SHOWS_A_PROFILE && cx.profile.is_none() => {
@@ -217,6 +221,14 @@ impl<S: Screen> AnyPane for Pane<S> {
             };
             Row { selected: index == self.index, ..row.unwrap_or_default() }
         };
-        (panel, (self.offset..).zip(self.listing.from(self.offset).take(height)).map(row).collect())
+        let rows: Vec<_> =
+            (self.offset..).zip(self.listing.from(self.offset).take(height)).map(row).collect();
+        for row in &rows {
+            self.widest
+                .iter_mut()
+                .zip(&row.cells)
+                .for_each(|(widest, cell)| *widest = cell.width().max(*widest));
+        }
+        (panel, rows)
     }
 }

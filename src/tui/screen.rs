@@ -12,7 +12,7 @@ use crate::content::{AnyPath, Content, Expr, Id, Path, Profile, RuleId};
 use crate::diagnostic::{Result, SpanError};
 use crate::engine::{Move, Note, View};
 use crate::game::{Command, Query};
-use crate::language::{Field, Value, Word};
+use crate::language::{Field, Stored, Value, Word};
 use crate::session::Session;
 use crate::tui::draw::columns::Column;
 use crate::tui::draw::layout::Arrangement;
@@ -116,7 +116,8 @@ pub trait Screen: Send + 'static {
         0
     }
 
-    fn has_tab(&self) -> bool {
+    /// A screen with no tab is still reached by its digit.
+    fn has_tab(&self, _content: &Content) -> bool {
         true
     }
 }
@@ -249,6 +250,14 @@ impl ScreenContext<'_> {
             .filter(|cell| changed && cell.tone == Tone::Plain)
             .for_each(|cell| cell.tone = Tone::Changed);
         Some(Row { cells, selected: false, changed })
+    }
+
+    /// Whether a built-in value is worth a row: the content uses it, or play has changed it. Time passes in any world.
+    pub fn shows(&self, path: Path) -> bool {
+        let content = self.content();
+        path.field != Stored::Time && self.view().get(path) != content.start.get(path)
+            || self.view().read(path).is_err()
+            || content.uses(path)
     }
 
     pub fn just_changed(&self, path: impl Into<AnyPath>) -> bool {

@@ -52,7 +52,7 @@ fn each_world_gives_exactly_its_findings_with_scripts_that_cannot_be_shortened()
 
 #[test]
 fn the_demo_explores_clean() {
-    assert_has(&Workspace::demo().milepost("explore --seconds 60").exits(0), &["43 of 43"]);
+    assert_has(&Workspace::demo().milepost("explore --seconds 60").exits(0), &["49 of 49"]);
 }
 
 #[test]

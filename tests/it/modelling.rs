@@ -247,3 +247,115 @@ fn objectives_are_saved_shown_and_checked() {
         &["only 1 objective"],
     );
 }
+
+fn perks() -> Workspace {
+    Workspace::with(include_str!("../rules/perks/content/world.jsonc"))
+}
+
+#[test]
+fn why_lists_each_perks_share_and_each_lock() {
+    let script = "repeat 2 learn ann root\nlearn ann sage\nwhy ann.value[power]\nwhy ann.perk[seer].rank\nwhy ann.spent[war]";
+    assert_has(
+        &perks().pipe("run - --quiet", script).exits(0),
+        &[
+            "ann.value[power] is 114",
+            "+ 4 from perk[root] at rank 2: rank * rank",
+            "+ 100 from perk[sage] at rank 1",
+            "✗ after right, which is at rank 0 (perks.after)",
+            "+ 3 for perk[root] at rank 2",
+        ],
+    );
+}
+
+#[test]
+fn a_save_keeps_what_was_paid_through_new_prices_and_renames() {
+    let workspace = perks();
+    workspace.played("learn ann root\nrepeat 2 learn ann right\nsave-state a.json");
+    assert_eq!(
+        workspace.json("a.json")["state"]["profiles"]["ann"]["perks"]["right"],
+        json!({ "rank": 2, "paid_ranks": 2, "paid": 2 })
+    );
+    assert_eq!(workspace.json("a.json")["state"]["profiles"]["bo"]["perks"], json!({}));
+    workspace.patch("0.25 * rank", "9");
+    workspace.patch(r#""id": "dust","#, r#""id": "ash", "was": ["dust"],"#);
+    workspace.patch(r#""id": "right","#, r#""id": "east", "was": ["right"],"#);
+    workspace.milepost("check a.json").exits(0);
+    workspace.played("load a.json\nrespec ann\nexpect var[ash] == 1 and ann.unspent == 20");
+}
+
+#[test]
+fn the_audit_holds_perks_and_jobs_to_their_links() {
+    let workspace = perks();
+    workspace.patch(r#""actions": ["#, r#""jobs": [{ "id": "a" }, { "id": "b", "title": "Bee", "after": ["a"] }, { "id": "c", "excludes": ["b"] }], "actions": ["#);
+    let script = "set ann.perk[left].rank 1\nset ann.perk[right].rank 1\nset job[b].state 'done'\nset job[c].state 'active'\nsave-state a.json";
+    workspace.played(script);
+    assert_has(
+        &workspace.milepost("check a.json --json").exits(1),
+        &[
+            "is 1, but it comes after perk[root] (0)",
+            "is 1, but it excludes perk[left] (1)",
+            "is done, but it comes after job[a] (offered)",
+            r#"is active, but it excludes job[b] \"Bee\" (done)"#,
+        ],
+    );
+}
+
+#[test]
+fn mistakes_in_perks_are_named() {
+    assert_refused(
+        r#"{ "perks": [{ "id": "a", "after": ["b"], "adds": { "none": 1 } }] }"#,
+        &["unknown perk `b`", "unknown value `none`"],
+    );
+    assert_refused(
+        r#"{ "perks": [{ "id": "a", "points": "rnk" }] }"#,
+        &["`rnk` is not a value", "the content has 1 error"],
+    );
+    assert_refused(
+        r#"{ "values": [{ "id": "v", "is": true }], "perks": [{ "id": "a", "adds": { "v": 1 } }] }"#,
+        &["is no number"],
+    );
+    assert_refused(
+        r#"{ "values": [{ "id": "v", "is": 1 }], "perks": [{ "id": "a", "adds": { "v": "me.value[v]" } }] }"#,
+        &["circular"],
+    );
+    assert_refused(r#"{ "perks": [{ "id": "a", "points": "me.perk[a].price" }] }"#, &["circular"]);
+}
+
+#[test]
+fn play_follows_a_computed_weight() {
+    let workspace = Workspace::with(
+        r#"{ "vars": [{ "id": "n", "start": 0 }],
+             "actions": [{ "id": "up", "weight": "3 - var[n]", "gives": { "var[n]": 1 } }] }"#,
+    );
+    workspace.played("play 10\nexpect var[n] == 3");
+    assert_has(&workspace.pipe("run -", "set var[n] 4\nplay 1").exits(2), &["a weight is from 0", "not -1"]);
+}
+
+#[test]
+fn a_reward_that_cannot_be_worked_out_is_null_in_events() {
+    let workspace = Workspace::with(r#"{ "jobs": [{ "id": "a", "money": "1 / (day - 1)" }] }"#);
+    let event = &workspace.played("take a").ask("ready a")["events"][0];
+    assert_eq!((&event["event"], &event["money"]), (&json!("jobs.completed"), &json!(null)));
+}
+
+#[test]
+fn a_world_shows_only_the_systems_that_it_uses() {
+    let workspace = Workspace::empty();
+    workspace.milepost("init . --starter rpg").exits(0);
+    let screens =
+        ["1", "4", "5"].map(|key| workspace.milepost(&format!("render --keys {key}")).exits(0)).concat();
+    assert_has(&screens, &["unspent", "+30 Gold +125 XP", "−50 Gold"]);
+    for unused in ["Offers", "downtime", "Vitals", "stage", "self.money", "party", "$0"] {
+        assert!(!screens.contains(unused), "{unused}: {screens}");
+    }
+}
+
+#[test]
+fn each_starter_passes_its_own_test() {
+    for starter in ["basic", "farm", "rpg"] {
+        let workspace = Workspace::empty();
+        workspace.milepost(&format!("init . --starter {starter}")).exits(0);
+        workspace.milepost("check").exits(0);
+        workspace.milepost("test").exits(0);
+    }
+}

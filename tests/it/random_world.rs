@@ -21,6 +21,7 @@ const CHALLENGES: &[&str] = &["c0", "c1"];
 const JOBS: &[&str] = &["j0", "j1", "j2"];
 /// Those of the job `j2`.
 const OBJECTIVES: &[&str] = &["counted", "true", "played"];
+const PERKS: &[&str] = &["p0", "p1", "p2"];
 const BOARDS: &[&str] = &["b0", "b1"];
 const ACTIONS: &[&str] = &["a0", "a1", "a2", "a3"];
 const DEEDS: &[&str] = &["fish", "wood", "wood:oak"];
@@ -108,6 +109,8 @@ impl RandomWorld {
                     "job" if pattern.contains("objective") => &["j2"],
                     "objective" => OBJECTIVES,
                     "job" => JOBS,
+                    "perk" => PERKS,
+                    "spent" => &["tree"],
                     "group" => &["g0"],
                     "board" => BOARDS,
                     "post" => &["0"],
@@ -233,6 +236,7 @@ impl RandomWorld {
             "complete JOB",
             "meet JOB OBJECTIVE",
             "buy OFFER",
+            "learn P PERK",
             "attempt P CHALLENGE",
             "morning",
             "count KIND[:PARAM] N",
@@ -257,6 +261,8 @@ impl RandomWorld {
                 "P" | "VICTIM" => self.profile().into(),
                 "MILESTONE" => self.pick(MILESTONES).into(),
                 "OFFER" => self.pick(OFFERS).into(),
+                "PERK" => self.pick(PERKS).into(),
+                "GROUP" => "tree".into(),
                 "CHALLENGE" => self.pick(CHALLENGES).into(),
                 "SKILL" => self.pick(SKILLS).into(),
                 "JOB" if verb == "meet" => "j2".into(),
@@ -328,7 +334,7 @@ impl RandomWorld {
     fn action(&mut self) -> Value {
         merged(
             self.terms(),
-            json!({ "requires": self.requires(), "apply": ([self.hook(2), vec![json!(self.command())]].concat()) }),
+            json!({ "weight": self.one_in(8).then_some("var[bounded]"), "requires": self.requires(), "apply": ([self.hook(2), vec![json!(self.command())]].concat()) }),
         )
     }
 
@@ -365,7 +371,9 @@ impl RandomWorld {
             1 => {
                 json!({ "kind": "attribute", "attribute": self.pick(ATTRIBUTES), "target": 11 + self.below(2) })
             }
-            2 => json!({ "kind": "trait", "trait": "bold", "cost": 1 + self.below(3) }),
+            2 => {
+                json!({ "kind": "trait", "trait": "bold", "cost": self.pick(&["2", "me.level", "2 - var[n0]"]) })
+            }
             _ => json!({ "kind": "remove-trait", "trait": "shy", "cost": 1 + self.below(3) }),
         };
         merged(
@@ -400,6 +408,18 @@ impl RandomWorld {
         )
     }
 
+    fn perk(&mut self, id: &str) -> Value {
+        let others: Vec<_> = PERKS.iter().filter(|it| **it != id).collect();
+        let after = if id == "p0" { 0 } else { self.below(3) };
+        json!({
+            "ranks": 1 + self.below(3), "for": self.one_in(4).then_some(["ann", "imp"]), "group": (id != "p2").then_some("tree"),
+            "points": self.pick(&[&json!(0), &json!(1), &json!("rank"), &json!("var[bounded]")]), "costs": self.amounts(&["1", "rank", "var[n1]"]),
+            "after": others[..after], "after_need": (after == 2).then_some(1), "excludes": others[2 - usize::from(self.one_in(4))..],
+            "adds": if self.one_in(2) { json!({ "mine": self.pick(&["rank", "-0.5", "var[n0]"]) }) } else { json!({}) },
+            "requires": self.requires(), "apply": self.hook(1),
+        })
+    }
+
     fn board(&mut self) -> Value {
         let template = |this: &mut Self| {
             merged(
@@ -428,6 +448,7 @@ impl RandomWorld {
                 "points": 1 + this.below(4), "receipts": PROFILES[..1 + this.below(3)], "requires": this.requires(), "apply": this.hook(2),
             })),
             "offers": self.each(OFFERS, |this, _| this.offer()),
+            "perks": self.each(PERKS, Self::perk),
             "challenges": [
                 { "id": "c0", "training": self.pick(TRAININGS), "apply": self.hook(2) },
                 { "id": "c1", "attribute": self.pick(ATTRIBUTES), "modifier": self.pick(&[-8, 0, 2]), "apply": self.hook(1) },

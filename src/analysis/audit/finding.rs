@@ -43,6 +43,7 @@ codes! {
     Points "points" Error "points do not add up against the prices paid" "mend `unspent` or `earned` with `set`";
     Purchase "purchase" Error "the state contradicts a purchase" "`set` the value that was bought, or the offer's `purchased`";
     Claim "claim" Error "the state contradicts a claimed milestone" "`set` the profile's `earned`, or the claim";
+    Prerequisite "prerequisite" Error "work is taken or done, or a perk is held, against its `after` or `excludes`" "the game skipped a gate, or the content's links changed after this was saved";
     JobCount "job-count" Error "a job's state contradicts its count" "`set` its `state` or its `have`";
     PostCount "post-count" Error "a post's state contradicts its count" "`set` its `state` or its `have`";
     Drift "drift" Error "the history no longer leads to the stored state" "the stored state stands; `migrate` pins it, and `unpin` on the screen replays instead";

@@ -86,7 +86,7 @@ impl LiveAudit {
         };
         let Some(written) = written else { return auditor.everything(keep) };
         let mut subjects: Vec<_> =
-            written.iter().map(|&path| auditor.subject_of(path)).chain(broken).collect();
+            written.iter().flat_map(|&path| auditor.subjects_of(path)).chain(broken).collect();
         subjects.sort_unstable();
         subjects.dedup();
         for subject in subjects {

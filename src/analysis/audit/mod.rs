@@ -2,6 +2,7 @@
 
 mod finding;
 mod history;
+mod links;
 pub mod live;
 mod points;
 mod unknown;
@@ -12,7 +13,7 @@ pub use history::drift;
 pub use unknown::{imported, unknown_parts};
 
 use super::batch::Opened;
-use crate::content::{AnyPath, Entity, Id, Invariant, Offer, Path, Work};
+use crate::content::{AnyPath, Entity, Id, Invariant, Offer, Path, Watcher, Work};
 use crate::engine::View;
 use crate::language::{Holder, Kind, Stored};
 use crate::storage::save::{Format, Unopened};
@@ -95,8 +96,20 @@ impl<'a> Auditor<'a> {
         }
     }
 
-    /// The subject whose findings a write to `path` may change. An offer is audited with its profile.
-    pub fn subject_of(&self, path: Path) -> Subject {
+    /// The subjects whose findings a write to `path` may change: its own, and the jobs whose gates read it.
+    pub fn subjects_of(&self, path: Path) -> impl Iterator<Item = Subject> {
+        let content = self.view.content;
+        let gated = content
+            .watchers
+            .of(content, path)
+            .iter()
+            .filter(move |_| path.holder() == Holder::Job)
+            .filter_map(|it| if let Watcher::Gate(job) = *it { Some(Some(job.into())) } else { None });
+        gated.chain([self.subject_of(path)])
+    }
+
+    /// An offer is audited with its profile.
+    fn subject_of(&self, path: Path) -> Subject {
         if let Some(offer) = path.id::<Offer>() {
             return Some(self.view.content[offer].profile.into());
         }
@@ -110,12 +123,23 @@ impl<'a> Auditor<'a> {
         let Some(Entity { kind, number }) = subject else { return self.bounds(Holder::World, 0) };
         match kind {
             Kind::Profile => {
-                [Holder::Profile, Holder::ProfileVar, Holder::Attribute, Holder::Training, Holder::Skill]
-                    .into_iter()
-                    .for_each(|it| self.bounds(it, number));
+                [
+                    Holder::Profile,
+                    Holder::ProfileVar,
+                    Holder::Attribute,
+                    Holder::Training,
+                    Holder::Skill,
+                    Holder::Perk,
+                ]
+                .into_iter()
+                .for_each(|it| self.bounds(it, number));
                 self.profile(Id::new(number));
+                self.perk_links(Id::new(number));
             }
-            Kind::Job => self.work(Work::Job(Id::new(number))),
+            Kind::Job => {
+                self.work(Work::Job(Id::new(number)));
+                self.job_links(Id::new(number));
+            }
             Kind::Slot => self.work(Work::Post(Id::new(number))),
             Kind::Var => self.bounds(Holder::Var, number),
             Kind::Challenge => self.bounds(Holder::Challenge, number),

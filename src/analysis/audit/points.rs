@@ -1,7 +1,7 @@
 //! Audits a profile: its points against what it was awarded and paid, its purchases and claims, and its skills.
 
 use super::{Auditor, Code};
-use crate::content::{Cells, Id, Milestone, Offer, Profile};
+use crate::content::{Cells, Id, Milestone, Offer, Profile, Quantity};
 use crate::engine::UnknownData;
 use crate::language::{Derived, Kind, Stored};
 use crate::text::{quote, rounded};
@@ -88,7 +88,9 @@ impl Auditor<'_> {
             return;
         } else if !view.flag(unlocked) && !self.hooks_write(&[unlocked]) {
             ("is true, but the offer is locked".into(), unlocked)
-        } else if !view.flag(paid) {
+        } else if !view.flag(paid)
+            && offer.buy.points.price().and_then(Quantity::expression).is_none_or(|it| it.place.is_none())
+        {
             ("is true, but no price was paid".into(), paid)
         } else {
             return;

@@ -27,7 +27,7 @@ use self::cone::{Breadth, Cone};
 use self::model::Model;
 use self::target::{Target, TargetContext};
 use self::walker::{Defect, Observations, Walker};
-use crate::content::{Action, Entity, Expr, Id, Job, Offer, Place};
+use crate::content::{Action, Entity, Expr, Id, Job, Place, RuleId};
 use crate::diagnostic::{Error, Result};
 use crate::engine::{Engine, Move, ProgressHandle};
 use crate::language::{Kind, Stored};
@@ -193,7 +193,7 @@ impl<'a, 'c> Search<'a, 'c> {
     fn targets(&mut self, start: Start) -> Vec<Target> {
         let (content, view) = (self.model.content, self.engine.view());
         let bounds = self.bounds;
-        let kinds = [Kind::Milestone, Kind::Offer, Kind::Job, Kind::Challenge, Kind::Action];
+        let kinds = [Kind::Milestone, Kind::Offer, Kind::Perk, Kind::Job, Kind::Challenge, Kind::Action];
         let entities = kinds.into_iter().flat_map(|kind| {
             (0..content.count(kind))
                 .map(move |number| Entity { kind, number })
@@ -235,7 +235,8 @@ impl<'a, 'c> Search<'a, 'c> {
         let (view, number) = (self.engine.view(), entity.number);
         match entity.kind {
             Kind::Job => view.stored(Id::<Job>::new(number).at(Stored::JobTimes)).as_int() > Some(0),
-            Kind::Offer => start == Start::MidGame && view.price(Id::<Offer>::new(number)) == Ok(None),
+            Kind::Offer => start == Start::MidGame && view.price(RuleId::Buy(Id::new(number))) == Ok(None),
+            Kind::Perk => view.content.ids().any(|profile| view.rank(profile, Id::new(number)) > 0),
             Kind::Challenge => view.flag(Id::<crate::content::Challenge>::new(number).at(Stored::Completed)),
             Kind::Milestone => {
                 let milestone = Id::<crate::content::Milestone>::new(number);

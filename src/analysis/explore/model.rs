@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::content::{
-    Challenge, Content, Entity, Id, Milestone, Op, Operand, Path, Profile, RuleId, Test, Work, WriteKind,
+    Challenge, Content, Entity, Id, Milestone, Op, Operand, Path, Perk, Profile, RuleId, Test, Work,
+    WriteKind,
 };
 use crate::engine::{Declaration, Declarations, DeclaredWrite, Footprint, Move, Moves, Range, RuleKey, View};
 use crate::language::expression::Comparison;
@@ -162,6 +163,9 @@ impl<'c> Model<'c> {
             Kind::Action => content.moves_of(Id::new(entity.number)).collect(),
             _ if let Some(id) = entity.id::<Challenge>() => {
                 content.ids::<Profile>().map(|it| RuleId::Attempt(it, id)).collect()
+            }
+            _ if let Some(id) = entity.id::<Perk>() => {
+                content[id].subjects.profiles().iter().map(|&it| RuleId::Learn(it, id)).collect()
             }
             _ if let Some(id) = entity.id::<Milestone>() => {
                 content[id].receipts.iter().map(|&it| RuleId::Award(it, id)).collect()

@@ -2,9 +2,7 @@
 
 use super::bounds::Bounds;
 use super::model::RuleNumber;
-use crate::content::{
-    AnyPath, Cells, Entity, Expr, ExprNode, Id, Job, Me, Offer, Points, Quantity, RuleId, Test, Wording, Work,
-};
+use crate::content::{AnyPath, Cells, Entity, Expr, ExprNode, Id, Job, Me, RuleId, Test, Wording, Work};
 use crate::engine::{Outcome, Range, Ranges, RuleKey};
 use crate::language::expression::Term;
 use crate::language::{Kind, Stored, Type, Value, WorkState};
@@ -20,7 +18,7 @@ impl Bounds<'_, '_> {
         Some(match (entity.id(), rules.iter().find(|&&rule| self.is_tried[rule])) {
             (Some(job), _) => self.why_unfinished(job),
             (_, Some(&rule)) => self.why_blocked(rule),
-            _ if entity.kind == Kind::Action => "there is no profile to do it".into(),
+            _ if matches!(entity.kind, Kind::Action | Kind::Perk) => "there is no profile to do it".into(),
             _ if entity.kind == Kind::Challenge => "there is no player to attempt it".into(),
             _ => why_uncalled(!rules.is_empty(), "awards it"),
         })
@@ -60,18 +58,15 @@ impl Bounds<'_, '_> {
                 "there is never anything to buy: {}",
                 self.display_range(content[offer].holding().into())
             ),
-            (Wording::Affordable(offer), _) => {
-                let unspent = content[offer].profile.at(Stored::Unspent);
-                format!(
-                    "it costs at least {}, but {}",
-                    self.lowest_price(offer),
-                    self.display_range(unspent.into())
-                )
-            }
+            (Wording::Affordable, _) if let (RuleKey::Content(id), Some(me)) = (rule.key, me) => format!(
+                "it costs at least {}, but {}",
+                self.lowest_price(id),
+                self.display_range(me.at(Stored::Unspent).into())
+            ),
             (Wording::Cost(path), _) if let Some(path) = path.of(me) => {
                 format!("its cost can never be paid: {}", self.display_range(path.into()))
             }
-            (Wording::OtherJobs(_), test) => {
+            (Wording::Links(_), test) => {
                 let states: Vec<_> =
                     test.paths(me).into_iter().take(8).map(|path| self.display_range(path)).collect();
                 format!("it is {}, since {}", Outcome::from(guard.refusal), states.join(" and "))
@@ -94,13 +89,9 @@ impl Bounds<'_, '_> {
         }
     }
 
-    pub fn lowest_price(&self, offer: Id<Offer>) -> f64 {
-        match &self.model.content[offer].buy.points {
-            Points::Price(Quantity::Formula(price)) => {
-                self.expression(price, Some(self.model.content[offer].profile)).low.max(0.0)
-            }
-            _ => 0.0,
-        }
+    pub fn lowest_price(&self, id: RuleId) -> f64 {
+        let (rule, me) = self.model.content.rule(id);
+        rule.points.price().map_or(0.0, |price| self.expression(&price.to_expr(), me).low.max(0.0))
     }
 
     /// Why an expression that cannot hold cannot.

@@ -115,7 +115,7 @@ impl<'a> TargetContext<'a, '_> {
         let without = Bounds::from(self.model, view, &banned);
         match (self.refuted_by(&without), offers) {
             (None, _) => {}
-            (Some(_), &[offer]) => found(offer, without.lowest_price(offer)),
+            (Some(_), &[offer]) => found(offer, without.lowest_price(RuleId::Buy(offer))),
             (Some(_), _) => {
                 offers.chunks(offers.len().div_ceil(2)).for_each(|half| self.find_needed(view, half, found))
             }

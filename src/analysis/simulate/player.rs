@@ -89,7 +89,13 @@ impl<'a> Player<'a> {
                     .ok_or_else(|| format!("`{}` has no usable count", script_line.text))?;
                 let mut dice = Moves::dice(self.engine.view(), self.steps);
                 for _ in 0..times {
-                    let Some(chosen) = self.moves.choose(self.engine.view(), &mut dice) else { break };
+                    let Some(chosen) = self
+                        .moves
+                        .choose(self.engine.view(), &mut dice)
+                        .map_err(|fault| self.describe(&fault))?
+                    else {
+                        break;
+                    };
                     self.make(chosen, script_line.tolerant, observer)?;
                 }
                 Ok(())

@@ -196,14 +196,20 @@ fn tell_content(
                 Kind::Milestone,
                 Kind::Offer,
                 Kind::Skill,
+                Kind::Perk,
                 Kind::Job,
                 Kind::Board,
                 Kind::Action,
+                Kind::Trigger,
             ];
-            let counts = kinds.map(|kind| count(content.count(kind) as usize, &kind.to_string()));
+            let counts: Vec<_> = kinds
+                .into_iter()
+                .filter(|&kind| content.count(kind) > 0)
+                .map(|kind| count(content.count(kind) as usize, &kind.to_string()))
+                .collect();
             out.line(format_args!(
                 "content ok: {} in {}",
-                counts.join(", "),
+                if counts.is_empty() { "nothing to play".into() } else { counts.join(", ") },
                 count(content.sources.len(), "file")
             ))?;
         }

@@ -76,7 +76,7 @@ pub fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
     }
     let (states, findings) = (count(found.states as usize, "state"), count(found.findings.len(), "finding"));
     out.line(format_args!(
-        "got to {} of {} milestones, offers, jobs, challenges and actions in {states}: {findings}",
+        "got to {} of {} milestones, offers, perks, jobs, challenges and actions in {states}: {findings}",
         found.reached, found.subjects
     ))?;
     Ok(Exit::found_if(!found.findings.is_empty()))

@@ -12,19 +12,28 @@ use crate::language::Stored;
 
 impl Builder<'_> {
     pub(super) fn actions(&mut self, content: &mut Content) {
-        let is_player =
-            |(_, profile): &(Id<Profile>, &At<records::Profile>)| profile.npc.cloned() != Some(true);
-        let players =
-            self.catalog.ids().zip(self.all(|file| &file.profiles)).filter(is_player).map(|(id, _)| id);
-        let players = Subjects(Some(players.collect()));
+        let players = self.players();
         content.actions =
             self.each(|file| &file.actions, |builder, id, action| builder.action(id, action, &players));
         content.triggers =
             self.each(|file| &file.triggers, |builder, id, trigger| builder.trigger(id, trigger, &players));
     }
 
+    pub(super) fn players(&self) -> Subjects {
+        let is_player =
+            |(_, profile): &(Id<Profile>, &At<records::Profile>)| profile.npc.cloned() != Some(true);
+        Subjects(Some(
+            self.catalog
+                .ids()
+                .zip(self.all(|file| &file.profiles))
+                .filter(is_player)
+                .map(|(id, _)| id)
+                .collect(),
+        ))
+    }
+
     /// Whom an entry is for, and so whether it may use `me`.
-    fn subjects(
+    pub(super) fn subjects(
         &mut self,
         listed: &Given<Names>,
         is_per_profile: bool,
@@ -49,7 +58,7 @@ impl Builder<'_> {
             self.terms(id, [&action.costs, &action.gives], context),
         );
         ActionDefinition {
-            weight: action.weight.int().unwrap_or(1) as u64,
+            weight: self.quantity(&action.weight, 1, context),
             rule: rules::action(&subjects, authored, terms),
             subjects,
         }

@@ -30,6 +30,7 @@ pub fn catalog(files: &[File], problems: &mut Problems) -> Catalog {
     names.section(Kind::Milestone, section(files, |file| &file.milestones));
     names.section(Kind::Offer, section(files, |file| &file.offers));
     names.section(Kind::Challenge, section(files, |file| &file.challenges));
+    names.section(Kind::Perk, section(files, |file| &file.perks));
     names.section(Kind::Deed, section(files, |file| &file.deeds));
     names.section(Kind::Job, section(files, |file| &file.jobs));
     names.section(Kind::Board, section(files, |file| &file.boards));
@@ -41,6 +42,9 @@ pub fn catalog(files: &[File], problems: &mut Problems) -> Catalog {
     for group in section(files, |file| &file.jobs).filter_map(|job| job.group.get()) {
         names.check_spelling(Kind::Group, group);
         names.implied(Kind::Group, group, Some(group.place));
+    }
+    for group in section(files, |file| &file.perks).filter_map(|perk| perk.group.get()) {
+        names.implied(Kind::PerkGroup, group, Some(group.place));
     }
     if let Some(tree) = files.iter().find_map(|file| file.skills.get()?.learnable.get()) {
         names.skills(tree, "");
@@ -57,6 +61,7 @@ pub fn catalog(files: &[File], problems: &mut Problems) -> Catalog {
     };
     catalog.action_kinds = section(files, |file| &file.actions).map(kind).collect();
     variables::declare(files, &mut catalog, problems);
+    super::perks::declare_costs(files, &mut catalog);
     catalog
 }
 
@@ -74,6 +79,10 @@ impl Declarer<'_> {
             let mut entry =
                 id.get().map_or_else(|| Entry::new("", None), |id| Entry::new(id, Some(id.place)));
             record.describe(&mut entry);
+            entry.group = record
+                .group()
+                .inspect(|name| self.check_spelling(Kind::Group, name))
+                .map(|name| Symbol::new(&normal_form(name)));
             entry.key = was.first().map_or(entry.key, |oldest| Symbol::new(&normal_form(oldest)));
             let current = id.get().map(|written| (written, entry.id));
             let number = self.catalog.push(kind, entry);

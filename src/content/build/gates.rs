@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::note;
 use crate::content::format::problems::Problems;
-use crate::content::{AnyPath, Content, Expr, Id, Job, Offer, Op, Operand, Profile};
+use crate::content::{AnyPath, Content, Expr, Id, Op, Operand, Profile};
 use crate::diagnostic::Diagnostic;
-use crate::language::{Derived, Holder, Kind, Stored};
+use crate::language::{Derived, Field, Holder, Kind, Stored};
 use crate::limits;
 use crate::text::quote;
 
@@ -16,28 +16,31 @@ const REACH: usize = 10_000;
 /// A gate or a formula may read whether a job is on offer, a named value and so on, and so their
 /// expressions in turn. Refuses chains of those that would never end, or take too long.
 pub fn check_chains(content: &Content, problems: &mut Problems) {
-    let jobs = content.ids::<Job>().map(|id| AnyPath::from(id.at(Derived::OnOffer)));
-    let offers = content.ids::<Offer>().map(|id| id.at(Derived::OfferStatus).into());
     let mut chains = Chains { content, problems, measured: FxHashMap::default(), stack: Vec::new() };
-    let of_kind = |field: Derived, kind| {
-        (0..content.count(kind)).map(move |number| AnyPath { field: field.into(), owner: number, item: 0 })
+    use Derived::*;
+    let paths_of = |field: Derived| {
+        let path = move |owner, item| AnyPath { field: field.into(), owner, item };
+        match Field::from(field).holder().keys() {
+            (_, Some(Kind::Skill)) | (Some(Kind::Profile), None) | (None, None) => vec![path(0, 0)],
+            (_, Some(kind)) => (0..content.count(kind)).map(|item| path(0, item)).collect(),
+            (Some(kind), None) => (0..content.count(kind)).map(|owner| path(owner, 0)).collect(),
+        }
     };
-    let personal = of_kind(Derived::ProfileValue, Kind::ProfileValue).map(|path| AnyPath {
-        owner: 0,
-        item: path.owner,
-        ..path
-    });
-    let curves = [Derived::Tnl, Derived::Cap, Derived::SkillChance].map(|field| AnyPath {
-        field: field.into(),
-        owner: 0,
-        item: 0,
-    });
-    for start in jobs
-        .chain(offers)
-        .chain(of_kind(Derived::Value, Kind::Value))
-        .chain(personal)
-        .chain(curves)
-        .filter(|&path| !content.expressions_behind(path).is_empty())
+    let fields = [
+        OnOffer,
+        OfferStatus,
+        Price,
+        PerkStatus,
+        PerkPrice,
+        Spent,
+        Value,
+        ProfileValue,
+        Tnl,
+        Cap,
+        SkillChance,
+    ];
+    for start in
+        fields.into_iter().flat_map(paths_of).filter(|&path| !content.expressions_behind(path).is_empty())
     {
         chains.measure(start);
     }
@@ -155,6 +158,7 @@ fn expressions(content: &Content) -> impl Iterator<Item = &Expr> {
     let rules = (content.milestones.iter().map(|it| &it.award))
         .chain(content.offers.iter().map(|it| &it.buy))
         .chain(content.jobs.iter().map(|it| &it.take))
+        .chain(content.perks.iter().map(|it| &it.learn))
         .chain(content.actions.iter().map(|it| &it.rule));
     let guards = rules
         .flat_map(|rule| &rule.guards)

@@ -111,11 +111,15 @@ impl Builder<'_> {
     ) -> rules::Terms {
         let catalog = self.catalog;
         let cost = |(target, amount): (PathRef, Expr)| {
-            (target, amount, catalog.variable(target.without_me()).and_then(|it| it.min).unwrap_or(0.into()))
+            (
+                Transfer { target, amount, is_earned: false, receipt: None },
+                catalog.variable(target.without_me()).and_then(|it| it.min).unwrap_or(0.into()),
+            )
         };
         let gift = |(target, amount): (PathRef, Expr)| Transfer {
             target,
             amount,
+            receipt: None,
             is_earned: target.without_me().field == Stored::Xp && catalog.has_levels,
         };
         rules::Terms {

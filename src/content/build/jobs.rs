@@ -2,12 +2,11 @@
 
 use super::Builder;
 use crate::content::format::records;
-use crate::content::format::scalars::Formula;
 use crate::content::format::shape::{At, Given};
 use crate::content::rules::jobs::{Gates, JobPlan, ObjectivePlan};
 use crate::content::{
-    BoardDefinition, Content, Context, Deed, DeedDefinition, DeedRef, Goal, Id, Job, JobDefinition, JobLinks,
-    ObjectiveDefinition, Quantity, Resolver, SlotDefinition, Template, rules,
+    BoardDefinition, Content, Context, Deed, DeedDefinition, DeedRef, Goal, Id, Job, JobDefinition, Links,
+    ObjectiveDefinition, Resolver, SlotDefinition, Template, rules,
 };
 use crate::language::{Scope, Stored, WorkState};
 use crate::text::count;
@@ -15,12 +14,10 @@ use crate::text::count;
 impl Builder<'_> {
     pub(super) fn jobs(&mut self, content: &mut Content) {
         content.deeds = self.each(|file| &file.deeds, Self::deed);
-        let mut links = self.links();
-        let jobs = self.each(
-            |file| &file.jobs,
-            |builder, id: Id<Job>, job| builder.job(id, job, std::mem::take(&mut links[id.index()]), content),
-        );
-        content.jobs = jobs;
+        let links =
+            self.links(self.all(|file| &file.jobs).map(|job| (&job.after, &job.after_need, &job.excludes)));
+        let jobs = self.catalog.ids().zip(self.all(|file| &file.jobs)).zip(links);
+        content.jobs = jobs.map(|((id, job), links)| self.job(id, job, links, content)).collect();
 
         for (id, objective) in self.catalog.ids().zip(&content.objectives) {
             if let Goal::Deeds { deed, .. } = objective.goal {
@@ -80,53 +77,11 @@ impl Builder<'_> {
         Some(DeedRef { kind, param })
     }
 
-    fn links(&mut self) -> Vec<JobLinks> {
-        let mut links = self.each(
-            |file| &file.jobs,
-            |builder, id: Id<Job>, job| {
-                let [after, excludes] = [&job.after, &job.excludes].map(|names| {
-                    let others = builder.distinct_ids(names);
-                    builder.refuse(names, others.contains(&id), "a job cannot name itself here");
-                    others
-                });
-                if let Some(need) =
-                    job.after_need.get().filter(|need| need.0 as usize > job.after.list().len())
-                {
-                    builder.problems.add(
-                        need.place,
-                        format!(
-                            "`after_need` is {}, but `after` has {}",
-                            need.0,
-                            count(job.after.list().len(), "job")
-                        ),
-                    );
-                }
-                JobLinks {
-                    after_need: job.after_need.int().map_or(after.len(), |need| need as usize),
-                    after,
-                    excludes,
-                }
-            },
-        );
-        let pairs: Vec<_> = self
-            .catalog
-            .ids()
-            .zip(&links)
-            .flat_map(|(id, it)| it.excludes.iter().map(move |&other| (other, id)))
-            .collect();
-        pairs.into_iter().for_each(|(other, id)| links[other.index()].excludes.push(id));
-        for JobLinks { excludes, .. } in &mut links {
-            excludes.sort_unstable();
-            excludes.dedup();
-        }
-        links
-    }
-
     fn job(
         &mut self,
         id: Id<Job>,
         job: &At<records::Job>,
-        links: JobLinks,
+        links: Links<Job>,
         content: &mut Content,
     ) -> JobDefinition {
         self.check_fields(job);
@@ -166,7 +121,7 @@ impl Builder<'_> {
             evidence: deed.and_then(|deed| content.evidence(deed)),
             in_order: job.in_order.cloned().unwrap_or(false),
         };
-        let [money, rep] = [&job.money, &job.rep].map(|reward| self.reward(reward, Context::Game));
+        let [money, rep] = [&job.money, &job.rep].map(|reward| self.quantity(reward, 0, Context::Game));
         let rules::Authored { requires, apply } = self.authored(id, &job.requires, &job.apply, Context::Game);
         let gates = Gates {
             links: &links,
@@ -197,25 +152,26 @@ impl Builder<'_> {
             links,
         };
         let has_deadline = plan.deadline.is_some();
-        let moves: Vec<_> = (0..plan.objectives.len())
-            .zip(job.objectives.list())
-            .map(|(position, objective)| {
-                (
-                    plan.is_open(position),
-                    self.terms(id, [&objective.costs, &Given::Absent], Context::Game)
-                        .added_to(plan.meet(position)),
-                )
-            })
-            .collect();
-        let objectives: Vec<_> = plan
-            .objectives
-            .into_iter()
-            .zip(moves)
-            .map(|(it, (is_open, meet))| ObjectiveDefinition { goal: it.goal, is_open, meet })
-            .collect();
+        let objectives = self.objectives(plan, job);
         content.objectives.extend(objectives);
         content.deadlines.extend(has_deadline.then_some(id));
         definition
+    }
+
+    fn objectives(&mut self, plan: JobPlan, job: &records::Job) -> Vec<ObjectiveDefinition> {
+        let rules = |(position, objective): (usize, &At<records::Objective>)| {
+            (
+                plan.is_open(position),
+                self.terms(plan.id, [&objective.costs, &Given::Absent], Context::Game)
+                    .added_to(plan.meet(position)),
+            )
+        };
+        let rules: Vec<_> = (0..plan.objectives.len()).zip(job.objectives.list()).map(rules).collect();
+        plan.objectives
+            .into_iter()
+            .zip(rules)
+            .map(|(it, (is_open, meet))| ObjectiveDefinition { goal: it.goal, is_open, meet })
+            .collect()
     }
 
     fn check_fields(&mut self, job: &records::Job) {
@@ -235,7 +191,7 @@ impl Builder<'_> {
     }
 
     /// Reports a field that is given where it is wrong.
-    fn refuse<T>(&mut self, field: &Given<T>, is_wrong: bool, message: &str) {
+    pub(super) fn refuse<T>(&mut self, field: &Given<T>, is_wrong: bool, message: &str) {
         field.get().filter(|_| is_wrong).into_iter().for_each(|it| self.problems.add(it.place, message));
     }
 
@@ -258,8 +214,10 @@ impl Builder<'_> {
     }
 
     fn template(&mut self, template: &At<records::Template>) -> Option<Template> {
-        let (money, rep) =
-            (self.reward(&template.money, Context::Reward), self.reward(&template.rep, Context::Reward));
+        let (money, rep) = (
+            self.quantity(&template.money, 0, Context::Reward),
+            self.quantity(&template.rep, 0, Context::Reward),
+        );
         let requires = self.gates(&template.requires, Context::Game);
         Some(Template {
             deed: self.deed_ref(&template.kind, &template.param)?,
@@ -270,15 +228,5 @@ impl Builder<'_> {
             rep,
             requires,
         })
-    }
-
-    fn reward(&mut self, formula: &Given<Formula>, context: Context) -> Quantity {
-        match formula.get().map(|it| &it.value) {
-            Some(Formula::Fixed(amount)) => (*amount).into(),
-            Some(Formula::Written(text)) => self
-                .expression(text, context, Resolver::number)
-                .map_or(0.into(), |it| Quantity::Formula(it.into())),
-            None => 0.into(),
-        }
     }
 }

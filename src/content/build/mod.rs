@@ -10,10 +10,13 @@ mod hooks;
 mod import;
 mod jobs;
 
+mod links;
+mod perks;
 mod points;
 mod profiles;
 mod variables;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::format::parse;
@@ -23,8 +26,10 @@ use super::format::scalars::Names;
 use super::format::shape::{At, Given, Pairs};
 use super::{
     Catalog, Cells, Content, Context, Expr, Guard, HookDefinition, Id, InvariantDefinition, Named, Path,
-    Place, Resolver, Test, Unmet, Watchers, Wording, rules,
+    Place, Quantity, Resolver, Test, Unmet, Watchers, Wording, rules,
 };
+use crate::content::format::scalars::Formula;
+use crate::content::model::usage::Mentions;
 use crate::diagnostic::{Diagnostic, Error, Result, Source, SpanError};
 use crate::language::{Kind, Reason, Scope, Stored, Symbol, Value, Word, check_id};
 use crate::limits;
@@ -39,15 +44,25 @@ pub fn build(sources: Arc<[Source]>) -> Result<Content> {
     let catalog = declare::catalog(&files, &mut problems);
     let start = Cells::new(&catalog)
         .ok_or_else(|| Error::new(format!("the world would hold more than {} values", limits::CELLS)))?;
-    let mut builder =
-        Builder { files: &files, catalog: &catalog, problems, unreadable, start, hooks: Vec::new() };
+    let mentions = RefCell::default();
+    let mut builder = Builder {
+        mentions: &mentions,
+        files: &files,
+        catalog: &catalog,
+        problems,
+        unreadable,
+        start,
+        hooks: Vec::new(),
+    };
     let mut content = Content { sources, ..Content::default() };
     builder.world(&mut content);
     builder.points(&mut content);
+    builder.perks(&mut content);
     builder.jobs(&mut content);
     content.import = builder.all(|file| &file.import).filter_map(|entry| builder.mapping(entry)).collect();
     let Builder { mut problems, start, unreadable, hooks, .. } = builder;
     (content.catalog, content.start, content.hooks) = (catalog, start, hooks);
+    content.mentions = mentions.into_inner();
     if unreadable.is_empty() {
         gates::check_chains(&content, &mut problems);
     }
@@ -64,6 +79,7 @@ pub fn build(sources: Arc<[Source]>) -> Result<Content> {
 struct Builder<'a> {
     files: &'a [File],
     catalog: &'a Catalog,
+    mentions: &'a RefCell<Mentions>,
     problems: Problems,
     /// Files that did not parse. Whatever they declare is unknown for now.
     unreadable: Vec<usize>,
@@ -140,7 +156,8 @@ impl<'a> Builder<'a> {
         context: Context,
         compile: impl FnOnce(Resolver<'a>, Word) -> Result<T, SpanError>,
     ) -> Option<T> {
-        let resolver = Resolver::new(self.catalog, context);
+        let mut resolver = Resolver::new(self.catalog, context);
+        resolver.mentions = Some(self.mentions);
         let resolver =
             if self.problems.len() < SUGGESTIONS { resolver } else { resolver.without_suggestions() };
         compile(resolver, Word::whole(text)).map_err(|error| self.report(text, error)).ok()
@@ -194,6 +211,22 @@ impl<'a> Builder<'a> {
         compile: fn(Resolver<'a>, Word) -> Result<Expr, SpanError>,
     ) -> Option<Expr> {
         self.resolve(text, context, compile).map(|expr| Expr { place: Some(text.place), ..expr })
+    }
+
+    /// A field that holds a whole number or an expression.
+    fn quantity<const MIN: i64, const MAX: i64>(
+        &mut self,
+        formula: &Given<Formula<MIN, MAX>>,
+        default: i64,
+        context: Context,
+    ) -> Quantity {
+        match formula.get().map(|it| &it.value) {
+            Some(Formula::Fixed(amount)) => (*amount).into(),
+            Some(Formula::Written(text)) => self
+                .expression(text, context, Resolver::number)
+                .map_or(0.into(), |it| Quantity::Formula(it.into())),
+            None => default.into(),
+        }
     }
 
     fn gates(&mut self, written: &Given<Pairs<String>>, context: Context) -> Vec<Guard> {

@@ -137,8 +137,7 @@ impl Builder<'_> {
             self.check_offer_fields(kind, written);
             self.goods(kind, written, profile, content)
         });
-        let (profile, goods) =
-            (or_any(profile), goods.unwrap_or(Goods::Trait { gained: Id::new(0), cost: 0 }));
+        let (profile, goods) = (or_any(profile), goods.unwrap_or(Goods::Trait(Id::new(0))));
         let sold =
             if let Goods::Attribute { attribute, .. } = goods { Some(&content[attribute]) } else { None };
         let sale = rules::Sale {
@@ -146,6 +145,7 @@ impl Builder<'_> {
             profile,
             goods,
             rate: sold.and_then(|it| it.price).unwrap_or(1),
+            cost: self.quantity(&written.cost, 0, Context::Profile),
             followers: sold.map_or(&[], |it| &it.followers),
             needs_downtime: written.needs_downtime.cloned().unwrap_or(true),
             reopens: self.distinct_ids(&written.reopens),
@@ -215,9 +215,7 @@ impl Builder<'_> {
                 }
                 Goods::Attribute { attribute, target: offer.target.int()? }
             }
-            OfferKind::Trait => {
-                Goods::Trait { gained: self.given_id(&offer.r#trait)?, cost: offer.cost.int()? }
-            }
+            OfferKind::Trait => Goods::Trait(self.given_id(&offer.r#trait)?),
             OfferKind::RemoveTrait => {
                 let name = offer.r#trait.get()?;
                 let removed: Id<Trait> = self.id(name)?;
@@ -227,7 +225,7 @@ impl Builder<'_> {
                         format!("the trait {} is no `limitation`, so it cannot be bought off", quote(name)),
                     );
                 }
-                Goods::BuyOff { removed, cost: offer.cost.int()? }
+                Goods::BuyOff(removed)
             }
         })
     }

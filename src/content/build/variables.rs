@@ -1,16 +1,18 @@
 //! Checks variables, tables and named values. Their types are worked out first, since every other
 //! expression is checked against them.
 
+use rustc_hash::FxHashSet;
+
 use super::{Builder, section};
 use crate::content::format::problems::Problems;
 use crate::content::format::records::{self, File};
-use crate::content::format::shape::{At, Given};
+use crate::content::format::shape::At;
 use crate::content::{
     Catalog, Content, Context, Expr, ExprType, Id, Profile, ProfileVar, Resolver, Table, TableDefinition,
     Var, Variable,
 };
 use crate::language::expression::{self, Term};
-use crate::language::{Kind, Stored, Symbol, Type, Value, Word, check_id};
+use crate::language::{Kind, Stored, Symbol, Type, Value, Word, normal_form};
 use crate::limits;
 use crate::text::{is_active, quote, suggest_or_list};
 
@@ -27,7 +29,15 @@ pub fn values(files: &[File], kind: Kind) -> impl Iterator<Item = &At<records::N
             syntax.paths().iter().any(|(path, _)| path.first().is_some_and(|it| it.name.text == "me"))
         })
     };
-    section(files, |file| &file.values).filter(move |value| uses_me(value) == (kind == Kind::ProfileValue))
+    let added_to: FxHashSet<_> = section(files, |file| &file.perks)
+        .flat_map(|perk| perk.adds.pairs())
+        .map(|(name, _)| normal_form(name))
+        .collect();
+    let is_added_to = move |value: &records::NamedValue| {
+        value.id.get().into_iter().chain(value.was.list()).any(|name| added_to.contains(&normal_form(name)))
+    };
+    section(files, |file| &file.values)
+        .filter(move |value| (uses_me(value) || is_added_to(value)) == (kind == Kind::ProfileValue))
 }
 
 fn source(value: &records::NamedValue) -> &str {
@@ -39,14 +49,8 @@ pub fn declare(files: &[File], catalog: &mut Catalog, problems: &mut Problems) {
         .map(|kind| vars(files, kind).map(|var| variable(var, problems)).collect());
     (catalog.variables.vars, catalog.variables.profile_vars) = (shared, personal);
     let records = [Kind::Value, Kind::ProfileValue].map(|kind| values(files, kind).collect::<Vec<_>>());
-    let [shared, personal] = records.each_ref().map(|list| {
-        list.iter()
-            .map(|value| Variable {
-                group: group(&value.group, problems),
-                ..Variable::of_type(Type::Declared)
-            })
-            .collect()
-    });
+    let [shared, personal] =
+        records.each_ref().map(|list| vec![Variable::of_type(Type::Declared); list.len()]);
     (catalog.variables.values, catalog.variables.profile_values) = (shared, personal);
     for (kind, list) in [Kind::Value, Kind::ProfileValue].into_iter().zip(&records) {
         (0..list.len()).for_each(|number| infer_type(catalog, &records, kind, number, 0));
@@ -91,11 +95,6 @@ fn infer_type(
     }
 }
 
-pub fn group(name: &Given<String>, problems: &mut Problems) -> Option<Symbol> {
-    let name = name.get()?;
-    check_id(Kind::Group, name).map_err(|why| problems.add(name.place, why)).ok().map(|()| Symbol::new(name))
-}
-
 fn variable(var: &At<records::Var>, problems: &mut Problems) -> Variable {
     let is_fractional = var.fractional.cloned() == Some(true);
     let ty = match var.start.cloned() {
@@ -128,7 +127,7 @@ fn variable(var: &At<records::Var>, problems: &mut Problems) -> Variable {
     let [min, max] =
         [&var.min, &var.max].map(|bound| bound.get().and_then(|it| number(it.value.0, it.place)));
     let start = var.start.get().and_then(|it| Some((number(it.value, it.place)?, it.place)));
-    let variable = Variable { ty, min, max, words: words(var, problems), group: group(&var.group, problems) };
+    let variable = Variable { ty, min, max, words: words(var, problems) };
     if let Some((start, place)) = start.filter(|&(start, _)| variable.bound_passed_by(start).is_some()) {
         problems.add(place, format!("`start` is {start}, but the variable is {}", variable.display_bounds()));
     }

@@ -90,6 +90,8 @@ impl Resolver<'_> {
             GameVerb::AddSkill => Op::AddSkill(who()?, lineage()?, or_one(2)?),
             GameVerb::RemoveSkill => Op::RemoveSkill(who()?, self.id(arg(1))?),
             GameVerb::WipeSkills => Op::WipeSkills(who()?),
+            GameVerb::Learn => rule(RuleId::Learn(who()?, self.id(arg(1))?)),
+            GameVerb::Respec => Op::Respec(who()?, optional(1).map(|it| self.id(it.word())).transpose()?),
             GameVerb::Xp => Op::Xp(who()?, amount(1)?),
             GameVerb::Advance => Op::Advance(who()?),
             GameVerb::Kill => Op::Kill { killer: who()?, victim: self.who(arg(1))? },

@@ -1,7 +1,9 @@
 //! Turns written expressions into typed trees whose paths are resolved.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 
+use crate::content::model::usage::Mentions;
 use crate::content::{Argument, Catalog, Expr, ExprNode, ExprType, Id, Named, Operand, PathRef, Table};
 use crate::diagnostic::SpanError;
 use crate::language::expression::{self, Comparison, Function, Node, Segment, Syntax, Term};
@@ -23,11 +25,15 @@ pub enum Context {
     Level,
     /// `skills.chance`: `me` and `raw` are known.
     Chance,
+    /// A perk's price for any rank: `me` and `rank` are known.
+    AnyRank,
+    /// The rest of a perk: `me` is known, and `rank` stands for this path.
+    RankAt(PathRef<Field>),
 }
 
 impl Context {
     pub(super) fn has_me(self) -> bool {
-        matches!(self, Self::Profile | Self::Level | Self::Chance)
+        matches!(self, Self::Profile | Self::Level | Self::Chance | Self::AnyRank | Self::RankAt(_))
     }
 
     /// The name of the number that a formula is given.
@@ -36,7 +42,8 @@ impl Context {
             Self::Reward => Some("need"),
             Self::Level => Some("level"),
             Self::Chance => Some("raw"),
-            Self::Session | Self::Game | Self::Profile => None,
+            Self::AnyRank => Some("rank"),
+            Self::Session | Self::Game | Self::Profile | Self::RankAt(_) => None,
         }
     }
 }
@@ -51,11 +58,13 @@ pub struct Resolver<'a> {
     pub(super) allows_random: bool,
     /// Whether `do` may name a helper.
     pub(super) is_in_hook: bool,
+    /// Takes note of each path that is resolved.
+    pub mentions: Option<&'a RefCell<Mentions>>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(catalog: &'a Catalog, context: Context) -> Self {
-        Self { catalog, context, suggests: true, allows_random: false, is_in_hook: false }
+        Self { catalog, context, suggests: true, allows_random: false, is_in_hook: false, mentions: None }
     }
 
     pub fn with_random(self) -> Self {
@@ -174,6 +183,9 @@ impl<'a> Resolver<'a> {
             Term::Literal(value) => (Term::Literal(value), type_of_value(value)),
             Term::Path(segments) => {
                 let operand = self.path(&segments, syntax.span.clone())?;
+                if let (Some(mentions), Operand::Path(path)) = (self.mentions, operand) {
+                    mentions.borrow_mut().add(path.without_me());
+                }
                 (Term::Path(operand), self.type_of(operand))
             }
             Term::Not(inner) => (Term::Not(one(*inner, ExprType::Truth)?.into()), ExprType::Truth),

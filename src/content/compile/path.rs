@@ -16,6 +16,11 @@ impl Resolver<'_> {
             [Segment { name, key: None }] if self.context.input() == Some(name.text) => {
                 return Ok(Operand::Input);
             }
+            [Segment { name: Word { text: "rank", .. }, key: None }]
+                if let Context::RankAt(rank) = self.context =>
+            {
+                return Ok(Operand::Path(rank));
+            }
             [Segment { name: Word { text: "need", .. }, key: None }] => {
                 return Err(SpanError::new(span, "`need` is known only in a post's `money` and `rep`"));
             }
@@ -97,7 +102,7 @@ impl Resolver<'_> {
         let field = Field::find(holder, name.text).filter(|field| field.has_path());
         let field = field.or_else(|| {
             // These share the shape `P.NAME[ID]`.
-            let mut alike = [Holder::Claim, Holder::ProfileVar, Holder::ProfileValue]
+            let mut alike = [Holder::Claim, Holder::ProfileVar, Holder::ProfileValue, Holder::PerkGroup]
                 .into_iter()
                 .filter(|_| holder == Holder::Trait);
             alike.find_map(|it| Field::find(it, name.text)).filter(|it| it.has_path())
@@ -197,5 +202,5 @@ fn shape<'t>(segments: &[Segment<'t>]) -> Option<(Holder, Word<'t>, [Option<Word
 
 /// For a misspelt `P.trait[ID]`, or another path of that shape.
 fn similar_pattern(name: &str, holder: Holder) -> Option<String> {
-    (holder == Holder::Trait).then(|| suggest_or_list(name, &["trait", "claimed", "var", "value"]))
+    (holder == Holder::Trait).then(|| suggest_or_list(name, &["trait", "claimed", "var", "value", "spent"]))
 }

@@ -3,18 +3,21 @@
 use super::shape::{At, Given, Whole};
 use crate::content::Entry;
 
-pub type Weight = Whole<0, 1_000_000_000>;
+pub const MOST_WEIGHT: i64 = 1_000_000_000;
+pub type Weight = Whole<0, MOST_WEIGHT>;
 
 /// An entry of a section that gives out ids.
 pub trait Listed {
     /// The id and the earlier ids.
     fn ids(&self) -> (&Given<String>, &[At<String>]);
     fn describe(&self, entry: &mut Entry);
+    /// The heading under which screens fold it.
+    fn group(&self) -> Option<&At<String>>;
 }
 
-/// A record that starts with the fields that every list entry has.
+/// A record that starts with the fields that every list entry has. `folded by` names its `group` field.
 macro_rules! listed {
-    ($record:ident { $($fields:tt)* }) => {
+    ($record:ident $(folded by $group:ident)? { $($fields:tt)* }) => {
         record!($record {
             /// The name by which commands, expressions and saves refer to it.
             id: String where required,
@@ -34,6 +37,10 @@ macro_rules! listed {
 
             fn describe(&self, entry: &mut Entry) {
                 (entry.title, entry.text) = (self.title.cloned(), self.text.cloned());
+            }
+
+            fn group(&self) -> Option<&At<String>> {
+                None $(.or(self.$group.get()))?
             }
         }
     };

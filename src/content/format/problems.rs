@@ -62,6 +62,8 @@ impl Problems {
     /// In the order of the files.
     pub fn finish(mut self) -> Vec<Diagnostic> {
         self.found.sort_by_key(|(place, _)| *place);
+        // A text that is compiled in two ways gives its mistake twice.
+        self.found.dedup();
         let more = (self.unlisted > 0).then(|| Diagnostic::new(format!("{} more problems", self.unlisted)));
         self.found.into_iter().map(|(_, diagnostic)| diagnostic).chain(more).collect()
     }

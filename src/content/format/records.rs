@@ -4,13 +4,15 @@ use jsonc_parser::ast::Value as Json;
 use serde_json::json;
 
 use super::hook::{self, Hook};
-use super::listed::{Weight, listed};
+use super::listed::{MOST_WEIGHT, listed};
 use super::problems::Problems;
 use super::scalars::{Names, Numeral, Seed, Source, Tree};
 use super::shape::{At, Choice, Given, Number, Pairs, Schema, Shape, Whole, record};
+use crate::content::format::scalars::Formula;
 use crate::content::model::catalog::Entry;
 use crate::content::{AutoLevel, Moment};
 use crate::language::{Value, Vital};
+use crate::limits;
 
 pub use super::job_records::{Board, Deed, Job, Objective, Template};
 pub use super::listed::Listed;
@@ -60,6 +62,8 @@ record!(File {
     challenges: Vec<At<Challenge>>,
     /// The tree of skills that grow with use. It stands in one file only.
     skills: Skills,
+    /// Ranked talents, each declared once for all who may learn it.
+    perks: Vec<At<Perk>>,
     /// XP and levels. It stands in one file only.
     levels: Levels,
     /// The kinds of work that jobs count.
@@ -78,7 +82,7 @@ record!(File {
     import: Vec<At<Import>>,
 });
 
-listed!(Var {
+listed!(Var folded by group {
     /// A number, true or false, or one of `words`; this fixes the variable's type.
     start: Value where required,
     /// Whether it can hold fractions (false).
@@ -100,7 +104,7 @@ listed!(Table {
     rows: Vec<Numeral> where required,
 });
 
-listed!(NamedValue {
+listed!(NamedValue folded by group {
     /// A number, or an expression. It is read as `value[ID]` or, if it uses `me`, as `P.value[ID]`.
     is: Source where required,
     /// The heading under which screens fold it.
@@ -198,8 +202,8 @@ listed!(Offer {
     r#trait as "trait": String,
     /// For `skill`, the points to have invested; for `attribute`, the score to reach, at most 100.
     target: Price,
-    /// For `trait` and `remove-trait`: the price.
-    cost: Price,
+    /// For `trait` and `remove-trait`: the price: a number, or an expression that may use `me` and is rounded down.
+    cost: Formula<1, 10_000>,
     /// Whether it is open from the start (false).
     unlocked: bool,
     /// Whether the profile must have downtime (true).
@@ -247,6 +251,31 @@ record!(Chance {
     ceiling: Number<0> where required,
 });
 
+listed!(Perk folded by group {
+    /// The top rank (1).
+    ranks: Whole<1, { limits::RANKS }>,
+    /// The profiles that can learn it, in place of all players.
+    r#for as "for": Names,
+    /// The tree that it belongs to.
+    group: String,
+    /// What a rank takes from `unspent`: a number, or an expression that may use `rank` and `me` (1).
+    points: Formula<0, 1_000_000>,
+    /// Stored paths, each with the amount that a rank takes from it. An amount may use `rank` and `me`.
+    costs: Pairs<Source>,
+    /// Perks of which the profile must have a rank.
+    after: Names,
+    /// Of how many of `after` it must (all).
+    after_need: Whole<1>,
+    /// Perks that rule it out while the profile has a rank of them. It rules them out too.
+    excludes: Names,
+    /// Reason ids with expressions that must be true, checked in order. They may use `rank` and `me`.
+    requires: Pairs<String>,
+    /// Commands to run after each rank is bought, with `rank` and `me`. A respec does not undo them.
+    apply: Hook,
+    /// Value ids, each with an expression in `rank` that is added to the profile's value.
+    adds: Pairs<Source>,
+});
+
 record!(Levels {
     /// The XP that the next level costs, as an expression that may use `level` and `me`. Null marks the top level.
     tnl: Source,
@@ -266,7 +295,7 @@ record!(Levels {
     underlevel_bonus: Number<0>,
 });
 
-listed!(Action {
+listed!(Action folded by group {
     /// Reason ids with expressions that must be true, checked in order.
     requires: Pairs<String>,
     /// Stored paths, each with the amount that is taken from it. It is blocked unless all can be paid.
@@ -275,8 +304,10 @@ listed!(Action {
     gives: Pairs<Source>,
     /// The commands that it runs.
     apply: Hook,
-    /// How often `play` picks it, against 1 for any other move (1).
-    weight: Weight,
+    /// How often `play` picks it, against 1 for any other move: a number, or an expression that is rounded down (1).
+    weight: Formula<0, MOST_WEIGHT>,
+    /// The heading under which screens fold it.
+    group: String,
     /// Whether it is no move of a player's, so that only a hook can `do` it (false).
     helper: bool,
     /// Whether each player does it for themselves, as `do ACTION P`, with `me` (false).

@@ -96,22 +96,25 @@ impl Shape for Need {
     }
 }
 
+/// A whole number within bounds, or an expression.
 #[derive(Debug)]
-pub enum Formula {
+pub enum Formula<const MIN: i64 = { i64::MIN }, const MAX: i64 = { i64::MAX }> {
     Fixed(i64),
     Written(At<String>),
 }
 
-impl Shape for Formula {
+impl<const MIN: i64, const MAX: i64> Shape for Formula<MIN, MAX> {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
         match node {
             Json::StringLit(_) => At::read(node, problems).map(Self::Written),
-            _ => <Whole>::read(node, problems).map(|it| Self::Fixed(it.0)),
+            _ => Whole::<MIN, MAX>::read(node, problems).map(|it| Self::Fixed(it.0)),
         }
     }
 
     fn schema() -> Schema {
-        json!({ "type": ["integer", "string"] })
+        let mut schema = Whole::<MIN, MAX>::schema();
+        schema["type"] = json!(["integer", "string"]);
+        schema
     }
 }
 

@@ -35,13 +35,15 @@ pub struct Entry {
     pub key: Symbol,
     pub title: Option<String>,
     pub text: Option<String>,
+    /// The heading under which screens fold it.
+    pub group: Option<Symbol>,
     pub place: Option<Place>,
 }
 
 impl Entry {
     pub fn new(id: &str, place: Option<Place>) -> Self {
         let symbol = Symbol::new(&normal_form(id));
-        Self { id: symbol.as_str(), symbol, key: symbol, title: None, text: None, place }
+        Self { id: symbol.as_str(), symbol, key: symbol, title: None, text: None, group: None, place }
     }
 }
 

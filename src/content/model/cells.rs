@@ -41,7 +41,7 @@ impl Cells {
             let owners = owner.map_or(1, |kind| catalog.count(kind));
             let width = match item {
                 None => 1,
-                Some(kind @ (Kind::Attribute | Kind::ProfileVar | Kind::Skill | Kind::Dice)) => {
+                Some(kind @ (Kind::Attribute | Kind::ProfileVar | Kind::Skill | Kind::Perk | Kind::Dice)) => {
                     catalog.count(kind)
                 }
                 Some(_) => 0,

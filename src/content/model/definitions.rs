@@ -78,8 +78,8 @@ pub struct MilestoneDefinition {
 pub enum Goods {
     Skill { training: Id<Training>, target: i64 },
     Attribute { attribute: Id<Attribute>, target: i64 },
-    Trait { gained: Id<Trait>, cost: i64 },
-    BuyOff { removed: Id<Trait>, cost: i64 },
+    Trait(Id<Trait>),
+    BuyOff(Id<Trait>),
 }
 
 #[derive(Debug)]
@@ -165,7 +165,7 @@ pub struct JobDefinition {
 
     pub scope: Scope,
     pub group: Option<Id<Group>>,
-    pub links: JobLinks,
+    pub links: Links<Job>,
     pub vendor: Option<String>,
     pub how: Option<String>,
     pub icon: Option<String>,
@@ -196,14 +196,14 @@ pub enum Goal {
     Play,
 }
 
-/// How a job depends on others.
-#[derive(Debug, Clone, Default)]
-pub struct JobLinks {
-    pub after: Vec<Id<Job>>,
-    /// How many of `after` must have been handed in.
+/// How a job or a perk depends on others of its kind.
+#[derive(Debug)]
+pub struct Links<T> {
+    pub after: Vec<Id<T>>,
+    /// How many of `after` must have been handed in, or learnt.
     pub after_need: usize,
-    /// In order, whichever of the two jobs declares it.
-    pub excludes: Vec<Id<Job>>,
+    /// In order, whichever of the two declares it.
+    pub excludes: Vec<Id<T>>,
 }
 
 #[derive(Debug)]
@@ -233,7 +233,7 @@ pub struct SlotDefinition {
 
 #[derive(Debug)]
 pub struct ActionDefinition {
-    pub weight: u64,
+    pub weight: Quantity,
     pub rule: Rule,
     pub subjects: Subjects,
 }
@@ -243,6 +243,10 @@ pub struct ActionDefinition {
 pub struct Subjects(pub Option<Arc<[Id<Profile>]>>);
 
 impl Subjects {
+    pub fn profiles(&self) -> &[Id<Profile>] {
+        self.0.as_deref().unwrap_or_default()
+    }
+
     pub fn each(&self) -> impl Iterator<Item = Me> {
         self.0
             .iter()
@@ -289,9 +293,11 @@ macro_rules! sections {
     )*};
 }
 
-sections! {
-    Table TableDefinition tables,
+pub(super) use sections;
+
+sections! { Table TableDefinition tables,
     Objective ObjectiveDefinition objectives,
+
     Trigger TriggerDefinition triggers,
     NamedValue Expr values,
     ProfileValue Expr profile_values,
@@ -317,9 +323,7 @@ impl Goods {
         match self {
             Self::Skill { training, .. } => profile.of(training, Stored::Points),
             Self::Attribute { attribute, .. } => profile.of(attribute, Stored::AttrRaw),
-            Self::Trait { gained: it, .. } | Self::BuyOff { removed: it, .. } => {
-                profile.of(it, Stored::HasTrait)
-            }
+            Self::Trait(it) | Self::BuyOff(it) => profile.of(it, Stored::HasTrait),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The values that are computed on each read, and the stored values that each depends on.
 
 use crate::content::{
-    AnyPath, Attribute, Board, Capacity, Challenge, Content, Expr, Guard, Id, Job, Me, NamedValue, Offer,
-    Path, Points, Profile, ProfileValue, Quantity, RuleId, Skill, Test, Tested, Training, Wording,
+    AnyPath, Attribute, Board, Capacity, Challenge, Content, Expr, Guard, Id, Job, Me, NamedValue, Path,
+    Perk, PerkGroup, Profile, ProfileValue, Quantity, RuleId, Skill, Test, Tested, Training,
 };
 use crate::language::{Derived, Field, Holder, Stored, Vital};
 
@@ -28,9 +28,12 @@ pub enum DerivedValue {
     SkillChance(Id<Profile>, Id<Skill>),
     SkillKnown(Id<Profile>, Id<Skill>),
     AttemptTarget(Id<Profile>, Id<Challenge>),
-    OfferStatus(Id<Offer>),
-    OfferReason(Id<Offer>),
-    Price(Id<Offer>),
+    /// How buying an offer or learning a perk would end.
+    Status(RuleId),
+    Reason(RuleId),
+    Price(RuleId),
+    NextRank(Id<Profile>, Id<Perk>),
+    Spent(Id<Profile>, Id<PerkGroup>),
     OnOffer(Id<Job>),
     Posted(Id<Board>),
     PostsDone(Id<Board>),
@@ -39,6 +42,7 @@ pub enum DerivedValue {
 impl From<Path<Derived>> for DerivedValue {
     fn from(Path { field, owner, item }: Path<Derived>) -> Self {
         let (profile, skill) = (Id::new(owner), Id::new(item));
+        let (buy, learn) = (RuleId::Buy(Id::new(owner)), RuleId::Learn(profile, Id::new(item)));
         match field {
             Derived::Step => Self::Step,
             Derived::LastStatus => Self::LastStatus,
@@ -61,9 +65,14 @@ impl From<Path<Derived>> for DerivedValue {
             Derived::SkillChance => Self::SkillChance(profile, skill),
             Derived::SkillKnown => Self::SkillKnown(profile, skill),
             Derived::AttemptTarget => Self::AttemptTarget(profile, Id::new(item)),
-            Derived::OfferStatus => Self::OfferStatus(Id::new(owner)),
-            Derived::OfferReason => Self::OfferReason(Id::new(owner)),
-            Derived::Price => Self::Price(Id::new(owner)),
+            Derived::OfferStatus => Self::Status(buy),
+            Derived::OfferReason => Self::Reason(buy),
+            Derived::Price => Self::Price(buy),
+            Derived::PerkStatus => Self::Status(learn),
+            Derived::PerkReason => Self::Reason(learn),
+            Derived::PerkPrice => Self::Price(learn),
+            Derived::PerkNextRank => Self::NextRank(profile, Id::new(item)),
+            Derived::Spent => Self::Spent(profile, Id::new(item)),
             Derived::OnOffer => Self::OnOffer(Id::new(owner)),
             Derived::Posted => Self::Posted(Id::new(owner)),
             Derived::BoardDone => Self::PostsDone(Id::new(owner)),
@@ -83,7 +92,7 @@ impl DerivedValue {
     /// The rule whose guards it reports on, if it does.
     pub fn rule(self) -> Option<RuleId> {
         match self {
-            Self::OfferStatus(offer) | Self::OfferReason(offer) => Some(RuleId::Buy(offer)),
+            Self::Status(rule) | Self::Reason(rule) => Some(rule),
             Self::OnOffer(job) => Some(RuleId::Take(job)),
             _ => None,
         }
@@ -126,45 +135,60 @@ impl Content {
         inputs.first().copied()
     }
 
-    /// The designer's expression that gives the value, if one does, and who `me` is in it.
-    pub fn formula(&self, value: DerivedValue) -> Option<(&Expr, Me)> {
+    /// The expressions that the value is worked out from, and who `me` is in them.
+    fn formulas(&self, value: DerivedValue) -> (Vec<&Expr>, Me) {
         match value {
-            DerivedValue::Named(id) => Some((&self[id], None)),
-            DerivedValue::OfProfile(profile, id) => Some((&self[id], Some(profile))),
-            DerivedValue::Tnl(profile) => Some((self.levels.tnl.as_ref()?, Some(profile))),
-            DerivedValue::Cap(profile) => Some((self.skills.cap.as_ref()?, Some(profile))),
-            DerivedValue::SkillChance(profile, _) => Some((self.skills.chance.as_ref()?, Some(profile))),
-            _ => None,
+            DerivedValue::Named(id) => (vec![&self[id]], None),
+            DerivedValue::OfProfile(profile, id) => (
+                [&self[id]].into_iter().chain(self.shares(id).iter().map(|share| &share.amount)).collect(),
+                Some(profile),
+            ),
+            DerivedValue::Tnl(profile) => (self.levels.tnl.iter().collect(), Some(profile)),
+            DerivedValue::Cap(profile) => (self.skills.cap.iter().collect(), Some(profile)),
+            DerivedValue::SkillChance(profile, _) => (self.skills.chance.iter().collect(), Some(profile)),
+            DerivedValue::Spent(profile, group) => {
+                (self[group].perks.iter().map(|&perk| &self[perk].points).collect(), Some(profile))
+            }
+            DerivedValue::Price(id) => {
+                let (rule, me) = self.rule(id);
+                (rule.points.price().and_then(Quantity::expression).into_iter().collect(), me)
+            }
+            _ => (Vec::new(), None),
         }
     }
 
     /// Every expression of the designer's that reading the path may work out directly.
     pub fn expressions_behind(&self, path: AnyPath) -> Vec<&Expr> {
-        let value = DerivedValue::of(path);
-        let guards = value.and_then(DerivedValue::rule).into_iter().flat_map(|id| &self.rule(id).0.guards);
-        let gates = guards
-            .filter(|guard| guard.wording == Wording::Requires)
+        let Some(value) = DerivedValue::of(path) else { return Vec::new() };
+        let gates = value
+            .rule()
+            .into_iter()
+            .flat_map(|id| &self.rule(id).0.guards)
             .filter_map(|guard| guard.test.expression());
-        gates.chain(value.and_then(|value| self.formula(value)).map(|(formula, _)| formula)).collect()
+        gates.chain(self.formulas(value).0).filter(|expr| expr.place.is_some()).collect()
     }
 
     fn derived_inputs(&self, value: DerivedValue, into: &mut Vec<Path>) {
         self.own_inputs(value, into);
-        if let Some((formula, me)) = self.formula(value) {
-            self.expression_inputs(formula, me, into);
-        }
+        let (formulas, me) = self.formulas(value);
+        formulas.into_iter().for_each(|formula| self.expression_inputs(formula, me, into));
     }
 
-    /// The inputs besides those of its formula.
+    /// The inputs besides those of its formulas.
     fn own_inputs(&self, value: DerivedValue, into: &mut Vec<Path>) {
         use DerivedValue as Of;
         match value {
-            Of::Step
-            | Of::LastStatus
-            | Of::LastReason
-            | Of::LastPoints
-            | Of::Named(_)
-            | Of::OfProfile(..) => {}
+            Of::Step | Of::LastStatus | Of::LastReason | Of::LastPoints | Of::Named(_) => {}
+            Of::OfProfile(profile, id) => {
+                into.extend(self.shares(id).iter().map(|share| profile.of(share.perk, Stored::PerkRank)))
+            }
+            Of::NextRank(profile, perk) => into.push(profile.of(perk, Stored::PerkRank)),
+            Of::Spent(profile, group) => into.extend(
+                self[group]
+                    .perks
+                    .iter()
+                    .flat_map(|&perk| Holder::Perk.stored_fields().map(move |field| profile.of(perk, field))),
+            ),
             Of::Remaining(profile, vital) => {
                 into.push(profile.at(vital.loss()));
                 self.derived_inputs(Of::Capacity(profile, vital), into);
@@ -205,15 +229,13 @@ impl Content {
                     );
                 }
             },
-            Of::OfferStatus(offer) | Of::OfferReason(offer) => {
-                self.guard_inputs(&self[offer].buy.guards, Some(self[offer].profile), into)
+            Of::Status(id) | Of::Reason(id) => {
+                let (rule, me) = self.rule(id);
+                self.guard_inputs(&rule.guards, me, into)
             }
-            Of::Price(offer) => {
-                let (rule, me) = self.rule(RuleId::Buy(offer));
-                self.guard_inputs(rule.reuse_guards(), me, into);
-                if let Points::Price(Quantity::Formula(price)) = &rule.points {
-                    self.expression_inputs(price, me, into);
-                }
+            Of::Price(id) => {
+                let (rule, me) = self.rule(id);
+                self.guard_inputs(rule.reuse_guards(), me, into)
             }
             Of::OnOffer(job) => self.guard_inputs(&self[job].take.guards, None, into),
             Of::Posted(board) | Of::PostsDone(board) => {

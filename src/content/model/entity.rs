@@ -2,6 +2,7 @@
 
 use crate::content::{Catalog, Id, Named, Place};
 use crate::language::Kind;
+use crate::text::clip;
 
 /// Any one named entity of the content.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,6 +27,14 @@ impl Catalog {
     /// `offer[learn.boating]`.
     pub fn display_entity(&self, entity: Entity) -> String {
         format!("{}[{}]", entity.kind, self.display(entity.kind, entity.number))
+    }
+
+    /// `job[196] "A crown"`, or with no title `job[196]`.
+    pub fn display_titled(&self, entity: Entity) -> String {
+        let title =
+            self.entries(entity.kind).get(entity.number as usize).and_then(|entry| entry.title.as_ref());
+        self.display_entity(entity)
+            + &title.map(|title| format!(" \"{}\"", clip(title, 60))).unwrap_or_default()
     }
 
     pub fn place_of_entity(&self, entity: Entity) -> Option<Place> {

@@ -75,6 +75,7 @@ impl Content {
                 .iter()
                 .map(|it| &it.rule)
                 .chain(self.jobs.iter().map(|it| &it.hand_in))
+                .chain(self.perks.iter().map(|it| &it.learn))
                 .chain(self.objectives.iter().map(|it| &it.meet));
             for Exchange { owner, transfers } in rules.filter_map(|rule| rule.exchange.as_deref()) {
                 for Transfer { target, amount, .. } in transfers {

@@ -74,7 +74,7 @@ macro_rules! kinds {
     )*};
 }
 
-kinds! { Objective, Trigger, Var, ProfileVar, Table, ProfileValue, Skill, Group, Attribute, Training, Trait, Profile, Milestone, Offer, Challenge, Deed, Job, Board, Slot, Action, Invariant }
+kinds! { Objective, Trigger, Var, ProfileVar, Table, ProfileValue, Skill, Perk, PerkGroup, PerkCost, Group, Attribute, Training, Trait, Profile, Milestone, Offer, Challenge, Deed, Job, Board, Slot, Action, Invariant }
 
 /// A hook has no name: its rule holds its id.
 #[derive(Debug)]

@@ -1,8 +1,8 @@
 //! Game commands, compiled: every name is an id, so running one does no string work.
 
 use crate::content::{
-    Amount, AnyPath, Attribute, Board, Catalog, Deed, Expr, Hook, Id, Job, PathRef, Profile, Quantity, Rule,
-    RuleId, Skill,
+    Amount, AnyPath, Attribute, Board, Catalog, Deed, Expr, Hook, Id, Job, PathRef, PerkGroup, Profile,
+    Quantity, Rule, RuleId, Skill,
 };
 use crate::language::{BoonClass, Derived, Field, Holder, Reason, Scope, Status, Symbol, Vital};
 
@@ -70,6 +70,7 @@ pub enum Op {
     },
     Dispel(Who, std::sync::Arc<str>),
 
+    Respec(Who, Option<Id<PerkGroup>>),
     Complete(Id<Job>),
     SetHave(Id<Job>, Amount),
     AddHave(Id<Job>, Amount),
@@ -130,8 +131,15 @@ impl Op {
     pub fn is_refused(&self, status: Status) -> bool {
         let happens_once = matches!(
             self,
-            Self::Rule(RuleId::Take(_) | RuleId::HandIn(_) | RuleId::Buy(_) | RuleId::Award(..), _)
-                | Self::HandInPost(..)
+            Self::Rule(
+                RuleId::Take(_)
+                    | RuleId::HandIn(_)
+                    | RuleId::Meet(_)
+                    | RuleId::Buy(_)
+                    | RuleId::Learn(..)
+                    | RuleId::Award(..),
+                _
+            ) | Self::HandInPost(..)
                 | Self::Complete(_)
         );
         status == Status::Blocked || status == Status::Reused && happens_once

@@ -2,7 +2,7 @@
 
 use super::catalog::{Catalog, Place};
 use super::id::Named;
-use crate::content::{Id, Objective, Profile, Slot};
+use crate::content::{Entity, Id, Objective, Profile, Slot};
 use crate::language::{Derived, Field, Holder, Kind, Scope, Stored, Type};
 
 /// A field and the keys that its [`Holder`] asks for; a key that it does not ask for is 0.
@@ -28,6 +28,13 @@ impl<F: Copy + Into<Field>> Path<F> {
 
     pub fn holder(self) -> Holder {
         self.field.into().holder()
+    }
+
+    /// The entity that the path is about: its item or, with none, its owner.
+    pub fn entity(self) -> Option<Entity> {
+        let (owner, item) = self.holder().keys();
+        item.map(|kind| Entity { kind, number: self.item })
+            .or(owner.map(|kind| Entity { kind, number: self.owner }))
     }
 
     /// The key of this type, if the path has one.
@@ -151,16 +158,34 @@ impl Scope {
 impl Catalog {
     /// The path as a user would type it.
     pub fn display_path(&self, path: impl Into<AnyPath>) -> String {
-        let path = path.into();
+        self.path_text(path.into(), |kind, number| self.display(kind, number))
+    }
+
+    /// The path with the oldest of each id, which a rename leaves alone.
+    pub fn lasting_name(&self, path: PathRef) -> String {
+        self.path_text(path.without_me().into(), |kind, number| {
+            match self.entries(kind).get(number as usize) {
+                _ if kind == Kind::Profile && matches!(path, PathRef::Mine(_)) => "me",
+                Some(entry) => entry.key.as_str(),
+                None => self.display(kind, number),
+            }
+        })
+    }
+
+    fn path_text(&self, path: AnyPath, id: impl Fn(Kind, u32) -> &'static str) -> String {
         let (holder, name) = (path.holder(), path.field.name());
         if let Some(slot) = path.id::<Slot>() {
             let (board, position) = self.board_of(slot);
-            return holder.display(name, self.name(board), &position.to_string());
+            return holder.display(name, id(Kind::Board, board.number()), &position.to_string());
         }
         if let Some(objective) = path.id::<Objective>() {
-            return holder.display(name, self.name(self.job_of(objective)), self.name(objective));
+            return holder.display(
+                name,
+                id(Kind::Job, self.job_of(objective).number()),
+                self.name(objective),
+            );
         }
-        let key = |kind: Option<Kind>, number| kind.map_or("", |kind| self.display(kind, number));
+        let key = |kind: Option<Kind>, number| kind.map_or("", |kind| id(kind, number));
         let (owner, item) = holder.keys();
         holder.display(name, key(owner, path.owner), key(item, path.item))
     }

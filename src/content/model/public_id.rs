@@ -7,6 +7,7 @@ use super::catalog::Catalog;
 use super::id::{
     Action, Board, Challenge, Deed, Group, Id, Invariant, Job, Milestone, Named, Offer, Profile,
 };
+use crate::content::{Perk, PerkGroup};
 use crate::language::Kind;
 
 /// A checked id; [`Rules::id`](crate::Rules::id) gives one.
@@ -96,7 +97,7 @@ ids! {
     ProfileId Profile,
     MilestoneId Milestone,
     OfferId Offer,
-    ChallengeId Challenge,
+    ChallengeId Challenge, PerkId Perk, PerkGroupId PerkGroup,
     DeedId Deed,
     JobId Job,
     GroupId Group,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::content::{
     Action, Amount, AnyPath, Attribute, Catalog, Challenge, Content, Entity, Expr, Hook, Id, Job, Me,
-    Milestone, Objective, Offer, Path, PathRef, Profile, Slot, Trigger, Work,
+    Milestone, Objective, Offer, Path, PathRef, Perk, Profile, Slot, Trigger, Work,
 };
 use crate::language::expression::Comparison;
 use crate::language::{Reason, WorkState};
@@ -25,6 +25,7 @@ pub enum RuleId<P = Id<Profile>> {
     /// One of the job's [`automatic`](super::definitions::JobDefinition::automatic) rules, by its position.
     Automatic(Id<Job>, u16),
     Buy(Id<Offer>),
+    Learn(P, Id<Perk>),
     Award(P, Id<Milestone>),
     Attempt(P, Id<Challenge>),
     /// What follows a successful attempt.
@@ -59,6 +60,8 @@ pub struct Transfer {
     pub amount: Expr,
     /// It gives XP, which is earned and so may bring levels.
     pub is_earned: bool,
+    /// Where the sum of what was paid is kept, for a cost that can be given back.
+    pub receipt: Option<PathRef>,
 }
 
 /// When triggers run, besides those that wait for a condition.
@@ -108,14 +111,16 @@ pub enum Wording {
     Least(&'static str),
     /// What the path must pay, which is the left side of the test.
     Cost(PathRef),
-    /// The states of the other jobs that the test reads, after these words.
-    OtherJobs(&'static str),
+    /// How the other jobs or perks that the test reads stand, after these words.
+    Links(&'static str),
+    NextRank(Id<Perk>),
     Unclaimed,
     Finished(Work),
     NotBought(Id<Offer>),
     Price(Id<Offer>),
     FollowerFits(Id<Offer>, Id<Attribute>),
-    Affordable(Id<Offer>),
+    /// The price, which is the left side of the test, against the unspent points of `me`.
+    Affordable,
     NotCompleted,
     Untried(Id<Challenge>),
     Target(Id<Challenge>),
@@ -163,6 +168,7 @@ pub enum Effect {
     /// Sets the path to 0, after the effects before it.
     Clear(Path),
     ReportFailure(Id<Job>),
+    ReportRank(Id<Perk>),
     /// Runs those of the job's automatic rules that are due, without waiting for settling.
     Update(Id<Job>),
     PassDeadlines,
@@ -255,6 +261,29 @@ impl Test {
     }
 }
 
+impl Quantity {
+    pub fn expression(&self) -> Option<&Expr> {
+        match self {
+            Self::Formula(expr) | Self::Argument { amount: Amount::Computed(expr), .. } => Some(expr),
+            Self::Fixed(_) | Self::Cell(_) | Self::Argument { amount: Amount::Fixed(_), .. } => None,
+        }
+    }
+
+    pub fn is_zero(&self) -> bool {
+        matches!(self, Self::Fixed(0))
+    }
+}
+
+impl Points {
+    pub fn price(&self) -> Option<&Quantity> {
+        if let Self::Price(price) = self { Some(price) } else { None }
+    }
+
+    pub fn is_free(&self) -> bool {
+        self.price().is_none_or(Quantity::is_zero)
+    }
+}
+
 impl From<i64> for Quantity {
     fn from(number: i64) -> Self {
         Self::Fixed(number)
@@ -287,6 +316,7 @@ impl<P> RuleId<P> {
             Self::Meet(objective) => RuleId::Meet(objective),
             Self::Automatic(job, position) => RuleId::Automatic(job, position),
             Self::Award(profile, milestone) => RuleId::Award(name(profile)?, milestone),
+            Self::Learn(profile, perk) => RuleId::Learn(name(profile)?, perk),
             Self::Attempt(profile, challenge) => RuleId::Attempt(name(profile)?, challenge),
             Self::Win(profile, challenge) => RuleId::Win(name(profile)?, challenge),
             Self::Morning => RuleId::Morning,
@@ -321,6 +351,7 @@ impl RuleId {
             Self::Attempt(profile, challenge) | Self::Win(profile, challenge) => {
                 format!("attempt {} {}", names.name(profile), names.name(challenge))
             }
+            Self::Learn(profile, perk) => format!("learn {} {}", names.name(profile), names.name(perk)),
             Self::Morning => "morning".into(),
             Self::Meet(objective) => {
                 format!("meet {} {}", names.name(names.job_of(objective)), names.name(objective))
@@ -340,6 +371,7 @@ impl RuleId {
             Self::Meet(objective) => names.job_of(objective).into(),
             Self::Automatic(job, _) => job.into(),
             Self::Award(_, milestone) => milestone.into(),
+            Self::Learn(_, perk) => perk.into(),
             Self::Attempt(_, challenge) | Self::Win(_, challenge) => challenge.into(),
             Self::Morning => return None,
         })
@@ -361,6 +393,7 @@ impl Content {
             RuleId::Award(profile, milestone) => (&self[milestone].award, Some(profile)),
             RuleId::Attempt(profile, challenge) => (&self[challenge].attempt, Some(profile)),
             RuleId::Win(profile, challenge) => (&self[challenge].win, Some(profile)),
+            RuleId::Learn(profile, perk) => (&self[perk].learn, Some(profile)),
             RuleId::Morning => (&self.morning, None),
             RuleId::Meet(objective) => (&self[objective].meet, None),
             RuleId::Automatic(job, position) => (&self[job].automatic[usize::from(position)], None),

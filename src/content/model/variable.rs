@@ -10,7 +10,6 @@ pub struct Variable {
     pub max: Option<Value>,
     /// The texts that it may hold, if it is a variable that holds text.
     pub words: Vec<Symbol>,
-    pub group: Option<Symbol>,
 }
 
 /// By the number of the id, for each kind.
@@ -24,7 +23,7 @@ pub struct Variables {
 
 impl Variable {
     pub fn of_type(ty: Type) -> Self {
-        Self { ty, min: None, max: None, words: Vec::new(), group: None }
+        Self { ty, min: None, max: None, words: Vec::new() }
     }
 
     #[inline]

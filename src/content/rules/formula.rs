@@ -1,6 +1,6 @@
 //! Builds the expressions of built-in rules, which no file holds.
 
-use crate::content::{Expr, ExprNode, ExprType, Operand, PathRef, Quantity, Test};
+use crate::content::{Amount, Expr, ExprNode, ExprType, Operand, PathRef, Quantity, Test};
 use crate::language::expression::{Arithmetic, Comparison, Function, Node, Term};
 use crate::language::{Field, Value};
 
@@ -53,6 +53,10 @@ pub fn compared(left: ExprNode, comparison: Comparison, right: ExprNode) -> Expr
     node(Term::Compare(comparison, [left, right].into()))
 }
 
+pub fn any(conditions: impl IntoIterator<Item = ExprNode>) -> ExprNode {
+    node(Term::Any(conditions.into_iter().collect()))
+}
+
 pub fn holds(condition: ExprNode) -> Test {
     Test::Holds(built_in(condition, ExprType::Truth))
 }
@@ -64,8 +68,22 @@ impl Expr {
     }
 }
 
-fn built_in(root: ExprNode, ty: ExprType) -> Box<Expr> {
+pub fn built_in(root: ExprNode, ty: ExprType) -> Box<Expr> {
     Box::new(Expr { text: Box::default(), root, ty, place: None })
+}
+
+impl Quantity {
+    /// The expression that gives it, whole.
+    pub fn to_expr(&self) -> Expr {
+        match self {
+            Self::Formula(expr) | Self::Argument { amount: Amount::Computed(expr), .. } => {
+                expr.wrapped(|it| call(Function::Floor, [it]))
+            }
+            &Self::Argument { amount: Amount::Fixed(it), .. } => *built_in(literal(it), ExprType::Number),
+            &Self::Fixed(it) => *built_in(number(it), ExprType::Number),
+            &Self::Cell(path) => *built_in(value(path), ExprType::Number),
+        }
+    }
 }
 
 impl From<ExprNode> for Quantity {

@@ -1,9 +1,9 @@
 //! The moves of jobs, objectives and posts, and what happens to a job by itself.
 
-use super::formula::{at_most, call, compared, holds, literal, minus, number, plus, value};
+use super::formula::{any, at_most, call, compared, holds, literal, minus, number, plus, value};
 use crate::content::{
-    Effect, Expr, ExprNode, Goal, Group, Guard, Hook, Id, Job, JobLinks, Objective, Path, Quantity, Rule,
-    Slot, Test, Unmet, Wording, Work,
+    Effect, Expr, ExprNode, Goal, Group, Guard, Hook, Id, Job, Links, Objective, Path, Quantity, Rule, Slot,
+    Test, Unmet, Wording, Work,
 };
 use crate::language::expression::{Comparison, Function};
 use crate::language::{Reason, Scope, Stored, Value, WorkState};
@@ -31,36 +31,22 @@ pub struct ObjectivePlan<'a> {
 
 /// What decides whether a job is on offer.
 pub struct Gates<'a> {
-    pub links: &'a JobLinks,
+    pub links: &'a Links<Job>,
     pub minrep: Option<i64>,
     pub minstage: i64,
     pub requires: Vec<Guard>,
 }
 
-fn link_guards(links: &JobLinks) -> Vec<Guard> {
-    let guard = |reason, words| {
-        move |test| Guard { test, refusal: Unmet::Blocked(reason), wording: Wording::OtherJobs(words) }
-    };
+fn link_guards(links: &Links<Job>) -> Vec<Guard> {
     let was_handed_in =
-        |job: &Id<Job>| compared(number(1), Comparison::AtMost, value(job.at(Stored::JobTimes)));
-    let done = links.after.iter().map(was_handed_in);
-    let after: Vec<_> = match links.after_need == links.after.len() {
-        true => done.map(holds).map(guard(Reason::After, "after")).collect(),
-        false => vec![guard(Reason::After, "after enough of")(at_most(
-            number(links.after_need as i64),
-            call(Function::Count, done),
-        ))],
-    };
-    let is_free = |job: &Id<Job>| {
+        |job: Id<Job>| compared(number(1), Comparison::AtMost, value(job.at(Stored::JobTimes)));
+    let is_free = |job: Id<Job>| {
         let is = |state: WorkState| {
             compared(value(job.at(Stored::JobState)), Comparison::Equal, literal(Value::Text(state.into())))
         };
-        at_most(number(1), call(Function::Count, [WorkState::Offered, WorkState::Failed].map(is)))
+        any([WorkState::Offered, WorkState::Failed].map(is))
     };
-    after
-        .into_iter()
-        .chain(links.excludes.iter().map(is_free).map(guard(Reason::Excluded, "not with")))
-        .collect()
+    links.guards((was_handed_in, Reason::After), (is_free, Reason::Excluded))
 }
 
 /// Refuses unless the job is active or ready.

@@ -2,14 +2,17 @@
 
 mod formula;
 pub mod jobs;
+pub mod perks;
 
-use self::formula::{at_most, greater_of, is_not, literal, minus, number, times, value};
-use super::{
-    Amount, Attribute, Challenge, Effect, Entity, Exchange, Expr, ExprType, Goods, Guard, Hook, Id,
-    Milestone, Moment, Offer, Path, PathRef, Points, Profile, Quantity, Rule, Subjects, Test, Transfer,
-    Unmet, Wording,
+use self::formula::{
+    at_most, built_in, call, compared, greater_of, holds, is_not, literal, minus, number, times, value,
 };
-use crate::language::expression::{Comparison, Node, Term};
+use super::{
+    Amount, Attribute, Challenge, Effect, Entity, Exchange, Expr, ExprNode, ExprType, Goods, Guard, Hook, Id,
+    Links, Milestone, Moment, Offer, Path, PathRef, Points, Profile, Quantity, Rule, Subjects, Test,
+    Transfer, Unmet, Wording,
+};
+use crate::language::expression::{Comparison, Function, Node, Term};
 use crate::language::{Derived, Reason, Stored, Value};
 
 pub const SECONDS_A_DAY: i64 = 86_400;
@@ -42,14 +45,19 @@ pub fn wait(seconds: Amount) -> Rule {
         .add(Path::from(Stored::Time), Quantity::Argument { amount: seconds, least: 0, name: "SECONDS" })
 }
 
+impl Subjects {
+    fn guard(&self) -> Option<Guard> {
+        self.0.clone().map(|profiles| Guard {
+            test: Test::IsFor(profiles),
+            refusal: Unmet::Blocked(Reason::NotFor),
+            wording: Wording::Silent,
+        })
+    }
+}
+
 pub fn action(subjects: &Subjects, authored: Authored, terms: Terms) -> Rule {
-    let is_for = subjects.0.clone().map(|profiles| Guard {
-        test: Test::IsFor(profiles),
-        refusal: Unmet::Blocked(Reason::NotFor),
-        wording: Wording::Silent,
-    });
     terms
-        .added_to(Rule::default().guards(is_for).guards(authored.requires))
+        .added_to(Rule::default().guards(subjects.guard()).guards(authored.requires))
         .then(Effect::Hook(authored.apply))
 }
 
@@ -65,14 +73,14 @@ pub fn trigger(fired: Option<PathRef>, authored: Authored) -> Rule {
 pub struct Terms {
     pub owner: Entity,
     /// With the least that paying may leave.
-    pub costs: Vec<(PathRef, Expr, Value)>,
+    pub costs: Vec<(Transfer, Value)>,
     pub gives: Vec<Transfer>,
 }
 
 impl Terms {
     pub fn added_to(self, mut rule: Rule) -> Rule {
         let mut transfers = Vec::new();
-        for (target, cost, least) in self.costs {
+        for (Transfer { target, amount: cost, receipt, .. }, least) in self.costs {
             let (span, room) = (cost.root.span.clone(), minus(value(target), literal(least)));
             let is_affordable = Node {
                 span: span.clone(),
@@ -81,13 +89,38 @@ impl Terms {
             let test = Test::Holds(Expr { root: is_affordable, ty: ExprType::Truth, ..cost.clone() }.into());
             rule = rule.guard(test, Unmet::Blocked(Reason::TooLittle), Wording::Cost(target));
             let amount = Expr { root: Node { span, term: Term::Negate(cost.root.clone().into()) }, ..cost };
-            transfers.push(Transfer { target, amount, is_earned: false });
+            transfers.push(Transfer { target, amount, receipt, is_earned: false });
         }
         transfers.extend(self.gives);
         Rule {
             exchange: (!transfers.is_empty()).then(|| Exchange { owner: self.owner, transfers }.into()),
             ..rule
         }
+    }
+}
+
+impl<T> Links<T> {
+    /// Each pair has the condition that one other must meet, and the reason if it does not.
+    fn guards(
+        &self,
+        (is_done, after): (impl Fn(Id<T>) -> ExprNode, Reason),
+        (is_free, excluded): (impl Fn(Id<T>) -> ExprNode, Reason),
+    ) -> Vec<Guard> {
+        let guard = |reason, words| {
+            move |test| Guard { test, refusal: Unmet::Blocked(reason), wording: Wording::Links(words) }
+        };
+        let done = self.after.iter().copied().map(is_done);
+        let after: Vec<_> = match self.after_need == self.after.len() {
+            true => done.map(holds).map(guard(after, "after")).collect(),
+            false => vec![guard(after, "after enough of")(at_most(
+                number(self.after_need as i64),
+                call(Function::Count, done),
+            ))],
+        };
+        after
+            .into_iter()
+            .chain(self.excludes.iter().copied().map(is_free).map(holds).map(guard(excluded, "not with")))
+            .collect()
     }
 }
 
@@ -113,6 +146,43 @@ pub fn reopen(rule: Rule, challenge: Id<Challenge>) -> Rule {
     rule.add(challenge.at(Stored::ChallengeRevision), 1)
 }
 
+/// The points that a purchase takes from `me`.
+struct Price(Expr);
+
+impl Price {
+    fn built_in(root: ExprNode) -> Self {
+        Self(*built_in(root, ExprType::Number))
+    }
+
+    fn written(price: &Quantity) -> Self {
+        Self(price.to_expr())
+    }
+
+    fn quantity(&self) -> Quantity {
+        match self.0.root.term {
+            Term::Literal(Value::Int(points)) => points.into(),
+            _ => Quantity::Formula(self.0.clone().into()),
+        }
+    }
+
+    /// Adds the guard that it can be paid, and takes it. A designer's price may turn out negative, which is an error.
+    fn charged(&self, rule: Rule) -> Rule {
+        let (unspent, amount) = (mine(Stored::Unspent), Amount::Computed(self.0.clone().into()));
+        let checked = self
+            .0
+            .place
+            .map_or_else(|| self.quantity(), |_| Quantity::Argument { amount, least: 0, name: "a price" });
+        let is_affordable = self.0.wrapped(|price| compared(price, Comparison::AtMost, value(unspent)));
+        Rule { points: Points::Price(checked), ..rule }
+            .guard(
+                Test::Holds(is_affordable.into()),
+                Unmet::Blocked(Reason::InsufficientPoints),
+                Wording::Affordable,
+            )
+            .add(unspent, Quantity::Formula(self.0.wrapped(|price| minus(number(0), price)).into()))
+    }
+}
+
 /// The terms of one offer.
 pub struct Sale<'a> {
     pub offer: Id<Offer>,
@@ -120,6 +190,8 @@ pub struct Sale<'a> {
     pub goods: Goods,
     /// The price of each step towards a target.
     pub rate: i64,
+    /// The price of a trait.
+    pub cost: Quantity,
     /// The attributes that rise with the one that is sold.
     pub followers: &'a [Id<Attribute>],
     pub needs_downtime: bool,
@@ -128,17 +200,17 @@ pub struct Sale<'a> {
 
 pub fn buy(sale: Sale, authored: Authored) -> Rule {
     let Sale { offer, profile, goods, .. } = sale;
-    let (holding, unspent) = (goods.holding(profile), profile.at(Stored::Unspent));
+    let holding = goods.holding(profile);
     // There is at least one step to buy, or the purchase is `reused`. Saying so keeps a proof's bounds tight.
     let steps_to = |target| greater_of(minus(number(target), value(holding)), number(1));
     let (bought, lacks_it, price) = match goods {
         Goods::Skill { target, .. } | Goods::Attribute { target, .. } => (
             target,
             Test::Cell(holding.into(), Comparison::Less, target),
-            times(steps_to(target), number(sale.rate)),
+            Price::built_in(times(steps_to(target), number(sale.rate))),
         ),
-        Goods::Trait { cost, .. } => (1, Test::is(holding, false), number(cost)),
-        Goods::BuyOff { cost, .. } => (0, Test::is(holding, true), number(cost)),
+        Goods::Trait(_) => (1, Test::is(holding, false), Price::written(&sale.cost)),
+        Goods::BuyOff(_) => (0, Test::is(holding, true), Price::written(&sale.cost)),
     };
     let flag = |path, reason, adjective| Guard {
         test: Test::is(path, true),
@@ -151,7 +223,7 @@ pub fn buy(sale: Sale, authored: Authored) -> Rule {
         refusal: Unmet::Blocked(Reason::AttributeLimit),
         wording: Wording::FollowerFits(offer, follower),
     };
-    let mut rule = Rule { points: Points::Price(price.clone().into()), ..Rule::default() }
+    let rule = Rule::default()
         .guard(Test::is(offer.at(Stored::Purchased), false), Unmet::Reused, Wording::NotBought(offer))
         .guard(lacks_it, Unmet::Reused, Wording::Price(offer))
         .guards([flag(offer.at(Stored::Unlocked), Reason::Locked, "unlocked")])
@@ -161,17 +233,11 @@ pub fn buy(sale: Sale, authored: Authored) -> Rule {
         )
         .guards(sale.followers.iter().map(fits))
         .guards(authored.requires)
-        .guard(
-            at_most(price.clone(), value(unspent)),
-            Unmet::Blocked(Reason::InsufficientPoints),
-            Wording::Affordable(offer),
-        )
         .set(offer.at(Stored::Purchased), true)
         // A hook may have put the offer back on sale; what it cost before moves to `spent_otherwise`.
         .add(profile.at(Stored::SpentOtherwise), Quantity::Cell(offer.at(Stored::Paid)))
-        .set(offer.at(Stored::Paid), price.clone())
-        .add(unspent, minus(number(0), price))
-        .set(holding, bought);
+        .set(offer.at(Stored::Paid), price.quantity());
+    let mut rule = price.charged(rule).set(holding, bought);
     for &follower in sale.followers {
         rule = rule.add(score(follower), steps_to(bought));
     }

@@ -150,7 +150,7 @@ impl Range {
         }
     }
 
-    fn calculate(self, sign: Arithmetic, other: Self) -> Self {
+    pub fn calculate(self, sign: Arithmetic, other: Self) -> Self {
         let (a, b) = (self, other);
         if !a.has_numbers() || !b.has_numbers() {
             return Self::NULL;

@@ -48,10 +48,15 @@ impl<O: Observer> View<'_, O> {
         })
     }
 
-    /// For an event that pays nothing. A reward that cannot be worked out yet shows as 0 there, since only
-    /// handing the work in may fail for it.
+    /// For an event that pays nothing. Only handing the work in may fail for a reward that cannot be worked out.
     pub fn facts(&self, work: Work) -> WorkFacts {
-        self.facts_with(work, self.reward(work).unwrap_or_default())
+        match self.reward(work) {
+            Ok(reward) => self.facts_with(work, reward),
+            Err(fault) => WorkFacts {
+                reward_error: Some(fault.describe(self.content)),
+                ..self.facts_with(work, [0; 2])
+            },
+        }
     }
 
     pub(super) fn facts_with(&self, work: Work, [money, rep]: [i64; 2]) -> WorkFacts {
@@ -70,6 +75,7 @@ impl<O: Observer> View<'_, O> {
             need: self.need(work),
             money,
             rep,
+            reward_error: None,
             scope: work.scope(content),
         }
     }

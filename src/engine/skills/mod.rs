@@ -1,6 +1,7 @@
-//! Skills that grow with use, the boons that boost them, and the levels that cap them.
+//! Skills that grow with use, the boons that boost them, the levels that cap them, and perks.
 
 mod boons;
 mod growth;
 mod levels;
+mod perks;
 mod tree;

@@ -46,6 +46,8 @@ pub fn parts(holder: Holder) -> &'static [(&'static str, Part)] {
             ("claimed", Values(Stored::Claimed)),
             ("gained", Values(Stored::Gained)),
             ("skills", Values(Stored::SkillRaw)),
+            ("perks", Records(Holder::Perk)),
+            ("perk_costs", Values(Stored::PaidCost)),
             ("attempts", Records(Holder::Attempt)),
             ("boons", Boons),
             ("dice", Values(Stored::Dice)),
@@ -63,6 +65,8 @@ impl Part {
     pub fn is_unused(self, content: &Content, state: &State, node: Node) -> bool {
         match self {
             Self::Records(Holder::Objective) => content.objectives(Id::new(node.owner)).len() == 0,
+            Self::Records(Holder::Perk) => content.perks.is_empty(),
+            Self::Values(Stored::PaidCost) => content.perk_costs.is_empty(),
             Self::Values(Stored::ProfileVar) => content.count(Kind::ProfileVar) == 0,
             Self::Values(Stored::Fired | Stored::FiredFor) => content.triggers.is_empty(),
             Self::Values(Stored::Draws) => state.cells.items(Stored::Draws, 0).next().is_none(),

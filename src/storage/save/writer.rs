@@ -80,7 +80,11 @@ impl<'a> Writer<'a> {
                         .into_iter()
                         .flat_map(move |it| it.items(field, parent.owner))
                 };
-                fields.flat_map(both).map(|path| path.item).collect()
+                fields
+                    .flat_map(both)
+                    .filter(|&path| holder != Holder::Perk || self.state.cells.get(path) != 0)
+                    .map(|path| path.item)
+                    .collect()
             }
         };
         if holder == Holder::Training {

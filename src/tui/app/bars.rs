@@ -1,7 +1,7 @@
 //! The lines above and below the panes: the header, the tabs, the watches, the latest steps and the hints.
 
 use super::App;
-use crate::language::Word;
+use crate::language::{Stored, Word};
 use crate::session::{StepId, file_name};
 use crate::storage::Origin;
 use crate::text::count;
@@ -20,8 +20,12 @@ impl App {
             (None, Origin::Folder(_)) if session.imported.is_some() => "imported".into(),
             (None, Origin::Folder(_)) => "new world".into(),
         };
-        let [day, stage] = [crate::language::Stored::Day, crate::language::Stored::Stage]
-            .map(|field| view.get(field.into()));
+        let [day, stage] = [Stored::Day, Stored::Stage].map(|field| view.get(field.into()));
+        let stage = if stage != 0 || view.content.uses(Stored::Stage.into()) {
+            format!(" · stage {stage}")
+        } else {
+            String::new()
+        };
         let mut left = vec![
             Tone::Key.on("milepost "),
             Tone::Strong.on(format!(
@@ -30,7 +34,7 @@ impl App {
                 if session.is_unsaved() { "*" } else { "" }
             )),
             Tone::Plain.on(format!(
-                "day {day} · stage {stage} · step {} of {}",
+                "day {day}{stage} · step {} of {}",
                 session.cursor(),
                 session.timeline().newest()
             )),

@@ -34,7 +34,7 @@ impl App {
         self.update();
         let (layout, width, name) = (self.layout(), self.text_width(), self.shown.to_string());
         let ((list_width, list_height), (pane, mut cx)) = (size_within(layout.list), self.pane());
-        let (columns, (list, rows)) = (pane.columns(), pane.draw(&mut cx, &name, list_width, list_height));
+        let ((list, rows), columns) = (pane.draw(&mut cx, &name, list_width, list_height), pane.columns());
         let mut scene = Scene {
             layout,
             header: self.header(),

@@ -4,6 +4,7 @@ use crossterm::event::{
     Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
 use ratatui::layout::Position;
+use strum::VariantArray;
 
 use super::{App, HostRequest};
 use crate::engine::Detail;
@@ -90,11 +91,16 @@ impl App {
                 self.count = Some((count * 10 + digit).min(limits::REPEAT as usize))
             }
             (Some(_), _, Some(KeyAction::Close)) | (_, _, None) => {}
-            (_, _, Some(KeyAction::ShowScreen)) => self
-                .tabbed_screens()
-                .into_iter()
-                .filter(|it| Some(it.digit()) == digit)
-                .for_each(|it| self.show(it)),
+            (_, _, Some(KeyAction::ShowScreen)) => {
+                let tabs = self.tabbed_screens();
+                let has_rows = |it: &ScreenId| *it != ScreenId::Saves || tabs.contains(it);
+                ScreenId::VARIANTS
+                    .iter()
+                    .copied()
+                    .filter(|it| Some(it.digit()) == digit)
+                    .filter(has_rows)
+                    .for_each(|it| self.show(it))
+            }
             (count, _, Some(action)) => self.perform(action, count.unwrap_or(1).max(1)),
         }
     }

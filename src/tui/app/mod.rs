@@ -117,7 +117,11 @@ impl App {
     }
 
     fn tabbed_screens(&self) -> Vec<ScreenId> {
-        ScreenId::VARIANTS.iter().copied().filter(|&id| self.panes[id as usize].has_tab()).collect()
+        ScreenId::VARIANTS
+            .iter()
+            .copied()
+            .filter(|&id| id == self.shown || self.panes[id as usize].has_tab(self.session.content()))
+            .collect()
     }
 
     /// A screen, and what it may look at.

@@ -32,6 +32,11 @@ impl Column {
         Self { needs, ..self }
     }
 
+    /// Takes no more room than its widest cell needs, so that the others get the rest.
+    pub fn fitted(self, widest: usize) -> Self {
+        Self { most: (widest + 1).clamp(self.least.into(), self.most.into()) as u16, ..self }
+    }
+
     /// Each column's least width, and an even share of what is left up to its most.
     pub fn widths(columns: &[Self], room: u16) -> Vec<u16> {
         let mut widths: Vec<_> =

@@ -26,7 +26,7 @@ pub fn paint(scene: &Scene, buffer: &mut Buffer) {
     }
     panel(buffer, layout.list, &scene.list);
     for (row, area) in scene.rows.iter().zip(inside(layout.list).rows()) {
-        table_row(buffer, area, scene.columns, row);
+        table_row(buffer, area, &scene.columns, row);
     }
     panel(buffer, layout.side, &scene.side);
     lines(buffer, padded(layout.recent), &scene.recent);

@@ -14,7 +14,7 @@ pub struct Scene {
     pub tabs: Vec<Tab>,
     /// With no rows, its lines say what would fill it.
     pub list: Panel,
-    pub columns: &'static [Column],
+    pub columns: Vec<Column>,
     pub rows: Vec<Row>,
     pub side: Panel,
     pub watches: Vec<Pieces>,

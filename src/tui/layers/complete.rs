@@ -27,7 +27,8 @@ pub struct Completions {
 }
 
 /// Paths that end in `WORD[ID]`: the word, whether it follows a profile, and the id's kind.
-const BRACKETED: [(&str, bool, Kind); 7] = [
+const BRACKETED: [(&str, bool, Kind); 8] = [
+    ("spent", true, Kind::PerkGroup),
     ("var", false, Kind::Var),
     ("value", false, Kind::Value),
     ("table", false, Kind::Table),
@@ -177,7 +178,8 @@ impl Completer<'_> {
         let opening = |prefix: &str, in_profile: bool| {
             let holders = Holder::VARIANTS
                 .iter()
-                .filter(move |it| it.keys().1.is_some() == in_profile && **it != Holder::Invariant);
+                .filter(move |it| it.keys().1.is_some() == in_profile && **it != Holder::Invariant)
+                .filter(|it| **it != Holder::Perk || !content.perks.is_empty());
             let words = holders.filter_map(|it| it.word()).chain(
                 BRACKETED.iter().filter(|it| it.1 == in_profile && content.count(it.2) > 0).map(|it| it.0),
             );

@@ -1,5 +1,6 @@
 //! Jobs: the written ones, and the boards slot by slot.
 
+use super::amounts;
 use super::cells::{carried, explain_path, introduction, shown, status};
 use crate::content::{Board, Content, Goal, Id, Job, Objective, Path, RuleId, Slot, Work};
 use crate::diagnostic::Result;
@@ -75,7 +76,7 @@ impl Screen for JobsScreen {
         left(9, 16),
         right(5).up_to(7),
         left(8, 8).only_from(72),
-        right(9),
+        left(9, 28),
         right(3),
         left(6, 999).only_from(62),
     ];
@@ -83,9 +84,13 @@ impl Screen for JobsScreen {
     fn subtitle(&self, cx: &ScreenContext) -> Option<String> {
         Some(match self.chosen_list(cx.content()) {
             None => {
-                let [money, rep] =
-                    [Stored::Money, Stored::Rep].map(|field| shown(cx.view().read(Scope::Own.at(field))));
-                format!("{} money · {} rep", money.text(), rep.text())
+                let paths = [Stored::Money, Stored::Rep].map(|field| Scope::Own.at(field));
+                let amounts: Vec<_> = paths
+                    .into_iter()
+                    .filter(|&path| cx.shows(path))
+                    .map(|path| format!("{} {}", shown(cx.view().read(path)).text(), path.field.name()))
+                    .collect();
+                return Some(amounts.join(" · ")).filter(|text| !text.is_empty());
             }
             Some(JobList::Taken) => "taken".into(),
             Some(JobList::Shown(most)) => format!("shown: each group's first {most} under way"),
@@ -119,6 +124,10 @@ impl Screen for JobsScreen {
             }
             listing
         });
+    }
+
+    fn has_tab(&self, content: &Content) -> bool {
+        !content.jobs.is_empty() || !content.boards.is_empty()
     }
 
     fn empty_text(&self, _: &ScreenContext) -> &'static str {
@@ -271,7 +280,13 @@ fn objective_row(cx: &ScreenContext, id: Id<Objective>) -> Option<Row> {
         String::new()
     };
     cx.row(
-        [Tone::Plain.on(format!("    {}", content.title(id))), state, Tone::Plain.on(progress)],
+        [
+            Tone::Plain.on(format!("    {}", content.title(id))),
+            state,
+            Tone::Plain.on(progress),
+            Piece::default(),
+            Tone::Faint.on(amounts::exchange(view, RuleId::Meet(id)).join(" ")),
+        ],
         &[have.into(), met.into()],
     )
 }
@@ -353,17 +368,13 @@ fn work_row(cx: &ScreenContext, work: Work, name: Piece, [age, remark]: [String;
     } else {
         String::new()
     };
-    let pays = match view.reward(work) {
-        Ok([money, 0]) => format!("${money}"),
-        Ok([money, rep]) => format!("${money} {rep:+}★"),
-        Err(_) => "✗ error".into(),
-    };
+
     let cells = [
         name,
         status,
         Tone::Plain.on(progress),
         Tone::Accent.on(gauge),
-        Tone::Faint.on(pays),
+        Tone::Faint.on(amounts::reward(view, work)),
         Tone::Faint.on(age),
         Tone::Faint.on(remark),
     ];

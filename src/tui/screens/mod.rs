@@ -1,9 +1,12 @@
 //! The screens, in the order of their tabs.
 
+mod amounts;
 mod balance;
 mod cells;
+mod folds;
 mod jobs;
 mod offers;
+mod perks;
 mod problems;
 mod profile;
 mod saves;

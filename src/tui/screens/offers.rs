@@ -49,6 +49,10 @@ impl Screen for OffersScreen {
             });
     }
 
+    fn has_tab(&self, content: &Content) -> bool {
+        !(content.milestones.is_empty() && content.offers.is_empty() && content.challenges.is_empty())
+    }
+
     fn empty_text(&self, _: &ScreenContext) -> &'static str {
         "This profile has nothing here. The content's `milestones`, `offers` and `challenges` fill this screen; p shows the next profile."
     }
@@ -143,12 +147,14 @@ fn offer_row(cx: &ScreenContext, id: Id<Offer>) -> Option<Row> {
     let kind = match content[id].goods {
         Goods::Skill { .. } => "skill",
         Goods::Attribute { .. } => "attribute",
-        Goods::Trait { .. } => "trait",
-        Goods::BuyOff { .. } => "buy-off",
+        Goods::Trait(_) => "trait",
+        Goods::BuyOff(_) => "buy-off",
     };
     let done = if view.flag(id.at(Stored::Purchased)) { "bought" } else { "has it" };
-    let (price, status) =
-        (shown(view.price(id).map(Value::from)), status(view.assess(RuleId::Buy(id)), "ready", done));
+    let (price, status) = (
+        shown(view.price(RuleId::Buy(id)).map(Value::from)),
+        status(view.assess(RuleId::Buy(id)), "ready", done),
+    );
     let shows = [Derived::OfferStatus, Derived::OfferReason, Derived::Price].map(|field| id.at(field).into());
     cx.row([Tone::Plain.on(content.title(id)), Tone::Faint.on(kind), price, status], &shows)
 }

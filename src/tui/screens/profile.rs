@@ -1,12 +1,14 @@
 //! Profile: one profile's points, level, vitals, attributes, training, traits and boons.
 
 use super::cells::{carried, duration, explain_field, explain_path, profile_title, shown};
-use super::variables::{Folds, VariableRow};
+use super::folds::Fold;
+use super::folds::Folds;
+use super::variables::VariableRow;
 use crate::content::{AnyPath, Attribute, AutoLevel, Content, Id, Path, Training, Trait};
 use crate::diagnostic::Result;
 use crate::engine::{Boon, Note};
 use crate::game::Command;
-use crate::language::{Derived, Holder, Kind, Stored, Value, Vital};
+use crate::language::{Derived, Field, Holder, Kind, Stored, Value, Vital};
 use crate::text::count;
 use crate::tui::draw::columns::{Column, left, right};
 use crate::tui::draw::scene::Row;
@@ -25,6 +27,7 @@ pub struct ProfileScreen {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Item {
+    Fold(Fold),
     Variable(VariableRow),
     Counter(Stored),
     Vital(Vital),
@@ -47,7 +50,7 @@ impl Item {
             }
             Self::Training(id) => (profile.of(id, Derived::Score).into(), profile.of(id, Stored::Points)),
             Self::Trait(id) => (profile.of(id, Stored::HasTrait).into(), profile.of(id, Stored::HasTrait)),
-            Self::Variable(_) => return None,
+            Self::Fold(_) | Self::Variable(_) => return None,
             Self::Boon(index) => return Some((boon(cx, index)?.target.boosted(profile), None)),
         };
         Some((shown, Some(stored)))
@@ -74,26 +77,32 @@ impl Screen for ProfileScreen {
         };
         let (content, Some(profile)) = (cx.content(), cx.profile) else { return };
         let boons = cx.view().state.lists.boons_of(profile).len() as u32;
+        let variables = |field: Field| {
+            self.folds.rows(
+                content,
+                VariableRow::all(content, field).map(|row| (row.entity(), Item::Variable(row))),
+                Item::Fold,
+                is_filtered,
+            )
+        };
+        let counters = |fields: &[Stored]| {
+            fields
+                .iter()
+                .copied()
+                .filter(|&field| cx.shows(profile.at(field)))
+                .map(Item::Counter)
+                .collect::<Vec<_>>()
+        };
+        let vitals =
+            [Vital::Hp, Vital::Energy].into_iter().filter(|vital| cx.shows(profile.at(vital.loss())));
         listing
-            .section(&["Variables"], |it| {
-                it.listed(
-                    self.folds.rows(content, Stored::ProfileVar, is_filtered).into_iter().map(Item::Variable),
-                )
-            })
-            .section(&["Values"], |it| {
-                it.listed(
-                    self.folds
-                        .rows(content, Derived::ProfileValue, is_filtered)
-                        .into_iter()
-                        .map(Item::Variable),
-                )
-            })
-            .section(&["Points"], |it| it.listed([Unspent, Earned, Downtime, Revision].map(Item::Counter)))
-            .section(&["Level"], |it| it.listed([Level, Xp, LevelMod].map(Item::Counter)))
+            .section(&["Variables"], |it| it.listed(variables(Stored::ProfileVar.into())))
+            .section(&["Points"], |it| it.listed(counters(&[Unspent, Earned, Downtime, Revision])))
+            .section(&["Level"], |it| it.listed(counters(&[Level, Xp, LevelMod])))
+            .section(&["Values"], |it| it.listed(variables(Derived::ProfileValue.into())))
             .section(&["Boons"], |it| it.numbered(0..boons, |n| Item::Boon(n as usize)))
             .section(&["Vitals"], |it| {
-                it.listed([Vital::Hp, Vital::Energy].map(Item::Vital))
-                    .listed([Unconscious, Dead].map(Item::Counter))
+                it.listed(vitals.map(Item::Vital)).listed(counters(&[Unconscious, Dead]))
             })
             .section(&["Attributes"], |it| {
                 it.numbered(0..content.count(Kind::Attribute), |n| Item::Attribute(Id::new(n)))
@@ -106,13 +115,19 @@ impl Screen for ProfileScreen {
             });
     }
 
+    fn has_tab(&self, content: &Content) -> bool {
+        !content.profiles.is_empty()
+    }
+
     fn empty_text(&self, _: &ScreenContext) -> &'static str {
-        "There is nothing here."
+        "The content gives a profile nothing to show."
     }
 
     fn row(&self, cx: &mut ScreenContext, item: Item) -> Option<Row> {
-        if let Item::Variable(row) = item {
-            return self.folds.row(cx, row);
+        match item {
+            Item::Fold(fold) => return self.folds.row(cx, fold),
+            Item::Variable(row) => return row.row(cx),
+            _ => {}
         }
         let (view, content, profile, (path, stored)) =
             (cx.view(), cx.content(), cx.profile?, item.paths(cx)?);
@@ -134,7 +149,7 @@ impl Screen for ProfileScreen {
                     && content.levels.auto_level != AutoLevel::Repeat;
                 ("xp", if is_banked { Tone::Good.on("▲ a level is banked") } else { gauge(Derived::Tnl) })
             }
-            Item::Variable(_) => return None,
+            Item::Fold(_) | Item::Variable(_) => return None,
             Item::Counter(field) => (field.name(), Tone::Faint.on("")),
             Item::Vital(Vital::Hp) => ("hp", gauge(Derived::MaxHp)),
             Item::Vital(Vital::Energy) => ("energy", gauge(Derived::MaxEnergy)),
@@ -217,6 +232,7 @@ impl Screen for ProfileScreen {
         match item.paths(cx) {
             Some((path, Some(_))) => explain_field(cx, path),
             Some((boosted, None)) => explain_path(cx, boosted),
+            None if matches!(item, Item::Fold(_)) => Fold::explain(),
             None => Vec::new(),
         }
     }
@@ -228,9 +244,12 @@ impl Screen for ProfileScreen {
         _: usize,
         selection: &mut Selection<Item>,
     ) -> Option<Vec<Request>> {
-        let Item::Variable(row) = selection.item? else { return None };
-        selection.choose(Some(Item::Variable(self.folds.key(cx.content(), key, row)?)));
-        Some(Vec::new())
+        let fold = match selection.item? {
+            Item::Fold(fold) => fold,
+            Item::Variable(row) => Fold::of(cx.content(), row.entity())?,
+            _ => return None,
+        };
+        self.folds.key(key, fold, selection, Item::Fold)
     }
 
     fn carry_over(item: Item, old: &Content, new: &Content) -> Option<Item> {
@@ -239,7 +258,7 @@ impl Screen for ProfileScreen {
             Item::Attribute(id) => carried(id, old, new).map(Item::Attribute),
             Item::Training(id) => carried(id, old, new).map(Item::Training),
             Item::Trait(id) => carried(id, old, new).map(Item::Trait),
-            Item::Counter(_) | Item::Vital(_) | Item::Boon(_) => Some(item),
+            Item::Fold(_) | Item::Counter(_) | Item::Vital(_) | Item::Boon(_) => Some(item),
         }
     }
 
@@ -255,9 +274,9 @@ impl Screen for ProfileScreen {
         let of_list =
             path.id().map(Item::Attribute).or(path.id().map(Item::Training)).or(path.id().map(Item::Trait));
         Ok(selection.choose(vital.map(Item::Vital).or(counter).or(of_list).or_else(|| {
-            self.folds
-                .reveal(cx.content(), path)
+            VariableRow::of(cx.content(), path)
                 .filter(|_| path.holder() == Holder::ProfileVar)
+                .inspect(|row| self.folds.open_for(cx.content(), row.entity()))
                 .map(Item::Variable)
         })))
     }

@@ -162,7 +162,7 @@ impl Screen for SavesScreen {
         self.scan(cx, &folder).err().map(Request::Complain)
     }
 
-    fn has_tab(&self) -> bool {
+    fn has_tab(&self, _: &Content) -> bool {
         self.folder.is_some()
     }
 }

@@ -1,13 +1,16 @@
 //! World: the actions, the clock, the scopes and the variables, and what is being watched.
 
+use super::amounts;
 use super::cells::{
     carried, carried_path, duration, explain_field, explain_rule, introduction, shown, status,
 };
-use super::variables::{Folds, VariableRow};
+use super::folds::Fold;
+use super::folds::Folds;
+use super::variables::VariableRow;
 use crate::content::{Action, Content, Group, Id, Me, Path, RuleId};
 use crate::diagnostic::Result;
 use crate::engine::{Mark, Note};
-use crate::language::{Derived, Holder, Kind, Scope, Stored, Word};
+use crate::language::{Derived, Field, Holder, Kind, Scope, Stored, Word};
 use crate::tui::draw::columns::{Column, left, right};
 use crate::tui::draw::scene::Row;
 use crate::tui::draw::style::Tone;
@@ -23,6 +26,7 @@ pub struct WorldScreen {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Item {
+    Fold(Fold),
     Variable(VariableRow),
     /// With the profile that does it, if it is per profile.
     Action(Id<Action>, Me),
@@ -37,7 +41,7 @@ impl Item {
         match self {
             Self::Watch(index) => cx.session.watches.get(index),
             Self::Break(index) => cx.session.breaks.get(index),
-            Self::Action(..) | Self::Variable(_) | Self::Value(_) => None,
+            Self::Fold(_) | Self::Action(..) | Self::Variable(_) | Self::Value(_) => None,
         }
     }
 }
@@ -45,7 +49,7 @@ impl Item {
 impl Screen for WorldScreen {
     type Item = Item;
 
-    const COLUMNS: &[Column] = &[left(14, 32), right(9), left(10, 999)];
+    const COLUMNS: &[Column] = &[left(14, 32), right(9), left(16, 26), left(8, 999).only_from(62)];
 
     fn subtitle(&self, _: &ScreenContext) -> Option<String> {
         None
@@ -56,25 +60,26 @@ impl Screen for WorldScreen {
         let scopes = [Scope::Own, Scope::Party]
             .into_iter()
             .flat_map(|scope| Holder::Scope.stored_fields().map(move |field| scope.at(field)));
+        let variables = |field: Field| {
+            self.folds.rows(
+                content,
+                VariableRow::all(content, field).map(|row| (row.entity(), Item::Variable(row))),
+                Item::Fold,
+                is_filtered,
+            )
+        };
+        let moves = content.ids::<Action>().filter(|id| !content.action_kinds[id.index()].is_helper);
+        let moves =
+            moves.flat_map(|id| content[id].subjects.each().map(move |me| (id.into(), Item::Action(id, me))));
+        let clock = [Stored::Day, Stored::Time, Stored::Stage].map(Path::from);
         listing
-            .section(&["Actions"], |it| {
-                let moves = content.ids::<Action>().filter(|id| !content.action_kinds[id.index()].is_helper);
-                it.listed(
-                    moves.flat_map(|id| content[id].subjects.each().map(move |me| Item::Action(id, me))),
-                )
-            })
-            .section(&["Variables"], |it| {
-                it.listed(self.folds.rows(content, Stored::Var, is_filtered).into_iter().map(Item::Variable))
-            })
-            .section(&["Values"], |it| {
-                it.listed(
-                    self.folds.rows(content, Derived::Value, is_filtered).into_iter().map(Item::Variable),
-                )
-            })
+            .section(&["Actions"], |it| it.listed(self.folds.rows(content, moves, Item::Fold, is_filtered)))
+            .section(&["Variables"], |it| it.listed(variables(Stored::Var.into())))
+            .section(&["Values"], |it| it.listed(variables(Derived::Value.into())))
             .section(&["Clock"], |it| {
-                it.listed([Stored::Day, Stored::Time, Stored::Stage].map(|field| Item::Value(field.into())))
+                it.listed(clock.into_iter().filter(|&path| cx.shows(path)).map(Item::Value))
             })
-            .section(&["Scopes"], |it| it.listed(scopes.map(Item::Value)))
+            .section(&["Scopes"], |it| it.listed(scopes.filter(|&path| cx.shows(path)).map(Item::Value)))
             .section(&["Groups", "done"], |it| {
                 it.numbered(0..content.count(Kind::Group), |n| {
                     Item::Value(Id::<Group>::new(n).at(Stored::GroupDone))
@@ -95,15 +100,20 @@ impl Screen for WorldScreen {
     fn row(&self, cx: &mut ScreenContext, item: Item) -> Option<Row> {
         let (view, content) = (cx.view(), cx.content());
         match item {
-            Item::Variable(row) => self.folds.row(cx, row),
-            Item::Action(id, me) => cx.row(
-                [
-                    Tone::Plain.on(content.title(id)),
-                    Tone::Faint.on(me.map_or("", |profile| content.title(profile))),
-                    status(view.assess(RuleId::Do(id, me)), "ready", ""),
-                ],
-                &[],
-            ),
+            Item::Fold(fold) => self.folds.row(cx, fold),
+            Item::Variable(row) => row.row(cx),
+            Item::Action(id, me) => {
+                let indent = if Fold::of(content, id.into()).is_some() { "  " } else { "" };
+                cx.row(
+                    [
+                        Tone::Plain.on(format!("{indent}{}", content.title(id))),
+                        Tone::Faint.on(me.map_or("", |profile| content.title(profile))),
+                        status(view.assess(RuleId::Do(id, me)), "ready", ""),
+                        Tone::Faint.on(amounts::exchange(view, RuleId::Do(id, me)).join(" ")),
+                    ],
+                    &[],
+                )
+            }
             Item::Value(path) => {
                 let (name, detail) = match path.id::<Group>() {
                     Some(group) => (content.name(group).into(), String::new()),
@@ -136,6 +146,7 @@ impl Screen for WorldScreen {
             Item::Action(id, me) => Some(Details::default().runs_rule(cx, "do", RuleId::Do(id, me))),
             Item::Value(path) => Some(Details::of_value(cx, path, path)),
             Item::Variable(row) => Some(row.details(cx)),
+            Item::Fold(_) => None,
             Item::Watch(_) => removable(Request::Unwatch),
             Item::Break(_) => removable(Request::Unbreak),
         }
@@ -150,6 +161,7 @@ impl Screen for WorldScreen {
                 [introduction(cx, id), explain_rule(cx, heading, RuleId::Do(id, me))].concat()
             }
             Item::Variable(row) => row.explain(cx),
+            Item::Fold(_) => Fold::explain(),
             Item::Value(path) => explain_field(cx, path.into()),
             Item::Watch(_) | Item::Break(_) => {
                 match item.text(cx).map(|text| content.resolver().expression(Word::whole(text))) {
@@ -168,9 +180,13 @@ impl Screen for WorldScreen {
         _: usize,
         selection: &mut Selection<Item>,
     ) -> Option<Vec<Request>> {
-        let Item::Variable(row) = selection.item? else { return None };
-        selection.choose(Some(Item::Variable(self.folds.key(cx.content(), key, row)?)));
-        Some(Vec::new())
+        let fold = match selection.item? {
+            Item::Fold(fold) => fold,
+            Item::Variable(row) => Fold::of(cx.content(), row.entity())?,
+            Item::Action(id, _) => Fold::of(cx.content(), id.into())?,
+            _ => return None,
+        };
+        self.folds.key(key, fold, selection, Item::Fold)
     }
 
     fn carry_over(item: Item, old: &Content, new: &Content) -> Option<Item> {
@@ -181,7 +197,7 @@ impl Screen for WorldScreen {
                 me.map_or(Some(None), |it| carried(it, old, new).map(Some))?,
             )),
             Item::Value(path) => carried_path(path, old, new).map(Item::Value),
-            Item::Watch(_) | Item::Break(_) => Some(item),
+            Item::Fold(_) | Item::Watch(_) | Item::Break(_) => Some(item),
         }
     }
 
@@ -190,7 +206,7 @@ impl Screen for WorldScreen {
             Item::Action(id, _) => cx.content().name(id).into(),
             Item::Variable(row) => row.search_words(cx),
             Item::Value(path) => cx.content().display_path(path),
-            Item::Watch(_) | Item::Break(_) => String::new(),
+            Item::Fold(_) | Item::Watch(_) | Item::Break(_) => String::new(),
         }
     }
 
@@ -202,7 +218,8 @@ impl Screen for WorldScreen {
         selection: &mut Selection<Item>,
     ) -> Result<bool> {
         let &Destination::Value(path) = to else { return Ok(false) };
-        Ok(selection
-            .choose(Some(self.folds.reveal(cx.content(), path).map_or(Item::Value(path), Item::Variable))))
+        let row = VariableRow::of(cx.content(), path)
+            .inspect(|row| self.folds.open_for(cx.content(), row.entity()));
+        Ok(selection.choose(Some(row.map_or(Item::Value(path), Item::Variable))))
     }
 }
