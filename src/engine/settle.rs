@@ -181,7 +181,9 @@ impl<O: Observer> Step<'_, O> {
         for &watcher in self.content.watchers.all() {
             // One that cannot be worked out fails the first step that settles.
             if let Watcher::Trigger(id, me) = watcher {
-                self.put(id.held(me), self.view().condition_holds(id, me) == Ok(true));
+                let holds = self.view().condition_holds(id, me);
+self.put(id.held(me), holds == Ok(true));
+if holds.is_err() { self.put(Stored::Unsettled.into(), true); }
             }
         }
         let strays = self.content.ids().any(|slot| self.view().is_stray(slot));

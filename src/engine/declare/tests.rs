@@ -144,13 +144,13 @@ fn waking_only_the_readers_of_a_write_misses_nothing() {
         for (text, op) in world.script(60).into_iter().filter(|(_, op)| !matches!(op, Op::Repeat(..))) {
             let mut thorough = world.engine.clone();
             thorough.writes.state.cells.put(Stored::Unsettled.into(), 1);
-            let (ending, _) = (world.engine.run(&op, Silent), thorough.run(&op, Silent));
+            let (ending, other) = (world.engine.run(&op, Silent), thorough.run(&op, Silent));
             let differences = world.engine.state().cells.differences(&thorough.state().cells);
             if let Some(&path) = differences
                 .iter()
                 .find(|path| ending.outcome.is_resolved() && path.field != Stored::Unsettled)
             {
-                return Err(format!("after `{text}`, {} is stale", world.content.display_path(path)));
+                return Err(format!("after `{text}`, {} is stale; the other is {}", world.content.display_path(path), other.describe(&world.content)));
             }
         }
         Ok(())
