@@ -33,7 +33,13 @@ impl Source {
         self.line_starts().partition_point(|&start| start <= offset)
     }
 
+    /// The first byte of a line, which counts from 1.
+    pub fn start_of_line(&self, line: usize) -> usize {
+        self.line_starts().get(line.saturating_sub(1)).copied().unwrap_or(self.text.len())
+    }
+
     pub fn site(&self, span: Range<usize>) -> Site {
+        let span = span.start.min(self.text.len())..span.end;
         let line = self.line_of(span.start);
         let start = self.line_starts()[line - 1];
         let end = self.line_starts().get(line).copied().unwrap_or(self.text.len());
@@ -105,10 +111,20 @@ pub enum Severity {
     Note,
 }
 
+/// A fault in content that leaves it able to run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum ContentCode {
+    MissingPrerequisite,
+    Cycle,
+}
+
 /// One problem. Its first site is the fault; a second is another place that plays a part.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Diagnostic {
     pub severity: Severity,
+    #[serde(skip)]
+    pub code: Option<ContentCode>,
     pub message: String,
     pub hint: Option<String>,
     pub sites: Vec<Site>,
@@ -117,7 +133,7 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn new(message: impl fmt::Display) -> Self {
         let message = escape_controls(&clip(&message.to_string(), 600)).into();
-        Self { severity: Severity::Error, message, hint: None, sites: Vec::new() }
+        Self { severity: Severity::Error, code: None, message, hint: None, sites: Vec::new() }
     }
 
     pub fn hint(self, hint: impl Into<Option<String>>) -> Self {
@@ -127,6 +143,10 @@ impl Diagnostic {
     pub fn at(mut self, site: Site) -> Self {
         self.sites.push(site);
         self
+    }
+
+    pub fn code_name(&self) -> &'static str {
+        self.code.map_or("content", Into::into)
     }
 
     /// Place, cause and hint on one line.
@@ -140,7 +160,12 @@ impl Diagnostic {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let level = if self.severity == Severity::Error { Level::ERROR } else { Level::NOTE };
-        let mut group = annotate_snippets::Group::with_title(level.primary_title(&self.message));
+        let title = level.primary_title(&self.message);
+        let mut group = annotate_snippets::Group::with_title(if self.code.is_some() {
+            title.id(self.code_name())
+        } else {
+            title
+        });
         for (index, site) in self.sites.iter().enumerate() {
             let mark = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
             let mark = mark.span(site.mark.clone()).label(site.label);

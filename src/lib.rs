@@ -51,6 +51,8 @@ mod engine;
 
 mod content;
 
+mod data;
+
 mod language;
 
 mod diagnostic;

@@ -21,6 +21,16 @@ limits! {
     FILE_BYTES: u64 = 256 << 20;
     /// Bytes in a game's own save
     IMPORT_BYTES: usize = 32 << 20;
+    /// Bytes in all files that `sources` name, once unpacked
+    SOURCE_BYTES: u64 = 128 << 20;
+    /// Other files and folders that one search for files passes over
+    FOLDER_ENTRIES: usize = 1_000_000;
+    /// Values in one of a game's files, or in all entries that `sources` make
+    DATA_VALUES: usize = 8_000_000;
+    /// Lists and objects inside each other in a game's file
+    DATA_DEPTH: usize = 128;
+    /// Steps of jq filters in loading the content, or in importing one save
+    FILTER_STEPS: u64 = 100_000_000;
     /// Bytes in one command or expression
     LINE_BYTES: usize = 16 << 10;
     /// Bytes in an id or a skill path

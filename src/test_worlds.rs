@@ -22,7 +22,7 @@ impl TestWorld {
     pub fn new(seed: u64) -> Self {
         let mut random = RandomWorld::new(seed);
         let start = |text: &str| {
-            Content::load([Source::new("random", text)]).and_then(|content| Engine::new(content, seed))
+            Content::load(Source::new("random", text)).and_then(|content| Engine::new(content, seed))
         };
         let (_, engine) = random.start(start);
         Self { random, content: engine.content().clone(), engine }

@@ -87,8 +87,10 @@ enum Command {
     /// Search for what nobody can get to, for errors and for dead ends
     #[command(after_help = "Example:\n  milepost explore --goal \"job[beacon].state == 'done'\"")]
     Explore(explore::Options),
-    /// Start a small world, with a test
-    #[command(after_help = "Examples:\n  milepost init my-game\n  milepost init my-game --starter farm")]
+    /// Start a small world with a test, or read a game's own files
+    #[command(
+        after_help = "Examples:\n  milepost init my-game\n  milepost init my-game --starter farm\n  milepost init my-pack --from config/ftbquests/quests"
+    )]
     Init(init::Options),
     /// Print the JSON Schema of a content file
     #[command(after_help = "Example:\n  milepost schema > milepost.schema.json")]

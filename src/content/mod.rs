@@ -1,17 +1,21 @@
 //! What a designer wrote, checked, with every name resolved to a typed id.
 //!
-//! [`format`] reads the files, [`build`] checks them and makes the [`model`], and [`compile`] turns the text of
+//! [`format`] reads the files, [`sources`] adds entries from a game's own, [`build`] checks them
+//! and makes the [`model`], and [`compile`] turns the text of
 //! expressions and commands into that model.
 
 mod build;
 mod compile;
+mod files;
 mod format;
 mod model;
 pub mod rules;
+mod sources;
 
 pub use compile::argument::Argument;
 pub use compile::command::check_nesting;
 pub use compile::expression::{Context, Resolver};
+pub use files::ContentFiles;
 pub use format::records::schema;
 pub use model::catalog::{ActionKind, Catalog, Entry, Place};
 pub use model::cells::Cells;
@@ -23,7 +27,7 @@ pub use model::entity::Entity;
 pub use model::expr::{Amount, Expr, ExprNode, ExprType, Operand};
 pub use model::hooks::{HookDefinition, HookLine, Writer};
 pub use model::id::*;
-pub use model::import::{Mapping, Piece};
+pub use model::import::{Import, Mapping};
 pub use model::op::{BoonTarget, CompiledCommand, DeedRef, Op, Publish, Who};
 pub use model::path::{AnyPath, Me, Path, PathRef};
 pub use model::perks::{PerkCostDefinition, PerkDefinition, PerkGroupDefinition, PerkShare};
@@ -44,8 +48,10 @@ use crate::diagnostic::{Diagnostic, Result, Site, Source};
 /// A world's rules and its starting values. It never changes; a reload makes another.
 #[derive(Debug, Default)]
 pub struct Content {
-    pub sources: Arc<[Source]>,
-    /// What is worth a look, though it does not stop the content from running.
+    pub files: ContentFiles,
+    /// What places point into: the content files, and then those that `sources` name.
+    pub sources: Vec<Arc<Source>>,
+    /// What is wrong or worth a look, though it does not stop the content from running.
     pub notes: Vec<Diagnostic>,
     pub catalog: Catalog,
     pub seed: u64,
@@ -82,15 +88,15 @@ pub struct Content {
     pub hooks: Vec<HookDefinition>,
     pub hooks_put_up_posts: bool,
     pub invariants: Vec<InvariantDefinition>,
-    pub import: Vec<Mapping>,
+    pub import: Import,
     writers: model::hooks::Writers,
     mentions: Mentions,
 }
 
 impl Content {
     /// Checks the files together, and reports every problem in them.
-    pub fn load(sources: impl Into<Arc<[Source]>>) -> Result<Arc<Self>> {
-        build::build(sources.into()).map(Arc::new)
+    pub fn load(files: impl Into<ContentFiles>) -> Result<Arc<Self>> {
+        build::build(files.into()).map(Arc::new)
     }
 
     /// Compiles what a user types: it may read `last` and `step`.

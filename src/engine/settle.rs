@@ -182,8 +182,10 @@ impl<O: Observer> Step<'_, O> {
             // One that cannot be worked out fails the first step that settles.
             if let Watcher::Trigger(id, me) = watcher {
                 let holds = self.view().condition_holds(id, me);
-self.put(id.held(me), holds == Ok(true));
-if holds.is_err() { self.put(Stored::Unsettled.into(), true); }
+                self.put(id.held(me), holds == Ok(true));
+                if holds.is_err() {
+                    self.put(Stored::Unsettled.into(), true);
+                }
             }
         }
         let strays = self.content.ids().any(|slot| self.view().is_stray(slot));

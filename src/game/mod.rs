@@ -20,7 +20,7 @@ use crate::content::{BoardId, GroupId, JobId, OfferId, RuleId, Work};
 use crate::diagnostic::{Error, Result, Source};
 use crate::engine::{Detail, Engine, Fault, JobList, Outcome, UndoLog, WorkFacts};
 use crate::language::{Line, Value};
-use crate::storage::save::{self, Unknown};
+use crate::storage::save::{self, SaveFile, Unknown};
 use crate::storage::{Output, Overwrite, OverwriteGuard};
 
 /// One world in play. It is `Send` and `Sync`, so it can be a Bevy resource.
@@ -57,15 +57,19 @@ impl Game {
 
     /// The state in the text of a save. A history that it holds is left behind.
     pub fn from_save(rules: &Rules, text: &str) -> Result<Self> {
+        Self::from_file(rules, &Source::new("the save", text).into())
+    }
+
+    fn from_file(rules: &Rules, file: &SaveFile) -> Result<Self> {
         let mut engine = Engine::blank(rules.0.clone());
-        let unknown = save::read(&Source::new("the save", text), &mut engine)?.unknown;
+        let unknown = save::read(file, &mut engine)?.unknown;
         engine.prime();
         Ok(Self::with(engine, unknown))
     }
 
     /// Like [`Self::from_save`], from a file.
     pub fn open(rules: &Rules, path: impl AsRef<Path>) -> Result<Self> {
-        Self::from_save(rules, &save::read_file(path.as_ref())?.text)
+        Self::from_file(rules, &SaveFile::read(path.as_ref())?)
     }
 
     fn with(engine: Engine, unknown: Unknown) -> Self {

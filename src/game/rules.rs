@@ -25,7 +25,7 @@ impl Rules {
 
     /// Content from the text of one file, such as one built in with `include_str!`.
     pub fn parse(text: &str) -> Result<Self> {
-        Content::load([Source::new("content", text)]).map(Self)
+        Content::load(Source::new("content", text)).map(Self)
     }
 
     /// Checks an id once, so that commands can be typed.

@@ -8,6 +8,7 @@ use crate::diagnostic::SpanError;
 use crate::engine::Note;
 use crate::language::{Call, Line, Scope, SessionVerb, Verb, Word};
 use crate::storage::Overwrite;
+use crate::storage::save::SaveFile;
 use crate::text::{quote, suggest};
 
 impl Session {
@@ -80,12 +81,12 @@ impl Session {
             SessionVerb::SaveStateAnyway => self.save_state(&file(), Overwrite::Forced)?,
             SessionVerb::Load => {
                 let scope = call.optional(1).map(Scope::parse).transpose()?;
-                self.load(&file(), &crate::storage::save::read_file(&file())?, scope, note)?
+                self.load(&file(), &SaveFile::read(&file())?, scope, note)?
             }
             SessionVerb::Pin => self.pin()?,
             SessionVerb::Unpin => self.unpin()?,
             SessionVerb::Repin => self.repin()?,
-            SessionVerb::Reload => self.reload(self.origin.read())?,
+            SessionVerb::Reload => self.reload(self.origin.read(&self.content().files))?,
             SessionVerb::Export => self.export(&file(), Overwrite::IfReplaceable)?,
             SessionVerb::ExportAnyway => self.export(&file(), Overwrite::Forced)?,
         })

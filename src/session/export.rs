@@ -6,7 +6,8 @@ use super::files::{file_name, quoted_file};
 use super::{Answer, Compiled, Reply, Session, StepId, StepKind};
 use crate::diagnostic::Result;
 use crate::language::Word;
-use crate::storage::{Output, Overwrite, checksum, save};
+use crate::limits;
+use crate::storage::{Output, Overwrite, checksum, disk};
 use crate::text::{count, escape_controls};
 
 /// The first line of an export. The checksums of the rest, and of the saves beside it, follow on that line.
@@ -14,7 +15,7 @@ const HEADER: &str = "# Exported by Milepost. Checksums:";
 
 /// The checksums of the files that an earlier export to `path` wrote; none if it was edited since.
 fn earlier_checksums(path: &Path) -> Option<Vec<u64>> {
-    let earlier = path.is_file().then(|| save::read_file(path))?.ok()?.text;
+    let earlier = path.is_file().then(|| disk::read(path, limits::FILE_BYTES))?.ok()?.text;
     let (header, body) = earlier.strip_prefix(HEADER)?.split_once('\n')?;
     let listed =
         header.split_whitespace().map(|sum| u64::from_str_radix(sum, 16).ok()).collect::<Option<Vec<_>>>()?;

@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Answer;
 use super::replay::Pin;
-use super::{ReplayInputs, Reply, Session, StepId, StepKind, Timeline};
+use super::{Answer, ReplayInputs, Reply, Session, StepId, StepKind, Timeline};
 use crate::content::Content;
-use crate::diagnostic::{Error, Result, Source};
+use crate::diagnostic::{Error, Result};
 use crate::engine::{Engine, ProgressHandle};
 use crate::language::Scope;
-use crate::storage::save::{self, History, Snapshot, Unknown};
+use crate::storage::save::{self, History, SaveFile, Snapshot, Unknown};
 use crate::storage::{Origin, Output, Overwrite, OverwriteGuard, disk};
 use crate::text::count;
 
@@ -42,12 +41,12 @@ impl Session {
         path: &Path,
         progress: ProgressHandle,
     ) -> Result<(Self, Renames)> {
-        let source = save::read_file(path)?;
+        let source = SaveFile::read(path)?;
         let (mut guard, mut stored) = (OverwriteGuard::default(), Engine::blank(content.clone()));
         let envelope = save::read(&source, &mut stored)?;
         match envelope.imported {
             Some(_) => guard.protect(path),
-            None => guard.note_read(path, &source),
+            None => guard.note_read(&source),
         }
         let history = envelope.history().map_err(|why| disk::failure("read the history of", path, why))?;
         let history = history.unwrap_or(History { seed: stored.state().seed(), ..History::default() });
@@ -154,13 +153,19 @@ impl Session {
     }
 
     /// Makes a step that holds the file's state, so that replay never reads the file again.
-    pub fn load(&mut self, path: &Path, source: &Source, scope: Option<Scope>, note: Option<&str>) -> Answer {
+    pub fn load(
+        &mut self,
+        path: &Path,
+        source: &SaveFile,
+        scope: Option<Scope>,
+        note: Option<&str>,
+    ) -> Answer {
         let mut stored = Engine::blank(self.content().clone());
         let envelope = save::read(source, &mut stored).map_err(Error::from)?;
         if envelope.imported.is_some() {
             self.guard.protect(path);
         } else if scope.is_none() {
-            self.guard.note_read(path, source);
+            self.guard.note_read(source);
         }
         self.imported = envelope.imported;
         let scope = scope.map(|scope| format!(" {scope}")).unwrap_or_default();

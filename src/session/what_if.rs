@@ -1,11 +1,10 @@
 //! What if: replaying the branch under new content, without a step, or without a pin.
 
-use super::Answer;
 use super::replay::{Head, Pin};
 use super::report::revisit;
-use super::{Replay, ReplayInputs, Reply, Session, StepId};
-use crate::content::Content;
-use crate::diagnostic::{Error, Result, Source};
+use super::{Answer, Replay, ReplayInputs, Reply, Session, StepId};
+use crate::content::{Content, ContentFiles};
+use crate::diagnostic::{Error, Result};
 use crate::engine::{Note, Stopped};
 use crate::storage::save::Snapshot;
 use crate::text::count;
@@ -19,7 +18,7 @@ pub struct WhatIf {
 
 impl Session {
     /// Content that does not load leaves the running content as it is.
-    pub fn reload(&mut self, sources: Result<Vec<Source>>) -> Answer {
+    pub fn reload(&mut self, sources: Result<ContentFiles>) -> Answer {
         let reloaded = sources.and_then(Content::load).and_then(|content| {
             let seed = self.fixed_seed.unwrap_or(content.seed);
             let inputs = ReplayInputs { content, seed, ..self.replay.inputs.clone() };

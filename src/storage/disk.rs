@@ -2,9 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
+use crate::data::{Body, DataFile, DataFormat};
 use crate::diagnostic::{Diagnostic, Error, Result, Source};
+use crate::limits;
 
 /// A path as messages show it, with `/` on every system.
 pub fn name_of(path: &Path) -> String {
@@ -25,19 +27,47 @@ pub fn failure(doing: &str, path: &Path, cause: impl std::fmt::Display) -> Error
 
 /// The text of a UTF-8 file, or of a UTF-16 one with its mark.
 pub fn read(path: &Path, limit: u64) -> Result<Source> {
-    let too_large =
-        || failure("read", path, format!("it is past the limit of {} MiB", limit.div_ceil(1 << 20)));
-    let file = File::open(path).map_err(|cause| failure("read", path, cause))?;
-    let size = file.metadata().map_or(0, |it| it.len());
-    if size > limit {
-        return Err(too_large());
+    decode(path, &bytes(path, limit)?)
+}
+
+/// One of a game's files, or a save. If it is gzipped, `limit` holds for it unpacked too.
+pub fn read_data(path: &Path, limit: u64) -> Result<DataFile> {
+    let mut bytes = bytes(path, limit)?;
+    if bytes.starts_with(&[0x1F, 0x8B]) {
+        bytes = at_most(flate2::read::MultiGzDecoder::new(&*bytes), 0, limit)
+            .map_err(|cause| failure("unpack", path, cause))?;
     }
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    file.take(limit + 1).read_to_end(&mut bytes).map_err(|cause| failure("read", path, cause))?;
-    if bytes.len() as u64 > limit {
-        return Err(too_large());
+    let name = name_of(path);
+    let body = if DataFormat::of(&name) == Some(DataFormat::Workbook) {
+        Body::Workbook(bytes)
+    } else {
+        Body::Text(decode(path, &bytes)?.into())
+    };
+    Ok(DataFile::new(name, body))
+}
+
+fn bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let read = || {
+        let file = File::open(path)?;
+        at_most(&file, file.metadata().map_or(0, |it| it.len()), limit)
+    };
+    read().map_err(|cause| failure("read", path, cause))
+}
+
+fn at_most(reader: impl Read, expected: u64, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if expected <= limit {
+        bytes.reserve_exact(expected as usize + 1);
+        reader.take(limit + 1).read_to_end(&mut bytes)?;
     }
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    match expected.max(bytes.len() as u64) > limit {
+        true => Err(io::Error::other(format!("it is past the limit of {} MiB", limit.div_ceil(1 << 20)))),
+        false => Ok(bytes),
+    }
+}
+
+fn decode(path: &Path, bytes: &[u8]) -> Result<Source> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     // With carriage returns alone, the first comment would swallow the whole file.
     let text = if text.contains('\n') { text } else { text.replace('\r', "\n").into() };
     let source = Source::new(name_of(path), text);
@@ -66,6 +96,20 @@ pub fn real_path(path: &Path) -> PathBuf {
     fs::canonicalize(&target).ok().or_else(in_real_folder).unwrap_or(target)
 }
 
+/// The glob that names just `target`, from a folder that need not exist yet.
+pub fn glob_from(folder: &Path, target: &Path) -> String {
+    let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.into());
+    let existing = folder.ancestors().find(|it| it.exists()).unwrap_or(&folder);
+    let (folder, target) =
+        (real_path(existing).join(folder.strip_prefix(existing).unwrap_or(&folder)), real_path(target));
+    let shared = folder.components().zip(target.components()).take_while(|(a, b)| a == b).count();
+    // With nothing but the root in common, neither is likely to move with the other.
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    let path: PathBuf =
+        if shared > 1 { up.chain(target.components().skip(shared)).collect() } else { target };
+    globset::escape(&name_of(&path))
+}
+
 /// Where Milepost keeps its own files: journals, and records of what scripts wrote.
 #[cfg(feature = "terminal")]
 pub fn state_folder() -> Option<PathBuf> {
@@ -89,20 +133,31 @@ pub fn is_hidden(path: &Path) -> bool {
 /// The files below `folder` that have one of the extensions, in the order of their names. Hidden files
 /// and editors' backups are passed over.
 pub fn list(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
-    let walk = walkdir::WalkDir::new(folder).follow_links(true).into_iter();
+    list_where(folder, usize::MAX, |file| has_extension(file, extensions))
+}
+
+/// Like [`list`], for the files at most `depth` levels down that `is_wanted` picks.
+pub fn list_where(folder: &Path, depth: usize, is_wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+    let walk = walkdir::WalkDir::new(folder).follow_links(true).max_depth(depth).into_iter();
     let mut files = Vec::new();
-    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
+    for (seen, entry) in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())).enumerate()
+    {
         match entry {
-            Ok(entry) if entry.file_type().is_file() && has_extension(entry.path(), extensions) => {
+            _ if seen - files.len() > limits::FOLDER_ENTRIES => {
+                return Err(failure(
+                    "read",
+                    folder,
+                    format!("it holds more than {} other files and folders", limits::FOLDER_ENTRIES),
+                ));
+            }
+            Ok(entry) if entry.file_type().is_file() && is_wanted(entry.path()) => {
                 files.push(entry.into_path())
             }
             Ok(_) => {}
             // An editor's lock is a link to nowhere.
             Err(error)
                 if error.depth() > 0
-                    && error.path().is_some_and(|it| {
-                        is_hidden(it) || !it.is_dir() && !has_extension(it, extensions)
-                    }) => {}
+                    && error.path().is_some_and(|it| is_hidden(it) || !it.is_dir() && !is_wanted(it)) => {}
             Err(error) => {
                 let cause = error.io_error().map_or_else(|| error.to_string(), io::Error::to_string);
                 return Err(failure("read", error.path().unwrap_or(folder), cause));

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::disk;
-use crate::content::Content;
+use super::sources::SourceReader;
+use crate::content::{Content, ContentFiles};
 use crate::diagnostic::{Error, Result, Source};
 use crate::limits;
 
@@ -27,37 +28,49 @@ pub enum Origin {
 
 impl Origin {
     pub fn load(&self) -> Result<Arc<Content>> {
-        Content::load(self.read()?)
+        Content::load(self.read(&ContentFiles::default())?)
     }
 
-    /// The content files as they are now.
-    pub fn read(&self) -> Result<Vec<Source>> {
+    /// The content files, and those that they name, as they are now. One that is as in `earlier` need not be parsed again.
+    pub fn read(&self, earlier: &ContentFiles) -> Result<ContentFiles> {
         let Self::Folder(folder) = self else {
-            return Ok(DEMO
+            let texts = DEMO
                 .iter()
-                .map(|(name, text)| Source::new(format!("content/{name}"), *text))
-                .collect());
+                .map(|(name, text)| Source::new(format!("content/{name}"), *text).into())
+                .collect();
+            return Ok(ContentFiles { texts, ..ContentFiles::default() });
         };
-        let mut sources = Vec::new();
-        let mut problems = Vec::new();
-        let mut bytes = 0;
-        for file in Self::files(folder)? {
-            match disk::read(&file, limits::CONTENT_BYTES) {
-                Ok(source) => {
-                    bytes += source.text.len() as u64;
-                    sources.push(source);
-                }
-                Err(error) => problems.extend(error.0),
+        let mut reader = SourceReader::new(earlier);
+        let too_large = || {
+            disk::failure(
+                "read",
+                folder,
+                format!("content is limited to {} MiB", limits::CONTENT_BYTES >> 20),
+            )
+        };
+        let (mut texts, mut bytes) = (Vec::new(), 0);
+        for path in Self::files(folder)? {
+            let text = disk::read(&path, limits::CONTENT_BYTES).map(Arc::new);
+            bytes += text.as_ref().map_or(0, |it| it.text.len() as u64);
+            if bytes > limits::CONTENT_BYTES + limits::SOURCE_BYTES {
+                return Err(too_large());
             }
-            if bytes > limits::CONTENT_BYTES {
-                return Err(disk::failure(
-                    "read",
-                    folder,
-                    format!("content is limited to {} MiB", limits::CONTENT_BYTES >> 20),
-                ));
-            }
+            texts.push((text.as_ref().map(ContentFiles::globs_in).unwrap_or_default(), text, path));
         }
-        if problems.is_empty() { Ok(sources) } else { Err(Error(problems)) }
+        reader.mappings = texts
+            .iter()
+            .filter(|(globs, ..)| !globs.is_empty())
+            .map(|(.., path)| disk::real_path(path))
+            .collect();
+        texts.iter().for_each(|(globs, _, path)| globs.iter().for_each(|glob| reader.read(path, glob)));
+        texts.retain(|(.., path)| !reader.has_read(path));
+        let problems: Vec<_> =
+            texts.iter().filter_map(|(_, text, _)| text.clone().err()).flat_map(|error| error.0).collect();
+        let texts: Vec<_> = texts.into_iter().filter_map(|(_, text, _)| text.ok()).collect();
+        if texts.iter().map(|it| it.text.len() as u64).sum::<u64>() > limits::CONTENT_BYTES {
+            return Err(too_large());
+        }
+        if problems.is_empty() { Ok(ContentFiles { texts, ..reader.found }) } else { Err(Error(problems)) }
     }
 
     fn files(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -82,6 +95,10 @@ impl Origin {
         let Self::Folder(folder) = self else { return text.into() };
         let whole = disk::name_of(folder);
         match whole.trim_end_matches('/').rsplit_once('/') {
+            // A game's own files may lie beside the content.
+            Some((outside, _)) if text.contains('/') && Path::new(outside).is_absolute() => {
+                text.replace(&format!("{outside}/"), "").into()
+            }
             Some((outside, name)) if text.contains('/') => {
                 text.replace(&format!("{outside}/{name}"), name).into()
             }

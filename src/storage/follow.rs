@@ -1,13 +1,15 @@
 //! Follows a file that a running game writes: a log that it appends to, or a save that it rewrites.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::PathBuf;
 
 use super::disk;
 use super::lines::Lines;
-use super::save::{self, Format};
-use crate::diagnostic::{Error, Result, Source};
+use super::save::{Format, SaveFile};
+use crate::data::DataFormat;
+use crate::diagnostic::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum FileUpdate {
@@ -15,7 +17,7 @@ pub enum FileUpdate {
     Line(usize, String),
     /// The log was emptied or replaced: the game has started again.
     Restart,
-    Save(Source),
+    Save(SaveFile),
     /// The file is there, but cannot be read as it is.
     Unreadable(Error),
 }
@@ -27,28 +29,31 @@ pub struct Follower {
     path: PathBuf,
     log: Log,
     /// What the previous poll found of a save, or of a log that cannot be read.
-    latest: Option<Result<Source>>,
+    latest: Option<Result<SaveFile>>,
     /// How many polls in a row have found that.
     polls: u32,
     /// The save that arrived last.
-    taken: Option<Source>,
+    taken: Option<SaveFile>,
 }
 
 impl Follower {
-    /// A `.json` file is a save, and any other a log. It need not exist yet.
+    /// A `.json` file, or one in another format of data, is a save, and any other a log. It need not exist yet.
     pub fn new(path: PathBuf) -> Self {
         Self { path, log: Log::default(), latest: None, polls: 0, taken: None }
     }
 
     /// What is new since the last call. Half a line or half a save waits for its other half.
     pub fn poll(&mut self) -> Vec<FileUpdate> {
-        let opened = match std::fs::metadata(&self.path) {
+        let (file, _) = SaveFile::split(&self.path);
+        let opened = match std::fs::metadata(&file) {
             // Opening a pipe would wait for a writer, and what is read from one cannot be compared later.
             Ok(it) if !it.is_file() => Err(io::Error::other("it is not a regular file")),
-            _ => File::open(&self.path),
+            _ => File::open(&file),
         };
         match opened {
-            Ok(_) if disk::has_extension(&self.path, &["json"]) => self.found(save::read_file(&self.path)),
+            Ok(_) if DataFormat::of(&disk::name_of(&file)).is_some() => {
+                self.found(SaveFile::read(&self.path))
+            }
             Ok(file) => self.read_log(Some(file)),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => self.read_log(None),
             Err(cause) => self.found(Err(disk::failure("follow", &self.path, cause))),
@@ -56,9 +61,12 @@ impl Follower {
     }
 
     /// A whole save arrives at once, and anything else when it has stayed as it is.
-    fn found(&mut self, now: Result<Source>) -> Vec<FileUpdate> {
+    fn found(&mut self, now: Result<SaveFile>) -> Vec<FileUpdate> {
         self.polls = if self.latest.as_ref() == Some(&now) { self.polls.saturating_add(1) } else { 0 };
-        let is_whole = |source: &Source| Format::of(&source.text) != Format::Broken;
+        let is_whole = |file: &SaveFile| {
+            file.data.json().is_some_and(|it| Format::of(&it.text) != Format::Broken)
+                || file.data.size() > 0 && file.data.parsed().is_ok()
+        };
         match (self.latest.insert(now), self.polls) {
             (Ok(source), 0) if is_whole(source) && self.taken.as_ref() != Some(source) => {
                 vec![FileUpdate::Save(self.taken.insert(source.clone()).clone())]

@@ -1,16 +1,17 @@
-//! Reads a game's own JSON save through the `import` section.
+//! Reads a game's own save through the `import` section.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use serde_json::value::RawValue;
+use rustc_hash::FxHashSet;
+use serde_json::value::{RawValue, to_raw_value};
 
-use super::json;
 use super::save::layout::keep_unreadable;
-
-use crate::content::{Board, Content, Context, Id, Mapping, Path, Piece, Profile, Resolver};
+use crate::content::{Board, Content, Context, Id, Mapping, Path, PathRef, Profile, Resolver};
+use crate::data::{FilterRunner, Match, Val, ValExt, pointer_step};
+use crate::diagnostic::SpanError;
 use crate::engine::{Engine, State};
-use crate::language::check_id;
-use crate::language::{Kind, Stored, Type, Value, Word};
+use crate::language::{Kind, Stored, Type, Value, Word, check_id};
 use crate::text::{clip, quote};
 
 /// What an import could not use.
@@ -36,34 +37,40 @@ pub enum ImportFault {
     Unmatched,
 }
 
-/// Leaves the imported state in the engine.
-pub fn import(file: &RawValue, engine: &mut Engine) -> serde_json::Result<Imported> {
+/// Leaves the imported state in the engine. It fails if a filter does.
+pub fn import(file: &Val, part: Option<&str>, engine: &mut Engine) -> Result<Imported, String> {
     let content = engine.content().clone();
     let mut state = State::new(&content);
     state.cells.put(Stored::Seed.into(), content.seed as i64);
     engine.open(state, &[]);
-    engine.run_start_triggers().map_err(|error| serde::de::Error::custom(error.brief()))?;
-    let mut import = Import {
-        content: &content,
-        engine,
-        report: Imported::default(),
-        used: BTreeSet::new(),
-        unreadable: Vec::new(),
-        boards: Vec::new(),
-    };
-    for mapping in &content.import {
-        if import.walk(mapping, &mapping.from, file, &mut Vec::new())? == 0 {
-            let (file, line) = content.locate(mapping.place);
-            let message = format!("the import entry at {file}:{line} matched nothing");
-            import.problem(ImportFault::Unmatched, mapping.pointer.clone(), message, None);
+    engine.run_start_triggers().map_err(|error| error.brief())?;
+    let (runner, report, unreadable, boards) = Default::default();
+    let mut importer = Importer { content: &content, engine, runner, report, unreadable, boards };
+    let (shared, mut used) = (content.import.variables(file, part), FxHashSet::default());
+    for mapping in &content.import.mappings {
+        let (matches, empty) = mapping.from.find(file);
+        used.extend(matches.iter().chain(&empty).map(|it| std::ptr::from_ref(it.value)));
+        let (name, line) = content.locate(mapping.place);
+        if matches.is_empty() && empty.is_empty() {
+            importer.problem(
+                ImportFault::Unmatched,
+                mapping.pointer.clone(),
+                format!("the import entry at {name}:{line} matched nothing"),
+                None,
+            );
+        }
+        for found in matches {
+            let failure = |why| {
+                format!(
+                    "at {}, for the import entry at {name}:{line}, {why}",
+                    quote(&mapping.from.display(&found.keys))
+                )
+            };
+            importer.take_match(mapping, &found, &[&shared[..], &found.keys].concat()).map_err(failure)?;
         }
     }
-    let Import { mut report, used, boards, unreadable, .. } = import;
-    if used.is_empty() {
-        report.unmapped.insert("/".into());
-    } else {
-        find_unmapped(file, "", &used, &mut report.unmapped)?;
-    }
+    let Importer { mut report, boards, unreadable, .. } = importer;
+    report.unmapped = unmapped(file, &used).unwrap_or_else(|| ["/".into()].into());
     // A game's save does not say what was paid, so its points add up by definition.
     for profile in content.ids::<Profile>() {
         let [earned, unspent] =
@@ -79,69 +86,68 @@ pub fn import(file: &RawValue, engine: &mut Engine) -> serde_json::Result<Import
     Ok(report)
 }
 
-struct Import<'a> {
+struct Importer<'a> {
     content: &'a Content,
     engine: &'a mut Engine,
+    runner: FilterRunner,
     report: Imported,
-    /// The values that some entry matched, by the address of their text.
-    used: BTreeSet<*const u8>,
     /// Values that do not fit their path, which must not pass for its starting value.
     unreadable: Vec<(Path, Box<RawValue>)>,
     /// Boards that have a mapped post.
     boards: Vec<Id<Board>>,
 }
 
-impl Import<'_> {
-    /// Follows the rest of a pointer, and gives the number of values that it led to.
-    fn walk(
-        &mut self,
-        mapping: &Mapping,
-        rest: &[Piece],
-        json: &RawValue,
-        holes: &mut Vec<String>,
-    ) -> serde_json::Result<usize> {
-        let Some((piece, rest)) = rest.split_first() else {
-            self.used.insert(json.get().as_ptr());
-            self.take(mapping, json, holes)?;
-            return Ok(1);
-        };
-        let mut found = 0;
-        for (key, child) in json::children(json)? {
-            match piece {
-                Piece::Text(wanted) if *wanted == key => found += self.walk(mapping, rest, child, holes)?,
-                Piece::Text(_) => {}
-                Piece::Hole(_) => {
-                    holes.push(key);
-                    found += self.walk(mapping, rest, child, holes)?;
-                    holes.pop();
-                }
+impl Importer<'_> {
+    fn take_match(&mut self, mapping: &Mapping, found: &Match, variables: &[Val]) -> Result<(), String> {
+        let pointer = || mapping.from.display(&found.keys);
+        let records = mapping.each.as_ref().map_or_else(
+            || Ok(vec![found.value.clone()]),
+            |each| self.runner.all(each, found.value, variables),
+        )?;
+        for record in records {
+            let value = mapping.value.as_ref().map_or_else(
+                || Ok(Some(record.clone())),
+                |filter| self.runner.one(filter, &record, variables),
+            )?;
+            let Some(value) = value else { continue };
+            match self.target(mapping, &record, variables)? {
+                Ok(path) => self.store(mapping, path, &value, pointer),
+                Err(error) => self.problem(ImportFault::UnknownId, pointer(), error.message, error.hint),
             }
         }
-        Ok(found)
+        Ok(())
     }
 
-    fn take(&mut self, mapping: &Mapping, json: &RawValue, holes: &[String]) -> serde_json::Result<()> {
-        let pointer = || {
-            let step = |piece: &Piece| match piece {
-                Piece::Text(key) => json::pointer_step(key),
-                Piece::Hole(hole) => json::pointer_step(&holes[*hole]),
-            };
-            mapping.from.iter().map(step).collect()
-        };
-        let path = match self.target(mapping, holes) {
-            Ok(path) => path,
-            Err((message, hint)) => {
-                self.problem(ImportFault::UnknownId, pointer(), message, hint);
-                return Ok(());
-            }
-        };
-        let (text, holds_text) =
-            (json::text(json), matches!(self.content.type_of(path), Type::Name | Type::Word(_)));
-        let written = text.as_deref().unwrap_or(json.get());
+    /// The outer error is a filter's, and the inner a path that content lacks.
+    fn target(
+        &self,
+        mapping: &Mapping,
+        record: &Val,
+        variables: &[Val],
+    ) -> Result<Result<Path, SpanError>, String> {
+        // What fills a hole must not change the shape of the path, unless it is the whole path.
+        let (is_whole_path, misspelt) = (mapping.to.with_holes_as("_") == "_", OnceCell::new());
+        let text = mapping.to.text(&self.runner, record, variables, |_, id| {
+            check_id(Kind::Job, id).err().filter(|_| !is_whole_path).map(|why| misspelt.set(why));
+            Ok(())
+        })?;
+        let (resolver, text) = (Resolver::new(self.content, Context::Game), Word::whole(&text));
+        let resolver =
+            if self.report.problems.len() < 100 { resolver } else { resolver.without_suggestions() };
+        Ok(match misspelt.into_inner() {
+            Some(why) => Err(text.error(why)),
+            None => resolver.settable(text).map(PathRef::without_me),
+        })
+    }
+
+    fn store(&mut self, mapping: &Mapping, path: Path, value: &Val, pointer: impl Fn() -> String) {
+        let (is_text, holds_text) =
+            (value.text().is_some(), matches!(self.content.type_of(path), Type::Name | Type::Word(_)));
+        let written = value.scalar_text().unwrap_or_else(|| value.excerpt().into());
         // Games write numbers and flags in quotes too.
         let plain = match written.trim() {
-            _ if text.is_some() && holds_text => Some((&*clip(written, 600)).into()),
-            "null" if text.is_none() => Some(Value::Null),
+            _ if is_text && holds_text => Some((&*clip(&written, 600)).into()),
+            "null" if !is_text => Some(Value::Null),
             "true" => Some(true.into()),
             "false" => Some(false.into()),
             digits => Value::parse_number(digits),
@@ -152,29 +158,16 @@ impl Import<'_> {
         let translated = mapping.values.iter().find(|(key, _)| is_key(key)).map(|(_, ours)| *ours);
         if let Some(cell) = translated.or(plain).and_then(|value| self.content.to_cell(path, value)) {
             self.engine.import(path, cell);
-            self.boards.extend(path.id().map(|slot| self.content.board_of(slot).0));
-            return Ok(());
+            return self.boards.extend(path.id().map(|slot| self.content.board_of(slot).0));
         }
-        let kept =
-            translated.map_or_else(|| Ok(json.to_owned()), |ours| serde_json::value::to_raw_value(&ours))?;
-        let hint = format!("translate {} in the entry's `values`", quote(written));
+        // What is no JSON, such as `Infinity`, is kept as text.
+        let kept = translated
+            .map_or_else(|| RawValue::from_string(value.excerpt()), |ours| to_raw_value(&ours))
+            .or_else(|_| to_raw_value(&clip(&written, 600)));
+        let kept = kept.unwrap_or_default();
+        let hint = format!("translate {} in the entry's `values`", quote(&written));
         self.problem(ImportFault::Misfit, pointer(), self.content.misfit(path, kept.get()), Some(hint));
         self.unreadable.push((path, kept));
-        Ok(())
-    }
-
-    fn target(&self, mapping: &Mapping, holes: &[String]) -> Result<Path, (String, Option<String>)> {
-        let used = mapping
-            .to
-            .iter()
-            .filter_map(|piece| if let Piece::Hole(hole) = piece { Some(&holes[*hole]) } else { None });
-        used.into_iter().try_for_each(|key| check_id(Kind::Job, key)).map_err(|why| (why, None))?;
-        let resolver = Resolver::new(self.content, Context::Game);
-        let resolver =
-            if self.report.problems.len() < 100 { resolver } else { resolver.without_suggestions() };
-        let operand = resolver.settable(Word::whole(&mapping.target(|hole| &holes[hole])));
-        let operand = operand.map_err(|error| (error.message, error.hint))?;
-        operand.of(None).ok_or_else(|| ("this is not a stored path".into(), None))
     }
 
     fn problem(&mut self, fault: ImportFault, pointer: String, message: String, hint: Option<String>) {
@@ -182,21 +175,20 @@ impl Import<'_> {
     }
 }
 
-/// Adds the largest parts below `pointer` in which nothing is mapped.
-fn find_unmapped(
-    json: &RawValue,
-    pointer: &str,
-    used: &BTreeSet<*const u8>,
-    found: &mut BTreeSet<String>,
-) -> serde_json::Result<()> {
-    for (key, child) in json::children(json)? {
-        let step = if json.get().starts_with('[') { "/*".into() } else { json::pointer_step(&key) };
-        let (pointer, text) = (format!("{pointer}{step}"), child.get().as_bytes().as_ptr_range());
-        match used.range(text.clone()).next() {
-            None => _ = found.insert(pointer),
-            Some(&first) if first == text.start => {}
-            Some(_) => find_unmapped(child, &pointer, used, found)?,
-        }
+/// The largest parts of the value in which nothing is `used`, as pointers from it. `None` if that is all of it.
+fn unmapped(value: &Val, used: &FxHashSet<*const Val>) -> Option<BTreeSet<String>> {
+    if used.contains(&std::ptr::from_ref(value)) {
+        return Some(BTreeSet::new());
     }
-    Ok(())
+    let children: Vec<_> = value.children().map(|(key, child)| (key, unmapped(child, used))).collect();
+    children.iter().any(|(_, below)| below.is_some()).then(|| {
+        let pointers = |(key, below): (Val, Option<BTreeSet<_>>)| {
+            let step = key.text().map_or_else(|| "/*".into(), |key| pointer_step(&key));
+            below
+                .unwrap_or_else(|| [String::new()].into())
+                .into_iter()
+                .map(move |rest| format!("{step}{rest}"))
+        };
+        children.into_iter().flat_map(pointers).collect()
+    })
 }

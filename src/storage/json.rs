@@ -17,16 +17,6 @@ pub fn children(json: &RawValue) -> serde_json::Result<Vec<(String, &RawValue)>>
     if json.get().starts_with(['{', '[']) { json.deserialize_any(Children) } else { Ok(Vec::new()) }
 }
 
-/// The text of a JSON string.
-pub fn text(json: &RawValue) -> Option<String> {
-    json.get().starts_with('"').then(|| LossyText::deserialize(json).ok()).flatten().map(|text| text.0)
-}
-
-/// A key as one step of a JSON Pointer (RFC 6901).
-pub fn pointer_step(key: &str) -> String {
-    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
-}
-
 struct Children;
 
 impl<'de> Visitor<'de> for Children {

@@ -6,6 +6,7 @@ pub mod disk;
 mod folder;
 #[cfg(feature = "terminal")]
 pub mod follow;
+mod glob;
 mod import;
 #[cfg(feature = "terminal")]
 pub mod journal;
@@ -13,6 +14,7 @@ mod json;
 pub mod lines;
 mod overwrite;
 pub mod save;
+mod sources;
 #[cfg(feature = "terminal")]
 pub mod watch;
 

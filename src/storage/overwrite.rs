@@ -6,10 +6,12 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::author::Author;
-use super::save::{self, Format};
+use super::save::{Format, SaveFile};
 use super::{atomic, disk};
 use crate::content::Content;
+use crate::data::DataFormat;
 use crate::diagnostic::{Error, Result, Source};
+use crate::limits;
 use crate::text::stable_hash;
 
 /// What is being written, which decides what it may replace.
@@ -91,7 +93,8 @@ pub fn checksum(text: &str) -> u64 {
 
 impl OverwriteGuard {
     /// Records that the whole of a Milepost save was read, so that it may be replaced while it is unchanged.
-    pub fn note_read(&mut self, path: &Path, source: &Source) {
+    pub fn note_read(&mut self, file: &SaveFile) {
+        let (path, Some(source)) = (&file.path, file.data.json()) else { return };
         // A followed file stays the game's, even when it is in our format.
         let seen = self.seen.entry(disk::real_path(path)).or_insert(Seen::Ours(0));
         if *seen != Seen::Games {
@@ -101,7 +104,7 @@ impl OverwriteGuard {
 
     /// Marks a file as the game's own, so that nothing writes it.
     pub fn protect(&mut self, path: &Path) {
-        self.seen.insert(disk::real_path(path), Seen::Games);
+        self.seen.insert(disk::real_path(&SaveFile::split(path).0), Seen::Games);
     }
 
     /// Takes over the author and the protected files of the session that this one replaces.
@@ -154,7 +157,24 @@ impl OverwriteGuard {
             Overwrite::Forced => Ok(None),
         };
         let seen = self.seen.get(&real_path).copied();
-        if seen == Some(Seen::Games) {
+        let content = if let Output::Save(content) | Output::Export(content, _) = output {
+            Some(content)
+        } else {
+            None
+        };
+        let is_source = |content: &Content| {
+            content.files.named().any(|file| disk::is_same_file(Path::new(&file.name), path))
+        };
+        let is_games_format = |content: &Content| {
+            !content.import.is_empty()
+                && path.is_file()
+                && DataFormat::of(&name).is_some()
+                && !disk::has_extension(path, &["json"])
+                && seen.is_none()
+        };
+        if seen == Some(Seen::Games)
+            || content.is_some_and(|content| is_source(content) || is_games_format(content))
+        {
             return Err(games_own().into());
         }
         if matches!(output, Output::New) && path.symlink_metadata().is_ok() {
@@ -164,17 +184,14 @@ impl OverwriteGuard {
         if !path.is_file() {
             return Ok(None);
         }
-        let Ok(Source { text: old, .. }) = save::read_file(path) else {
+        let Ok(Source { text: old, .. }) = disk::read(path, limits::FILE_BYTES) else {
             return refuse("exists and cannot be read as text");
         };
         let sum = checksum(&old);
         if old.is_empty() || old == text {
             return Ok(Some(sum));
         }
-        if let Output::Save(content) | Output::Export(content, _) = output
-            && !content.import.is_empty()
-            && Format::of(&old) == Format::Foreign
-        {
+        if content.is_some_and(|content| !content.import.is_empty()) && Format::of(&old) == Format::Foreign {
             return Err(games_own().into());
         }
         let is_own_work = || self.author.as_ref().is_some_and(|author| author.wrote(&real_path, sum));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::support::*;
 
 /// Each may use only those after it.
-const LAYERS: [&str; 12] = [
+const LAYERS: [&str; 13] = [
     "cli",
     "tui",
     "analysis",
@@ -14,6 +14,7 @@ const LAYERS: [&str; 12] = [
     "storage",
     "engine",
     "content",
+    "data",
     "language",
     "diagnostic",
     "text",

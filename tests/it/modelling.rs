@@ -362,5 +362,8 @@ fn each_starter_passes_its_own_test() {
 
 #[test]
 fn a_condition_that_cannot_be_worked_out_in_a_new_world_is_reported() {
-    assert_refused(r#"{ "triggers": [{ "id": "a", "when": "1 / stage > 0" }] }"#, &["the world cannot start", "division by zero"]);
+    assert_refused(
+        r#"{ "triggers": [{ "id": "a", "when": "1 / stage > 0" }] }"#,
+        &["the world cannot start", "division by zero"],
+    );
 }

@@ -28,6 +28,8 @@ impl Auditor<'_> {
             _ if have < 0 => (code, "progress cannot be negative"),
             _ if have > need => (code, "it stops at the need"),
             WorkState::Active if have == need => (code, "met work is ready, and this is active"),
+            // A game's save may say that a job is done, and nothing of its count.
+            WorkState::Done if have == 0 && self.is_import && code == Code::JobCount => return,
             WorkState::Ready | WorkState::Done if have < need => (when_short, "it counts as finished"),
             _ => return,
         };

@@ -11,9 +11,9 @@ use crate::analysis::audit::{self, Code, Finding};
 use crate::analysis::batch;
 use crate::analysis::log::{LogAudit, LogFinding};
 use crate::cli::output::{Out, with_progress};
-use crate::cli::script;
-use crate::cli::{Exit, World};
+use crate::cli::{Exit, World, script};
 use crate::content::{Content, Id, Invariant};
+use crate::data::DataFormat;
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::engine::Engine;
 use crate::language::{Family, Kind, Line, Verb};
@@ -49,7 +49,7 @@ const EXAMPLES: usize = 5;
 pub fn run(world: &World, mut options: Options, out: &mut Out) -> Result<Exit> {
     options.paths.retain(|path| !is_content(world, path));
     if crate::storage::Origin::is_empty(world.folder()) {
-        world.origin().read()?;
+        world.load()?;
     }
     let content = match world
         .load()
@@ -62,7 +62,9 @@ pub fn run(world: &World, mut options: Options, out: &mut Out) -> Result<Exit> {
         }
         Err(error) => return Err(error),
     };
-    let files = batch::expand(&options.paths, &["json", "play"])?;
+    let files = batch::expand(&options.paths, |file| {
+        batch::is_save(&content, file) || disk::has_extension(file, &["play"])
+    })?;
     if files.is_empty() {
         return Err(Error::new("there are no .json saves or .play logs to check there"));
     }
@@ -74,11 +76,10 @@ pub fn run(world: &World, mut options: Options, out: &mut Out) -> Result<Exit> {
             .map(|finding| InFile { file: disk::name_of(path), finding })
             .collect::<Vec<_>>()
     };
-    let in_saves: Vec<_> =
-        with_progress("checking", |progress| batch::each_save(&content, &saves, progress, audit_one))?
-            .into_iter()
-            .flatten()
-            .collect();
+    let by_save =
+        with_progress("checking", |progress| batch::each_save(&content, &saves, progress, audit_one))?;
+    let (checked, in_saves): (_, Vec<_>) =
+        (by_save.len() + logs.len(), by_save.into_iter().flatten().collect());
     let (mut in_logs, mut unreadable) = (Vec::new(), Vec::new());
     for log in &logs {
         let mut session = world.session(content.clone(), options.from.as_deref(), Default::default())?;
@@ -102,15 +103,15 @@ pub fn run(world: &World, mut options: Options, out: &mut Out) -> Result<Exit> {
     if options.json {
         let findings: Vec<_> =
             in_saves.iter().map(|it| json!(it)).chain(in_logs.iter().map(|it| json!(it))).collect();
-        out.json(&json!({ "checked": files.len(), "with_errors": faulty.len(), "findings": findings }))?;
+        out.json(&json!({ "checked": checked, "with_errors": faulty.len(), "findings": findings }))?;
     } else {
         tell_groups(&in_saves, out)?;
         in_logs.iter().try_for_each(|it| tell_log_finding(it, out))?;
         if unreadable.is_empty() {
             out.line(format_args!(
                 "checked {}: {} clean, {} with errors",
-                count(files.len(), "file"),
-                files.len() - faulty.len(),
+                count(checked, "file"),
+                checked - faulty.len(),
                 faulty.len()
             ))?;
         }
@@ -132,7 +133,7 @@ fn is_log(file: &Path) -> bool {
     let reads_as_script =
         || disk::read(file, crate::limits::FILE_BYTES).is_ok_and(|it| Format::of(&it.text) == Format::Script);
     disk::has_extension(file, &["play", "log", "txt"])
-        || !disk::has_extension(file, &["json"]) && reads_as_script()
+        || DataFormat::of(&disk::name_of(file)).is_none() && reads_as_script()
 }
 
 /// A line that cannot be understood ends the replay.
@@ -181,7 +182,7 @@ fn tell_content(
         let finding = |it: &Diagnostic| {
             let site = it.sites.first();
             json!({
-                "code": "content", "severity": it.severity, "file": site.map(|it| &it.file), "line": site.map(|it| it.line),
+                "code": it.code_name(), "severity": it.severity, "file": site.map(|it| &it.file), "line": site.map(|it| it.line),
                 "column": site.map(|it| it.column), "message": it.message, "hint": it.hint, "sites": it.sites,
             })
         };

@@ -5,19 +5,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rayon::prelude::*;
-
 use crate::analysis::{audit, batch};
 use crate::cli::output::{Out, with_progress};
 use crate::cli::script::{self, ScriptRunner};
 use crate::cli::{Exit, World};
 use crate::content::Content;
+use crate::data::DataFormat;
 use crate::diagnostic::{Error, Result, Source};
 use crate::engine::Engine;
 use crate::language::{Call, Family, Line, SessionVerb, Verb};
 use crate::session::{Session, StepKind};
+use crate::storage::save::SaveFile;
 use crate::storage::{Author, Output, Overwrite, OverwriteGuard, create_folders_for, disk, save};
 use crate::text::count;
+
+use rayon::prelude::*;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -42,7 +44,7 @@ pub fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
         .as_deref()
         .map(|path| read_script(&content, path).map(|source| (path, source)))
         .transpose()?;
-    let copies = plan(&options)?;
+    let copies = plan(&content, &options)?;
     let overwrite = if options.force { Overwrite::Forced } else { Overwrite::IfReplaceable };
     let done = AtomicU64::new(0);
     let reports: Vec<_> = with_progress("migrating", |progress| {
@@ -93,14 +95,26 @@ fn read_script(content: &Content, path: &Path) -> Result<Source> {
 }
 
 /// Each save with the name of its copy. It refuses a plan in which a copy would land on a save or another copy.
-fn plan(options: &Options) -> Result<Vec<(PathBuf, PathBuf)>> {
+fn plan(content: &Content, options: &Options) -> Result<Vec<(PathBuf, PathBuf)>> {
     let real = |path: &Path| std::fs::canonicalize(path).ok();
     let mut copies = Vec::new();
     for root in &options.paths {
-        for file in batch::saves(std::slice::from_ref(root))? {
+        for file in batch::saves(content, std::slice::from_ref(root))?
+            .into_iter()
+            .flat_map(|file| batch::parts_of(content, file))
+        {
+            let (whole, part) = SaveFile::split(&file);
             let name =
-                if root.is_dir() { file.strip_prefix(root).ok() } else { file.file_name().map(Path::new) };
-            copies.push((file.clone(), options.out.join(name.unwrap_or(&file))));
+                if root.is_dir() { whole.strip_prefix(root).ok() } else { whole.file_name().map(Path::new) };
+            let mut copy = options.out.join(name.unwrap_or(&whole)).into_os_string();
+            part.iter().for_each(|part| copy.push(format!("#{}", part.replace(['/', '\\'], "_"))));
+            // The copy is our own save, whatever the original was.
+            if part.is_some()
+                || DataFormat::of(&disk::name_of(&whole)).is_some() && !disk::has_extension(&whole, &["json"])
+            {
+                copy.push(".json");
+            }
+            copies.push((file, PathBuf::from(copy)));
         }
     }
     let originals: BTreeSet<_> = copies.iter().filter_map(|(from, _)| real(from)).collect();
@@ -159,6 +173,7 @@ fn migrate(
     let mut lines: Vec<_> = renames.into_iter().chain(pinned).chain(changes).collect();
     lines.extend(lines.is_empty().then(|| "nothing changed".into()));
     let mut engine = Engine::blank(content.clone());
+    let copy = copy.into();
     let opened = save::read(&copy, &mut engine);
     let left =
         audit::save(opened.map(|envelope| (&engine, envelope))).into_iter().filter(audit::Finding::is_error);

@@ -11,5 +11,5 @@ pub mod render;
 pub mod run;
 pub mod screen;
 pub mod simulate;
-mod starter;
+
 pub mod test;

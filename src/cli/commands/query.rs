@@ -12,6 +12,7 @@ use crate::diagnostic::{Error, Result};
 use crate::engine::SessionValues;
 use crate::language::{Derived, Value, Word};
 use crate::storage::disk;
+use crate::storage::save::SaveFile;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -33,8 +34,9 @@ pub fn run(world: &World, mut options: Options, out: &mut Out) -> Result<Exit> {
     let content = world.load()?;
     let resolver = content.resolver();
     // `--select` takes every word after it, so in `--select day saves/` it has the saves too.
-    let is_path =
-        |text: &mut String| Path::new(text).exists() && resolver.expression(Word::whole(text)).is_err();
+    let is_path = |text: &mut String| {
+        SaveFile::split(Path::new(text)).0.exists() && resolver.expression(Word::whole(text)).is_err()
+    };
     let trailing: Vec<_> = std::iter::from_fn(|| options.select.pop_if(is_path)).collect();
     options.paths.extend(trailing.into_iter().rev().map(PathBuf::from));
     if options.paths.is_empty() || options.select.is_empty() {
@@ -75,7 +77,7 @@ pub fn run(world: &World, mut options: Options, out: &mut Out) -> Result<Exit> {
         }
         Ok(Some((disk::name_of(path), columns.iter().map(value).collect::<Result<Vec<_>>>()?)))
     };
-    let files = batch::saves(&options.paths)?;
+    let files = batch::saves(&content, &options.paths)?;
     let answers: Vec<Result<_>> =
         with_progress("reading", |progress| batch::each_save(&content, &files, progress, ask))?;
     let failures = answers

@@ -42,7 +42,7 @@ pub struct Case {
 
 pub fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
     let content = world.load()?;
-    let scripts: BTreeSet<_> = batch::expand(&options.paths, &["play"])
+    let scripts: BTreeSet<_> = batch::expand(&options.paths, |file| disk::has_extension(file, &["play"]))
         .map_err(|error| {
             Error::hinted(
                 format!("found no tests: {}", error.brief()),

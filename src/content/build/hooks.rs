@@ -2,7 +2,7 @@
 
 use super::Builder;
 use crate::content::format::hook::{self, HookEntry};
-use crate::content::format::scalars::Source;
+use crate::content::format::scalars::ExprText;
 use crate::content::format::shape::{At, Given, Pairs};
 use crate::content::{
     Context, Entity, Expr, ExprType, Hook, HookDefinition, HookLine, Id, Op, PathRef, Quantity, Resolver,
@@ -106,7 +106,7 @@ impl Builder<'_> {
     pub(super) fn terms(
         &mut self,
         owner: impl Into<Entity>,
-        [costs, gives]: [&Given<Pairs<Source>>; 2],
+        [costs, gives]: [&Given<Pairs<ExprText>>; 2],
         context: Context,
     ) -> rules::Terms {
         let catalog = self.catalog;
@@ -140,11 +140,11 @@ impl Builder<'_> {
     /// Each path with its amount, which is rounded down unless the path holds fractions.
     fn amounts(
         &mut self,
-        written: &Given<Pairs<Source>>,
+        written: &Given<Pairs<ExprText>>,
         context: Context,
         compile: fn(Resolver, Word) -> Result<Expr, SpanError>,
     ) -> Vec<(PathRef, Expr)> {
-        let entry = |(path, amount): &(At<String>, At<Source>)| {
+        let entry = |(path, amount): &(At<String>, At<ExprText>)| {
             let target = self.resolve(path, context, |resolver, text| {
                 let target = resolver.settable(text)?;
                 let is_number =

@@ -1,80 +1,76 @@
 //! Checks the entries of the `import` section.
 
-use super::Builder;
+use super::{Builder, single};
 use crate::content::compile::expression::check_settable;
 use crate::content::format::records;
 use crate::content::format::shape::At;
-use crate::content::{Context, Mapping, Piece, Resolver};
+use crate::content::sources::compile_filter;
+use crate::content::{Context, Import, Mapping, Resolver};
+use crate::data::{Pointer, TextTemplate, Val};
 use crate::diagnostic::SpanError;
-use crate::language::Word;
-use crate::language::expression::{self, Term};
-use crate::text::quote;
+use crate::language::expression::Term;
+use crate::language::{Field, Holder, Word, expression};
+
+/// Stands for a hole while the rest of `to` is checked.
+const HOLE: &str = "_hole_";
 
 impl Builder<'_> {
-    pub(super) fn mapping(&mut self, entry: &At<records::Import>) -> Option<Mapping> {
+    pub(super) fn import(&mut self, lookup: Val) -> Import {
+        let parts = single(self.files, "import_parts", |file| &file.import_parts, &mut self.problems);
+        Import {
+            parts: parts
+                .and_then(|it| compile_filter(it, &Import::VARIABLES.map(String::from), &mut self.problems)),
+            mappings: self.all(|file| &file.import).filter_map(|entry| self.mapping(entry)).collect(),
+            lookup,
+        }
+    }
+
+    fn mapping(&mut self, entry: &At<records::Import>) -> Option<Mapping> {
         let (from, to) = (entry.from.get()?, entry.to.get()?);
-        let mut names = Vec::new();
-        let pointer = self.resolve(from, Context::Game, |_, text| pointer(text, &mut names))?;
+        let pointer = self.resolve(from, Context::Game, |_, text| Pointer::parse(text))?;
+        let variables = [&Import::VARIABLES.map(String::from)[..], &pointer.names].concat();
+        let [each, value] = [&entry.each, &entry.value_filter]
+            .map(|it| compile_filter(it.get()?, &variables, &mut self.problems));
         let target = self.resolve(to, Context::Game, |resolver, text| {
-            let pieces = target(text, &names)?;
-            check_target(resolver, text).map(|()| pieces)
+            let target = TextTemplate::parse(text, &variables, pointer.names.len())?;
+            check_target(resolver, text, &target.with_holes_as(HOLE)).map(|()| target)
         })?;
         let values =
             entry.values.pairs().iter().map(|(theirs, ours)| (theirs.value.clone(), ours.value)).collect();
-        Some(Mapping { from: pointer, to: target, values, pointer: from.value.clone(), place: from.place })
+        Some(Mapping {
+            from: pointer,
+            each,
+            to: target,
+            value,
+            values,
+            pointer: from.value.clone(),
+            place: from.place,
+        })
     }
 }
 
-fn pointer(text: Word, names: &mut Vec<String>) -> Result<Vec<Piece>, SpanError> {
-    let steps = text.text.strip_prefix('/').ok_or_else(|| {
-        text.error("`from` is a JSON Pointer, which starts with `/`")
-            .hint("as in `/quests/{q}/status`".to_owned())
-    })?;
-    let piece = |step: &str| match step.strip_prefix('{').and_then(|it| it.strip_suffix('}')) {
-        Some(name) if names.iter().any(|it| it == name) => {
-            Err(text.error(format!("{} stands twice", quote(step))))
-        }
-        Some(name) => {
-            names.push(name.into());
-            Ok(Piece::Hole(names.len() - 1))
-        }
-        None => Ok(Piece::Text(step.replace("~1", "/").replace("~0", "~"))),
+/// Checks all of `to` that does not depend on what fills its holes.
+fn check_target(resolver: Resolver, written: Word, filled: &str) -> Result<(), SpanError> {
+    let first_hole = filled.find(HOLE).unwrap_or(filled.len());
+    let placed = |error: SpanError| {
+        if error.span.end <= first_hole { error } else { SpanError { span: written.span(), ..error } }
     };
-    steps.split('/').map(piece).collect()
-}
-
-fn target(text: Word, names: &[String]) -> Result<Vec<Piece>, SpanError> {
-    let (mut pieces, mut rest) = (Vec::new(), text.text);
-    while let Some((before, after)) = rest.split_once('{') {
-        let (name, after) = after.split_once('}').ok_or_else(|| text.error("a `{` is not closed"))?;
-        let hole = names.iter().position(|it| it == name);
-        let hole =
-            hole.ok_or_else(|| text.error(format!("`from` has no {}", quote(&format!("{{{name}}}")))))?;
-        pieces.extend([Piece::Text(before.into()), Piece::Hole(hole)]);
-        rest = after;
-    }
-    pieces.push(Piece::Text(rest.into()));
-    Ok(pieces)
-}
-
-/// Checks all of `to` that does not depend on the values of its `{name}` placeholders.
-fn check_target(resolver: Resolver, text: Word) -> Result<(), SpanError> {
-    let filled = text.text.replace(['{', '}'], "_");
-    let syntax = expression::parse(&filled)?;
-    let Term::Path(segments) = syntax.term else { return Err(text.error("`to` is not a path")) };
-    // A placeholder at the start may turn out to be a scope as well as a profile.
-    let scope_field = text.text.starts_with('{')
-        && segments.len() == 2
-        && crate::language::Field::find(crate::language::Holder::Scope, segments[1].name.text).is_some();
+    let syntax = expression::parse(filled).map_err(placed)?;
+    let Term::Path(segments) = syntax.term else { return Err(written.error("`to` is not a path")) };
+    // A hole at the start may turn out to be a scope as well as a profile.
+    let is_scope_field =
+        first_hole == 0 && segments.len() == 2 && Field::find(Holder::Scope, segments[1].name.text).is_some();
     let checked = resolver
         .field(&segments, syntax.span)
-        .and_then(|(field, _)| check_settable(field, text).map_err(|error| SpanError { span: 0..0, ..error }))
-        .and_then(|_| resolver.settable(Word::whole(&filled)));
+        .and_then(|(field, _)| {
+            check_settable(field, written).map_err(|error| SpanError { span: 0..0, ..error })
+        })
+        .and_then(|_| resolver.settable(Word::whole(filled)));
     match checked {
         Err(error)
-            if !scope_field && !text.text.get(error.span.clone()).is_some_and(|it| it.contains('{')) =>
+            if !is_scope_field && !filled.get(error.span.clone()).is_some_and(|it| it.contains(HOLE)) =>
         {
-            Err(error)
+            Err(placed(error))
         }
         _ => Ok(()),
     }

@@ -1,11 +1,14 @@
 //! Checks `after`, `after_need` and `excludes`, which jobs and perks share.
 
+use indexmap::IndexSet;
+
 use super::Builder;
 use crate::content::format::scalars::Names;
 use crate::content::format::shape::{Given, Whole};
 use crate::content::model::id::Named;
 use crate::content::{Id, Links};
-use crate::text::count;
+use crate::diagnostic::{ContentCode, Diagnostic};
+use crate::text::{count, quote};
 
 /// One entry's `after`, `after_need` and `excludes`.
 pub type WrittenLinks<'a> = (&'a Given<Names>, &'a Given<Whole<1>>, &'a Given<Names>);
@@ -34,17 +37,59 @@ impl Builder<'_> {
 
     fn own_links<T: Named>(&mut self, id: Id<T>, (after, after_need, excludes): WrittenLinks) -> Links<T> {
         let (kind, listed) = (T::KIND.to_string(), after.list().len());
-        let [after, excludes] = [after, excludes].map(|names| {
-            let others = self.distinct_ids(names);
-            self.refuse(names, others.contains(&id), &format!("a {kind} cannot name itself here"));
-            others
-        });
-        if let Some(need) = after_need.get().filter(|need| need.0 as usize > listed) {
-            self.problems.add(
-                need.place,
-                format!("`after_need` is {}, but `after` has {}", need.0, count(listed, &kind)),
-            );
+        let is_the_games =
+            |names: &Given<Names>| names.get().is_some_and(|it| self.problems.is_in_games_file(it.place));
+        let (is_lenient, need) =
+            ([after, excludes].map(is_the_games), after_need.int().map(|need| need as usize));
+        let [after, mut excludes] =
+            [(after, is_lenient[0]), (excludes, is_lenient[1])].map(|(names, is_lenient)| {
+                if is_lenient {
+                    return self.links_that_exist(id, names);
+                }
+                let others = self.distinct_ids(names);
+                self.refuse(names, others.contains(&id), &format!("a {kind} cannot name itself here"));
+                others
+            });
+        excludes.retain(|&other| other != id);
+        let is_too_many = need > Some(listed);
+        self.refuse(
+            after_need,
+            is_too_many && !is_lenient[0],
+            &format!("`after_need` is {}, but `after` has {}", need.unwrap_or(0), count(listed, &kind)),
+        );
+        Links {
+            after_need: need.filter(|&need| is_too_many || need < after.len()).unwrap_or(after.len()),
+            after,
+            excludes,
         }
-        Links { after_need: after_need.int().map_or(after.len(), |need| need as usize), after, excludes }
+    }
+
+    /// Games put up with links that are listed twice or lead nowhere, so the world runs without those.
+    fn links_that_exist<T: Named>(&mut self, id: Id<T>, names: &Given<Names>) -> Vec<Id<T>> {
+        let mut found = IndexSet::new();
+        for name in names.list() {
+            found.extend(self.catalog.id::<T>(name).or_else(|| {
+                let message = format!(
+                    "{} links to the {} {}, which does not exist",
+                    self.catalog.display_titled(id.into()),
+                    T::KIND,
+                    quote(name)
+                );
+                let hint = (self.problems.notes.len() < super::SUGGESTIONS)
+                    .then(|| self.catalog.suggest(T::KIND, name))
+                    .flatten()
+                    .filter(|_| name.parse::<i64>().is_err());
+                let hint = hint.unwrap_or_else(|| "the world runs without this link".into());
+                self.problems.note(
+                    name.place,
+                    Diagnostic {
+                        code: Some(ContentCode::MissingPrerequisite),
+                        ..Diagnostic::new(message).hint(hint)
+                    },
+                );
+                None
+            }));
+        }
+        found.into_iter().collect()
     }
 }

@@ -17,7 +17,6 @@ mod profiles;
 mod variables;
 
 use std::cell::RefCell;
-use std::sync::Arc;
 
 use super::format::parse;
 use super::format::problems::Problems;
@@ -25,12 +24,13 @@ use super::format::records::File;
 use super::format::scalars::Names;
 use super::format::shape::{At, Given, Pairs};
 use super::{
-    Catalog, Cells, Content, Context, Expr, Guard, HookDefinition, Id, InvariantDefinition, Named, Path,
-    Place, Quantity, Resolver, Test, Unmet, Watchers, Wording, rules,
+    Catalog, Cells, Content, ContentFiles, Context, Expr, Guard, HookDefinition, Id, InvariantDefinition,
+    Named, Path, Place, Quantity, Resolver, Test, Unmet, Watchers, Wording, rules,
 };
 use crate::content::format::scalars::Formula;
 use crate::content::model::usage::Mentions;
-use crate::diagnostic::{Diagnostic, Error, Result, Source, SpanError};
+use crate::content::sources::{self, Expanded};
+use crate::diagnostic::{Diagnostic, Error, Result, SpanError};
 use crate::language::{Kind, Reason, Scope, Stored, Symbol, Value, Word, check_id};
 use crate::limits;
 use crate::text::quote;
@@ -38,9 +38,14 @@ use crate::text::quote;
 /// Near misses are looked for in this many problems, since each search reads a whole section.
 const SUGGESTIONS: usize = 100;
 
-pub fn build(sources: Arc<[Source]>) -> Result<Content> {
-    let mut problems = Problems::new(sources.clone());
+pub fn build(read: ContentFiles) -> Result<Content> {
+    let mut problems = Problems::new(read.texts.clone());
     let (files, unreadable) = parse::files(&mut problems);
+    let Expanded { files, lookup, is_whole } = sources::expand(files, &read, &mut problems);
+    // Without a source's entries, all that names them would be reported too.
+    if !is_whole {
+        return Err(Error(problems.finish()));
+    }
     let catalog = declare::catalog(&files, &mut problems);
     let start = Cells::new(&catalog)
         .ok_or_else(|| Error::new(format!("the world would hold more than {} values", limits::CELLS)))?;
@@ -54,12 +59,12 @@ pub fn build(sources: Arc<[Source]>) -> Result<Content> {
         start,
         hooks: Vec::new(),
     };
-    let mut content = Content { sources, ..Content::default() };
+    let mut content = Content { files: read, ..Content::default() };
     builder.world(&mut content);
     builder.points(&mut content);
     builder.perks(&mut content);
     builder.jobs(&mut content);
-    content.import = builder.all(|file| &file.import).filter_map(|entry| builder.mapping(entry)).collect();
+    content.import = builder.import(lookup);
     let Builder { mut problems, start, unreadable, hooks, .. } = builder;
     (content.catalog, content.start, content.hooks) = (catalog, start, hooks);
     content.mentions = mentions.into_inner();
@@ -69,7 +74,8 @@ pub fn build(sources: Arc<[Source]>) -> Result<Content> {
     if problems.len() > 0 {
         return Err(Error(problems.finish()));
     }
-    content.notes = gates::doubtful_skills(&content);
+    content.sources = problems.sources;
+    content.notes = [problems.notes, gates::doubtful_skills(&content)].concat();
     let puts_up_posts = content.hook_lines().any(|(_, line)| line.op.puts_up_posts());
     content.hooks_put_up_posts = puts_up_posts;
     content.watchers = Watchers::new(&content);
@@ -174,15 +180,7 @@ impl<'a> Builder<'a> {
         if self.unreadable.iter().any(may_declare_it) {
             return;
         }
-        // With an escape in the string, its offsets are not the file's.
-        let verbatim = (text.place.end - text.place.start) as usize == text.len() + 2;
-        let inside = |offset: usize| text.place.start + 1 + offset as u32;
-        let place = if verbatim {
-            Place { start: inside(error.span.start), end: inside(error.span.end), ..text.place }
-        } else {
-            text.place
-        };
-        self.problems.add_hinted(place, error.message, error.hint);
+        self.problems.add_within(text, text.place, error);
     }
 
     fn id<T: Named>(&mut self, name: &At<String>) -> Option<Id<T>> {

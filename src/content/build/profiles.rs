@@ -2,7 +2,7 @@
 
 use super::{Builder, single};
 use crate::content::format::records;
-use crate::content::format::scalars::Source;
+use crate::content::format::scalars::ExprText;
 use crate::content::format::shape::{At, Given};
 use crate::content::{
     Attribute, AttributeDefinition, AutoLevel, Capacity, Content, Context, Expr, Id, LevelRules, Profile,
@@ -81,7 +81,7 @@ impl Builder<'_> {
         })
     }
 
-    pub(super) fn formula(&mut self, written: &Given<Source>, context: Context) -> Option<Expr> {
+    pub(super) fn formula(&mut self, written: &Given<ExprText>, context: Context) -> Option<Expr> {
         self.expression(&written.get()?.value.0, context, Resolver::number)
     }
 

@@ -4,7 +4,7 @@ use jsonc_parser::ast::Value as Json;
 use serde_json::json;
 
 use super::problems::Problems;
-use super::scalars::Source;
+use super::scalars::ExprText;
 use super::shape::{At, Given, Schema, Shape, record};
 
 pub type Hook = Vec<At<HookEntry>>;
@@ -32,12 +32,14 @@ record!(Pick {
 
 record!(Outcome {
     /// Its share of the draws: a number, or an expression that is rounded down (1).
-    weight: Source,
+    weight: ExprText,
     /// What runs if it is drawn.
     apply: Hook,
 });
 
 impl Shape for HookEntry {
+    const SEPARATORS: &[char] = &['\n'];
+
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
         match node {
             Json::StringLit(_) => At::read(node, problems).map(Self::Command),

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::hook::Hook;
 use super::listed::{Listed, Weight, listed};
 use super::problems::Problems;
-use super::scalars::{Formula, Names, Need, Source};
+use super::scalars::{ExprText, Formula, Names, Need};
 use super::shape::{At, Choice, Given, Pairs, Schema, Shape, Whole, record};
 use crate::content::Entry;
 use crate::language::Scope;
@@ -37,11 +37,11 @@ listed!(Job {
     /// Rep that it pays: a number, or an expression that is rounded down (0).
     rep: Formula,
     /// Days from `take` until the morning on which it fails, unless it was handed in.
-    deadline: Source,
+    deadline: ExprText,
     /// An expression that fails it while it is active or ready.
     fails_when: String,
     /// Days after it is handed in or has failed until it is offered again; 0 is at once.
-    cooldown: Source,
+    cooldown: ExprText,
     /// Jobs that must have been handed in before it is on offer.
     after: Names,
     /// How many of `after` must have been (all).
@@ -65,9 +65,9 @@ listed!(Job {
     /// Reason ids with expressions that must be true for it to be on offer, checked in order.
     requires: Pairs<String>,
     /// Stored paths, each with the amount that is taken from it. It is blocked unless all can be paid.
-    costs: Pairs<Source>,
+    costs: Pairs<ExprText>,
     /// Stored paths, each with the amount that is added to it. Giving `P.xp` acts as `xp` does.
-    gives: Pairs<Source>,
+    gives: Pairs<ExprText>,
     /// Commands to run after it is paid.
     apply: Hook,
 });
@@ -86,7 +86,7 @@ record!(Objective {
     /// An expression that meets it, once it is true while the job is active.
     holds: String,
     /// Stored paths, each with the amount that `meet` takes from it.
-    costs: Pairs<Source>,
+    costs: Pairs<ExprText>,
 });
 
 listed!(Board {

@@ -3,6 +3,7 @@
 pub mod hook;
 mod job_records;
 mod listed;
+pub mod mapping_records;
 pub mod parse;
 pub mod problems;
 pub mod records;

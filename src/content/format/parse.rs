@@ -22,12 +22,12 @@ const OPTIONS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-/// The files that parse, and the positions of those that do not.
+/// The content files that parse, and the positions of those that do not.
 pub fn files(problems: &mut Problems) -> (Vec<File>, Vec<usize>) {
     let (mut files, mut unreadable) = (Vec::new(), Vec::new());
     for (position, source) in problems.sources.clone().iter().enumerate() {
         problems.file = position as u32;
-        let start = Place { file: problems.file, start: 0, end: 0 };
+        let start = Place::new(problems.file, 0, 0);
         // The syntax tree can take fifty times the room of its text, and commas bound its size.
         if source.text.bytes().filter(|&byte| byte == b',').count() > limits::COMMAS {
             unreadable.push(position);
@@ -74,6 +74,6 @@ fn report(error: &ParseError, text: &str, problems: &mut Problems) {
             (kind.to_string().to_lowercase(), hint)
         }
     };
-    let place = Place { file: problems.file, start: range.start as u32, end: range.end as u32 };
+    let place = Place::new(problems.file, range.start, range.end);
     problems.add_hinted(place, message, hint.map(String::from));
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::hook::{self, Hook};
 use super::listed::{MOST_WEIGHT, listed};
 use super::problems::Problems;
-use super::scalars::{Names, Numeral, Seed, Source, Tree};
+use super::scalars::{ExprText, Names, Numeral, Seed, Tree};
 use super::shape::{At, Choice, Given, Number, Pairs, Schema, Shape, Whole, record};
 use crate::content::format::scalars::Formula;
 use crate::content::model::catalog::Entry;
@@ -16,6 +16,7 @@ use crate::limits;
 
 pub use super::job_records::{Board, Deed, Job, Objective, Template};
 pub use super::listed::Listed;
+pub use super::mapping_records::{EntrySource, Import, Lines};
 
 /// The JSON Schema of a content file.
 pub fn schema() -> Schema {
@@ -78,8 +79,12 @@ record!(File {
     triggers: Vec<At<Trigger>>,
     /// What must always hold.
     invariants: Vec<At<Invariant>>,
-    /// How to read the game's own JSON saves.
+    /// Entries that are read from a game's own files, or stamped out from rows.
+    sources: Vec<At<EntrySource>>,
+    /// How to read the game's own saves.
     import: Vec<At<Import>>,
+    /// A jq filter that gives the names of the players in one of the game's saves. Each is then a save, `FILE#NAME`.
+    import_parts: Lines,
 });
 
 listed!(Var folded by group {
@@ -106,7 +111,7 @@ listed!(Table {
 
 listed!(NamedValue folded by group {
     /// A number, or an expression. It is read as `value[ID]` or, if it uses `me`, as `P.value[ID]`.
-    is: Source where required,
+    is: ExprText where required,
     /// The heading under which screens fold it.
     group: String,
 });
@@ -233,13 +238,13 @@ record!(Skills {
     /// A use improves something `floor + ceiling × raw / (ceiling + raw)` percent of the time.
     improve_chance: Chance,
     /// In place of `improve_chance`: the percent chance, as an expression that may use `raw` and `me`.
-    chance: Source,
+    chance: ExprText,
     /// A gain is drawn below this bound.
     default_gain: Number<0> where required,
     /// Use raises a skill to at most the level times this.
     cap_factor: Number<0>,
     /// In place of `cap_factor`: the cap, as an expression that may use `level` and `me`.
-    cap: Source,
+    cap: ExprText,
     /// An NPC's skills are its level times this.
     npc_multiplier: Number<0> where required,
 });
@@ -261,7 +266,7 @@ listed!(Perk folded by group {
     /// What a rank takes from `unspent`: a number, or an expression that may use `rank` and `me` (1).
     points: Formula<0, 1_000_000>,
     /// Stored paths, each with the amount that a rank takes from it. An amount may use `rank` and `me`.
-    costs: Pairs<Source>,
+    costs: Pairs<ExprText>,
     /// Perks of which the profile must have a rank.
     after: Names,
     /// Of how many of `after` it must (all).
@@ -273,12 +278,12 @@ listed!(Perk folded by group {
     /// Commands to run after each rank is bought, with `rank` and `me`. A respec does not undo them.
     apply: Hook,
     /// Value ids, each with an expression in `rank` that is added to the profile's value.
-    adds: Pairs<Source>,
+    adds: Pairs<ExprText>,
 });
 
 record!(Levels {
     /// The XP that the next level costs, as an expression that may use `level` and `me`. Null marks the top level.
-    tnl: Source,
+    tnl: ExprText,
     /// In place of `tnl`, with `tnl_rate`: XP from level 1 to level 2.
     base_tnl: Number<1>,
     /// Each level costs this many times the one before.
@@ -299,9 +304,9 @@ listed!(Action folded by group {
     /// Reason ids with expressions that must be true, checked in order.
     requires: Pairs<String>,
     /// Stored paths, each with the amount that is taken from it. It is blocked unless all can be paid.
-    costs: Pairs<Source>,
+    costs: Pairs<ExprText>,
     /// Stored paths, each with the amount that is added to it. Giving `P.xp` acts as `xp` does.
-    gives: Pairs<Source>,
+    gives: Pairs<ExprText>,
     /// The commands that it runs.
     apply: Hook,
     /// How often `play` picks it, against 1 for any other move: a number, or an expression that is rounded down (1).
@@ -336,13 +341,4 @@ listed!(Trigger {
 listed!(Invariant {
     /// An expression that must stay true.
     holds: String where required,
-});
-
-record!(Import {
-    /// A JSON Pointer into the game's save, in which `{name}` matches any key or index.
-    from: String where required,
-    /// A stored path, which may use the same names.
-    to: String where required,
-    /// Translations from the game's values to ours.
-    values: Pairs<Value>,
 });

@@ -1,11 +1,11 @@
 //! Fields of a content file that may be written in more than one form.
 
-use super::problems::Problems;
-use super::shape::{At, Pairs, Schema, Shape, Whole, number};
-
-use crate::language::Value;
 use jsonc_parser::ast::Value as Json;
 use serde_json::json;
+
+use super::problems::Problems;
+use super::shape::{At, Pairs, Schema, Shape, Whole};
+use crate::language::Value;
 
 pub type Names = Vec<At<String>>;
 
@@ -29,7 +29,7 @@ pub struct Numeral(pub Value);
 
 impl Shape for Numeral {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
-        number(node).map(Self).or_else(|| problems.mismatch(node, "a number"))
+        problems.number(node).map(Self).or_else(|| problems.mismatch(node, "a number"))
     }
 
     fn schema() -> Schema {
@@ -39,12 +39,12 @@ impl Shape for Numeral {
 
 /// The text of an expression. A number or a flag may stand without quotes.
 #[derive(Debug)]
-pub struct Source(pub At<String>);
+pub struct ExprText(pub At<String>);
 
-impl Shape for Source {
+impl Shape for ExprText {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
         let value = match node {
-            Json::StringLit(text) => text.value.to_string(),
+            Json::StringLit(text) if problems.ambiguity(node).is_none() => text.value.to_string(),
             Json::NumberLit(number) => number.value.into(),
             Json::BooleanLit(flag) => flag.value.to_string(),
             _ => return problems.mismatch(node, "a number, or an expression in quotes"),
@@ -62,8 +62,8 @@ impl Shape for Value {
         match node {
             Json::NullKeyword(_) => Some(Self::Null),
             Json::BooleanLit(flag) => Some(flag.value.into()),
-            Json::StringLit(text) => Some((&*text.value).into()),
-            _ => number(node).or_else(|| problems.mismatch(node, "a single value")),
+            Json::StringLit(text) if problems.ambiguity(node).is_none() => Some((&*text.value).into()),
+            _ => problems.number(node).or_else(|| problems.mismatch(node, "a single value")),
         }
     }
 
@@ -106,7 +106,9 @@ pub enum Formula<const MIN: i64 = { i64::MIN }, const MAX: i64 = { i64::MAX }> {
 impl<const MIN: i64, const MAX: i64> Shape for Formula<MIN, MAX> {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
         match node {
-            Json::StringLit(_) => At::read(node, problems).map(Self::Written),
+            Json::StringLit(_) if problems.ambiguity(node).is_none() => {
+                At::read(node, problems).map(Self::Written)
+            }
             _ => Whole::<MIN, MAX>::read(node, problems).map(|it| Self::Fixed(it.0)),
         }
     }

@@ -2,14 +2,16 @@
 
 use std::str::FromStr;
 
-use jsonc_parser::ast::Value as Json;
 use serde_json::json;
 use strum::VariantNames;
 
-use super::problems::{LIST, Problems};
+use super::problems::{LIST, OBJECT, Problems};
 use crate::content::Place;
 use crate::language::Value;
 use crate::text::{quote, suggest_or_list};
+
+use jsonc_parser::ast::{StringLit, Value as Json};
+use jsonc_parser::common::Ranged;
 
 pub type Schema = serde_json::Value;
 
@@ -98,12 +100,17 @@ impl<T: Copy> Given<Choice<T>> {
 
 /// Something that can stand in a content file.
 pub trait Shape: Sized {
+    /// What parts a list of these in one cell of a sheet.
+    const SEPARATORS: &[char] = &[',', ';', '\n'];
+
     /// Gives `None` only after reporting why.
     fn read(node: &Json, problems: &mut Problems) -> Option<Self>;
     fn schema() -> Schema;
 }
 
 impl<T: Shape> Shape for At<T> {
+    const SEPARATORS: &[char] = T::SEPARATORS;
+
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
         Some(Self { value: T::read(node, problems)?, place: problems.place(node) })
     }
@@ -115,9 +122,7 @@ impl<T: Shape> Shape for At<T> {
 
 impl Shape for String {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
-        node.as_string_lit()
-            .map(|text| text.value.to_string())
-            .or_else(|| problems.mismatch(node, "text in quotes"))
+        problems.text(node).or_else(|| problems.mismatch(node, "text in quotes"))
     }
 
     fn schema() -> Schema {
@@ -127,16 +132,20 @@ impl Shape for String {
 
 impl Shape for bool {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
-        node.as_boolean_lit().map(|flag| flag.value).or_else(|| problems.mismatch(node, "true or false"))
+        let of_cell = || match &*problems.text(node).filter(|_| problems.mapped.is_some())?.to_lowercase() {
+            "true" | "yes" | "y" | "x" | "1" => Some(true),
+            "false" | "no" | "n" | "0" => Some(false),
+            _ => None,
+        };
+        node.as_boolean_lit()
+            .map(|flag| flag.value)
+            .or_else(of_cell)
+            .or_else(|| problems.mismatch(node, "true or false"))
     }
 
     fn schema() -> Schema {
         json!({ "type": "boolean" })
     }
-}
-
-pub fn number(node: &Json) -> Option<Value> {
-    Value::parse_number(node.as_number_lit()?.value)
 }
 
 fn bounded(what: &str, min: i64, max: i64) -> String {
@@ -163,7 +172,7 @@ pub struct Whole<const MIN: i64 = { i64::MIN }, const MAX: i64 = { i64::MAX }>(p
 
 impl<const MIN: i64, const MAX: i64> Shape for Whole<MIN, MAX> {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
-        let whole = number(node).and_then(Value::as_int).filter(|n| (MIN..=MAX).contains(n));
+        let whole = problems.number(node).and_then(Value::as_int).filter(|n| (MIN..=MAX).contains(n));
         whole.map(Self).or_else(|| problems.mismatch(node, &bounded("a whole number", MIN, MAX)))
     }
 
@@ -178,7 +187,8 @@ pub struct Number<const MIN: i64 = { i64::MIN }, const MAX: i64 = { i64::MAX }>(
 
 impl<const MIN: i64, const MAX: i64> Shape for Number<MIN, MAX> {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
-        let float = number(node).and_then(Value::as_float).filter(|x| (MIN as f64..=MAX as f64).contains(x));
+        let float =
+            problems.number(node).and_then(Value::as_float).filter(|x| (MIN as f64..=MAX as f64).contains(x));
         float.map(Self).or_else(|| problems.mismatch(node, &bounded("a number", MIN, MAX)))
     }
 
@@ -196,7 +206,9 @@ impl<T: FromStr + VariantNames> Shape for Choice<T> {
         let Some(word) = node.as_string_lit() else {
             return problems.mismatch(node, &crate::text::one_of(T::VARIANTS.iter().copied()));
         };
-        let chosen = word.value.parse().ok().map(Self);
+        let spelling =
+            if problems.mapped.is_some() { word.value.to_lowercase().into() } else { word.value.clone() };
+        let chosen = spelling.parse().ok().map(Self);
         if chosen.is_none() {
             let hint = suggest_or_list(&word.value, T::VARIANTS);
             problems.add_hinted(
@@ -215,6 +227,13 @@ impl<T: FromStr + VariantNames> Shape for Choice<T> {
 
 impl<T: Shape> Shape for Vec<T> {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
+        if let Some(cell) = problems.mapped.is_some().then(|| problems.text(node)).flatten() {
+            let parts = cell.split(T::SEPARATORS).map(str::trim).filter(|part| !part.is_empty());
+            let part = |part: &str| {
+                T::read(&Json::StringLit(StringLit { range: node.range(), value: part.into() }), problems)
+            };
+            return Some(parts.filter_map(part).collect());
+        }
         let Some(list) = node.as_array() else { return problems.mismatch(node, LIST) };
         let entries = problems.admit(list)?;
         let mut items = Self::with_capacity(entries.len());
@@ -233,7 +252,7 @@ pub struct Pairs<T>(pub Vec<(At<String>, At<T>)>);
 
 impl<T: Shape> Shape for Pairs<T> {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
-        let Some(object) = node.as_object() else { return problems.mismatch(node, "an object") };
+        let Some(object) = node.as_object() else { return problems.mismatch(node, OBJECT) };
         let pairs = problems.entries(object).into_iter().filter_map(|entry| {
             let key = At { value: entry.name.as_str().to_owned(), place: problems.place(&entry.name) };
             Some((key, At::read(&entry.value, problems)?))

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use strum::EnumCount;
@@ -12,16 +13,22 @@ use crate::diagnostic::{Site, Source};
 use crate::language::{Kind, Symbol, normal_form};
 use crate::text::suggest;
 
-/// A span of bytes in one content file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// A span of bytes in a content file, or in one of the game's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place {
     pub file: u32,
     pub start: u32,
     pub end: u32,
+    /// For a record that `sources` mapped, the number of the part of the mapping; otherwise 0.
+    pub via: u32,
 }
 
 impl Place {
-    pub fn site(self, sources: &[Source]) -> Site {
+    pub fn new(file: u32, start: usize, end: usize) -> Self {
+        Self { file, start: start as u32, end: end as u32, via: 0 }
+    }
+
+    pub fn site(self, sources: &[Arc<Source>]) -> Site {
         sources[self.file as usize].site(self.start as usize..self.end as usize)
     }
 }

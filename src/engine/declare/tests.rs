@@ -150,7 +150,11 @@ fn waking_only_the_readers_of_a_write_misses_nothing() {
                 .iter()
                 .find(|path| ending.outcome.is_resolved() && path.field != Stored::Unsettled)
             {
-                return Err(format!("after `{text}`, {} is stale; the other is {}", world.content.display_path(path), other.describe(&world.content)));
+                return Err(format!(
+                    "after `{text}`, {} is stale; the other is {}",
+                    world.content.display_path(path),
+                    other.describe(&world.content)
+                ));
             }
         }
         Ok(())

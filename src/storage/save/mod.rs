@@ -1,10 +1,15 @@
 //! The save file: `{"format": "milepost", "version": 1, "state": …, "history": …}`.
 
+mod file;
+mod format;
 mod history;
 pub(super) mod layout;
 mod reader;
 mod writer;
 
+pub use file::SaveFile;
+pub use format::Format;
+use format::{FORMAT, VERSION};
 pub use history::{History, StepNumber, StepRecord, Unusual};
 
 use std::fmt;
@@ -19,14 +24,11 @@ use self::reader::{Key, Reader};
 use super::import::{Imported, import};
 use super::{disk, json};
 use crate::content::Content;
+use crate::data::Val;
 use crate::diagnostic::{Diagnostic, Error, Result, Source};
 use crate::engine::{Engine, State};
-use crate::language::{Line, Verb};
 use crate::limits;
 use crate::text::quote;
-
-const FORMAT: &str = "milepost";
-const VERSION: u64 = 1;
 
 pub const LOG_HINT: &str =
     "a log has one command on each line, such as `take supper`, and its name ends in .play";
@@ -54,52 +56,6 @@ impl<'a> Envelope<'a> {
     }
 }
 
-/// What a text is, going by its first level alone.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Format {
-    Ours,
-    Later(u64),
-    /// JSON without our `format`.
-    Foreign,
-    /// One JSON value on each of several lines.
-    JsonLines,
-    /// It starts with a command.
-    Script,
-    Broken,
-}
-
-impl Format {
-    pub fn of(text: &str) -> Self {
-        let text = json::without_padding(text);
-        let is_structured = |text: &str| text.trim_start().starts_with(['{', '[']);
-        if !is_structured(text) {
-            let first = text.lines().map(Line::new).find(|line| !line.is_blank());
-            let is_script = first.is_some_and(|line| Verb::find(line.command.first().0.text).is_some());
-            return if is_script { Self::Script } else { Self::Broken };
-        }
-        let is_record = |line: &str| is_structured(line) && serde_json::from_str::<&RawValue>(line).is_ok();
-        match serde_json::from_str(text).and_then(json::children) {
-            Ok(fields) => {
-                let field = |name| fields.iter().find(|(key, _)| key == name).map(|(_, value)| *value);
-                Self::from_fields(field("format"), field("version"))
-            }
-            Err(_) if text.lines().take(2).filter(|line| is_record(line)).count() == 2 => Self::JsonLines,
-            Err(_) => Self::Broken,
-        }
-    }
-
-    fn from_fields(format: Option<&RawValue>, version: Option<&RawValue>) -> Self {
-        let version = version
-            .and_then(|raw| crate::language::Value::parse_number(raw.get())?.as_int()?.try_into().ok());
-        match version {
-            _ if format.is_none_or(|raw| raw.get().trim_matches('"') != FORMAT) => Self::Foreign,
-            Some(VERSION) => Self::Ours,
-            Some(later @ VERSION..) => Self::Later(later),
-            _ => Self::Broken,
-        }
-    }
-}
-
 /// Why a file did not open.
 #[derive(Debug)]
 pub struct Unopened {
@@ -113,18 +69,32 @@ impl From<Unopened> for Error {
     }
 }
 
-pub fn read_file(path: &std::path::Path) -> Result<Source> {
-    disk::read(path, limits::FILE_BYTES)
-}
-
 /// Reads a save, ours or a game's own, and leaves its state in the engine, not yet primed.
-pub fn read<'a>(source: &'a Source, engine: &mut Engine) -> Result<Envelope<'a>, Unopened> {
+pub fn read<'a>(file: &'a SaveFile, engine: &mut Engine) -> Result<Envelope<'a>, Unopened> {
     let content = engine.content().clone();
+    let is_games = !content.import.is_empty() && file.is_surely_foreign();
+    let Some(source) = file
+        .data
+        .json()
+        .filter(|_| !(is_games && file.root().is_ok_and(|root| matches!(root, Val::Obj(_) | Val::Arr(_)))))
+    else {
+        return read_games(file, engine);
+    };
     let mut reader = Reader::new(&content);
     let text = json::without_padding(&source.text);
     let mut json = serde_json::Deserializer::from_str(text);
     // The state is read as it passes, before `format` may have been seen, so that the text is scanned once.
     let fault = match json.deserialize_map(TopLevel(&mut reader)).and_then(|it| json.end().map(|()| it)) {
+        Ok(_) if let Some(part) = &file.part => {
+            return Err(Unopened {
+                format: Format::Ours,
+                error: Error::new(format!(
+                    "{} is a Milepost save, so it has no player {}",
+                    source.name,
+                    quote(part)
+                )),
+            });
+        }
         Ok(envelope) => return Ok(Envelope { renamed: reader.finish(engine), ..envelope }),
         Err(fault) => fault,
     };
@@ -134,18 +104,14 @@ pub fn read<'a>(source: &'a Source, engine: &mut Engine) -> Result<Envelope<'a>,
             format!("{name} has format version {version}, and this Milepost reads up to version {VERSION}"),
             "open it with a later Milepost",
         ),
-        Format::Foreign if content.import.is_empty() => Error::hinted(
-            format!("{name} is not a Milepost save: it has no \"format\": \"{FORMAT}\""),
-            "to read a game's own saves, add an `import` section to the content",
-        ),
-        Format::Foreign if source.text.len() > limits::IMPORT_BYTES => Error::new(format!(
-            "{name} is past the limit of {} MiB for a game's own save",
-            limits::IMPORT_BYTES >> 20
-        )),
-        Format::Foreign => match serde_json::from_str(text).and_then(|file| import(file, engine)) {
-            Ok(imported) => return Ok(Envelope { imported: Some(imported), ..Envelope::default() }),
-            Err(fault) => corrupt(source, &fault),
-        },
+        Format::Foreign => return read_games(file, engine),
+        Format::Broken
+            if is_games
+                && let Err(error) = file.root()
+                && source.text.trim_start().starts_with(['{', '[', '/']) =>
+        {
+            error
+        }
         Format::Script => script_is_no_save(name),
         Format::JsonLines => {
             Error::hinted(format!("{name} is JSON Lines, which is neither a save nor a log"), LOG_HINT)
@@ -155,6 +121,30 @@ pub fn read<'a>(source: &'a Source, engine: &mut Engine) -> Result<Envelope<'a>,
         Format::Broken => corrupt(source, &serde_json::from_str::<&RawValue>(text).err().unwrap_or(fault)),
     };
     Err(Unopened { format, error })
+}
+
+fn read_games<'a>(file: &SaveFile, engine: &mut Engine) -> Result<Envelope<'a>, Unopened> {
+    let content = engine.content().clone();
+    let unopened = |format| move |error| Unopened { format, error };
+    if content.import.is_empty() {
+        let message =
+            format!("{} is not a Milepost save: it has no \"format\": \"{FORMAT}\"", file.data.name);
+        return Err(unopened(Format::Foreign)(Error::hinted(
+            message,
+            "to read a game's own saves, add an `import` section to the content",
+        )));
+    }
+    let root = file.root().map_err(unopened(if file.data.size() > limits::IMPORT_BYTES {
+        Format::Foreign
+    } else {
+        Format::Broken
+    }))?;
+    let part = file.chosen_part(&content.import).map_err(unopened(Format::Foreign))?;
+    let failure = |why| unopened(Format::Foreign)(disk::failure("import", &file.full_path(), why));
+    Ok(Envelope {
+        imported: Some(import(root, part.as_deref(), engine).map_err(failure)?),
+        ..Envelope::default()
+    })
 }
 
 pub fn script_is_no_save(name: &str) -> Error {

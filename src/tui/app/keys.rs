@@ -164,6 +164,8 @@ impl App {
         }
         let notes = self.inspect();
         match self.inspected_place(&notes) {
+            Some((file, line)) if file.ends_with(']') || file.ends_with(".gz") => self
+                .say(Tone::Accent, format!("it is in row {line} of {file}, which a text editor cannot open")),
             Some((file, line)) => self.host.request = Some(HostRequest::Edit(file.into(), line)),
             None => self.say(Tone::Faint, "the inspector points to no file here"),
         }

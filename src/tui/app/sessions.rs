@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::{App, HostRequest};
 use crate::analysis::log::Following;
-use crate::diagnostic::{Result, Source};
+use crate::content::ContentFiles;
+use crate::diagnostic::Result;
 use crate::session::{Session, file_name};
 use crate::storage::Origin;
 use crate::storage::follow::FileUpdate;
@@ -108,7 +109,7 @@ impl App {
     }
 
     /// The content folder has changed.
-    pub fn reload(&mut self, sources: Result<Vec<Source>>) {
+    pub fn reload(&mut self, sources: Result<ContentFiles>) {
         self.update();
         self.answer(|session| session.reload(sources));
         if self.session.broken_content.is_some() {

@@ -44,7 +44,7 @@ pub fn run(mut app: App) -> Result<()> {
     let (sender, inbox) = mpsc::channel();
     if let Origin::Folder(folder) = &app.session.origin {
         let sender = sender.clone();
-        watch::spawn(folder.clone(), Ok(app.session.content().sources.to_vec()), move |sources| {
+        watch::spawn(folder.clone(), Ok(app.session.content().files.clone()), move |sources| {
             sender.send(LoopEvent::Content(sources)).is_ok()
         });
     }

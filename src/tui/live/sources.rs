@@ -8,12 +8,13 @@ use std::time::Duration;
 
 use crossterm::event::{self, Event, MouseEventKind};
 
-use crate::diagnostic::{Result, Source};
+use crate::content::ContentFiles;
+use crate::diagnostic::Result;
 use crate::storage::follow::{FileUpdate, Follower};
 
 pub enum LoopEvent {
     Input(Event),
-    Content(Result<Vec<Source>>),
+    Content(Result<ContentFiles>),
     Arrivals(Vec<FileUpdate>),
     /// Background work has finished.
     Wake,

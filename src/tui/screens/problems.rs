@@ -97,7 +97,7 @@ impl ProblemsScreen {
 impl Screen for ProblemsScreen {
     type Item = usize;
 
-    const COLUMNS: &[Column] = &[left(1, 1), left(11, 16), left(10, 999)];
+    const COLUMNS: &[Column] = &[left(1, 1), left(11, 21), left(10, 999)];
 
     fn subtitle(&self, _: &ScreenContext) -> Option<String> {
         let (errors, exploring) =
@@ -117,7 +117,7 @@ impl Screen for ProblemsScreen {
         let problem = self.list.get(index)?;
         let brief = |it: &Diagnostic| Diagnostic { hint: None, ..it.clone() }.brief();
         let (kind, text) = match problem {
-            Problem::Content(it) => ("content".into(), brief(it)),
+            Problem::Content(it) => (it.code_name().into(), brief(it)),
             Problem::NotTaken(it) => ("log".into(), brief(it)),
             Problem::Logged(it) => {
                 (it.finding.code.to_string(), format!("line {}: {}", it.at.line, it.finding.sentence()))

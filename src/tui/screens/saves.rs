@@ -66,7 +66,7 @@ impl SavesScreen {
         self.audited_under = Some(cx.content().clone());
         self.saves = batch::each_save(
             cx.content(),
-            &batch::saves(&[folder.into()])?,
+            &batch::saves(cx.content(), &[folder.into()])?,
             cx.session.progress(),
             summarise,
         )?;

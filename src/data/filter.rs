@@ -1,0 +1,226 @@
+//! jq filters that always end, and depend on nothing but their input.
+
+use std::cell::Cell;
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::LazyLock;
+
+use jaq_core::load::lex::{StrPart, Tok, Token};
+use jaq_core::load::{self, Arena, File, Lexer, Loader};
+use jaq_core::{Compiler, Ctx, DataT, Lut, Vars};
+use jaq_json::Val;
+
+use super::value::ValExt;
+use crate::diagnostic::SpanError;
+use crate::language::Word;
+use crate::limits;
+use crate::text::{clip, quote, suggest_or_list};
+
+/// These could go on for ever, or see or touch the world outside. The library's own definitions may still use them.
+const REFUSED: &[&str] = &[
+    "repeat(f)",
+    "while(f; g)",
+    "until(f; g)",
+    "range(f)",
+    "range(f; g)",
+    "range(f; g; h)",
+    "recurse(f)",
+    "recurse(f; g)",
+    "combinations",
+    "combinations(f)",
+    "env",
+    "now",
+    "localtime",
+    "strflocaltime(f)",
+    "halt",
+    "halt(f)",
+    "halt_error",
+    "halt_error(f)",
+    "debug",
+    "debug(f)",
+    "debug_empty",
+    "stderr",
+    "stderr_empty",
+];
+
+static DEFINITIONS: LazyLock<Vec<load::parse::Def>> = LazyLock::new(|| {
+    let refusal = |form: &&str| {
+        format!(
+            "def {form}: error(\"`{form}` is not available: a mapping must always end, and depend only on its files\");"
+        )
+    };
+    let refusals: &str = REFUSED.iter().map(refusal).collect::<String>().leak();
+    let refusals = load::parse(refusals, |parser| parser.defs()).into_iter().flatten();
+    jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs()).chain(refusals).collect()
+});
+
+/// jaq has no limit on work, but it asks its data for the program at every step, and that is counted.
+struct Counted;
+
+#[derive(Clone, Copy)]
+struct Program<'a> {
+    lut: &'a Lut<Counted>,
+    steps_left: &'a Cell<u64>,
+}
+
+impl DataT for Counted {
+    type V<'a> = Val;
+    type Data<'a> = Program<'a>;
+}
+
+impl<'a> jaq_core::data::HasLut<'a, Counted> for Program<'a> {
+    fn lut(&self) -> &'a Lut<Counted> {
+        // Unwinding is the only way out of a running filter. It prints nothing.
+        self.steps_left
+            .set(self.steps_left.get().checked_sub(1).unwrap_or_else(|| resume_unwind(Box::new(()))));
+        self.lut
+    }
+}
+
+pub struct Filter {
+    compiled: jaq_core::Filter<Counted>,
+    pub text: String,
+    /// The fields and the texts that it names.
+    pub names: Vec<String>,
+}
+
+impl fmt::Debug for Filter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl Filter {
+    /// `variables` are what it may name with `$`, in the order in which it is given their values.
+    pub fn compile(code: Word, variables: &[String]) -> Result<Self, SpanError> {
+        if code.text.len() > limits::LINE_BYTES {
+            return Err(code.error(format!("a filter is limited to {} bytes", limits::LINE_BYTES)));
+        }
+        let error = |part: &str, message: String| {
+            SpanError::new(load::span(code.text, part), message).shifted(code.start)
+        };
+        let syntax =
+            |(wanted, found): (&str, &str)| error(found, format!("in this jq filter, expected {wanted}"));
+        let mut names = Vec::new();
+        if let Ok(tokens) = Lexer::new(code.text).lex() {
+            read_tokens(&tokens, &mut names)
+                .map_err(|word| error(word, "`def` is not available: a mapping must always end".into()))?;
+        }
+        let (arena, variables) =
+            (Arena::default(), variables.iter().map(|name| format!("${name}")).collect::<Vec<_>>());
+        let modules = Loader::new(DEFINITIONS.iter().cloned())
+            .load(&arena, File { code: code.text, path: () })
+            .map_err(|errors| match errors.first().map(|(_, error)| error) {
+                Some(load::Error::Lex(errors)) if let Some((wanted, found)) = errors.first() => {
+                    syntax((wanted.as_str(), found))
+                }
+                Some(load::Error::Parse(errors)) if let Some((wanted, found)) = errors.first() => {
+                    syntax((wanted.as_str(), found))
+                }
+                _ => code.error("a filter cannot `import` or `include`"),
+            })?;
+        let compiler =
+            Compiler::default().with_funs(jaq_core::funs().chain(jaq_std::funs()).chain(jaq_json::funs()));
+        let compiled = compiler
+            .with_global_vars(variables.iter().map(String::as_str))
+            .compile(modules)
+            .map_err(|errors| {
+                let Some((name, what)) = errors.iter().flat_map(|(_, errors)| errors).next() else {
+                    return code.error("this is no jq filter");
+                };
+                let hint = match name.starts_with('$') {
+                    true => suggest_or_list(name, &variables.iter().map(String::as_str).collect::<Vec<_>>()),
+                    false => format!("a field of the record is written `.{name}`"),
+                };
+                error(name, format!("unknown jq {} {}", what.as_str(), quote(name))).hint(hint)
+            })?;
+        Ok(Self { compiled, text: code.text.into(), names })
+    }
+}
+
+/// Collects the names of fields and the texts. The error is a `def`.
+fn read_tokens<'a>(tokens: &[Token<&'a str>], names: &mut Vec<String>) -> Result<(), &'a str> {
+    for (position, Token(text, kind)) in tokens.iter().enumerate() {
+        match kind {
+            Tok::Word
+                if *text == "def"
+                    && matches!(tokens.get(position + 1), Some(Token(_, Tok::Word | Tok::Fmt))) =>
+            {
+                return Err(text);
+            }
+            Tok::Block(inner) => read_tokens(inner, names)?,
+            Tok::Str(parts) => {
+                for part in parts {
+                    match part {
+                        StrPart::Str(text) => names.push((*text).into()),
+                        StrPart::Term(inner) => read_tokens(std::slice::from_ref(inner), names)?,
+                        StrPart::Char(_) => {}
+                    }
+                }
+            }
+            _ => names.extend(text.strip_prefix('.').map(String::from)),
+        }
+    }
+    Ok(())
+}
+
+/// Runs filters, within one limit on their steps together.
+pub struct FilterRunner {
+    steps_left: Cell<u64>,
+}
+
+impl Default for FilterRunner {
+    fn default() -> Self {
+        Self { steps_left: limits::FILTER_STEPS.into() }
+    }
+}
+
+impl FilterRunner {
+    pub fn is_exhausted(&self) -> bool {
+        self.steps_left.get() == 0
+    }
+
+    /// Everything that the filter yields.
+    pub fn all(&self, filter: &Filter, input: &Val, variables: &[Val]) -> Result<Vec<Val>, String> {
+        let program = Program { lut: &filter.compiled.lut, steps_left: &self.steps_left };
+        let run = || {
+            let outputs = filter
+                .compiled
+                .id
+                .run((Ctx::<Counted>::new(program, Vars::new(variables.iter().cloned())), input.clone()));
+            outputs.take(limits::DATA_VALUES + 1).collect::<Result<Vec<_>, _>>().map_err(|exception| {
+                match exception.get_err() {
+                    Ok(error) => error
+                        .into_val()
+                        .text()
+                        .map_or_else(|| "it raised an error".into(), |text| clip(&text, 200).into()),
+                    Err(_) => "it stopped".to_owned(),
+                }
+            })
+        };
+        let outputs = match catch_unwind(AssertUnwindSafe(run)) {
+            Ok(Ok(outputs)) if outputs.len() > limits::DATA_VALUES => {
+                Err(format!("it yields more than {} values", limits::DATA_VALUES))
+            }
+            Ok(outputs) => outputs,
+            Err(_) if self.is_exhausted() => {
+                Err(format!("filters are limited to {} steps together", limits::FILTER_STEPS))
+            }
+            Err(_) => Err("it makes something too large".into()),
+        };
+        outputs.map_err(|why| format!("the filter {} fails: {why}", quote(&filter.text)))
+    }
+
+    /// The one value that the filter yields, if it yields any.
+    pub fn one(&self, filter: &Filter, input: &Val, variables: &[Val]) -> Result<Option<Val>, String> {
+        let mut outputs = self.all(filter, input, variables)?;
+        if outputs.len() > 1 {
+            return Err(format!(
+                "the filter {} yields {} values, where one is needed; `[…]` makes a list of them",
+                quote(&filter.text),
+                outputs.len()
+            ));
+        }
+        Ok(outputs.pop())
+    }
+}

@@ -1,0 +1,168 @@
+//! JSON as games write it: with comments, trailing commas, `Infinity`, and half a surrogate pair.
+
+use hifijson::escape::Lex as _;
+use hifijson::num::LexWrite as _;
+use hifijson::str::LexWrite as _;
+use hifijson::token::Lex as _;
+use hifijson::{Read as _, SliceLexer};
+use jaq_json::{Map, Num, Val};
+
+use super::document::{Document, DocumentBuilder, Span};
+use super::value::number;
+use crate::diagnostic::SpanError;
+use crate::limits;
+
+pub fn parse(text: &str) -> Result<Document, SpanError> {
+    // A game that writes from a C buffer may leave zero bytes after the value.
+    let text = text.trim_end_matches(['\0', ' ', '\r', '\n']);
+    let mut parser = Parser {
+        lexer: SliceLexer::new(text.as_bytes()),
+        length: text.len(),
+        builder: DocumentBuilder::default(),
+    };
+    let root = parser.value(0)?;
+    match parser.peek() {
+        None => Ok(parser.builder.finish(root)),
+        Some(_) => Err(parser.expected("the end of the file")),
+    }
+}
+
+struct Parser<'a> {
+    lexer: SliceLexer<'a>,
+    length: usize,
+    builder: DocumentBuilder,
+}
+
+impl Parser<'_> {
+    fn at(&self) -> usize {
+        self.length - self.lexer.as_slice().len()
+    }
+
+    /// The next byte that is no space and in no comment.
+    fn peek(&mut self) -> Option<u8> {
+        loop {
+            match self.lexer.ws_peek() {
+                Some(b'/') if self.lexer.strip_prefix(b"//") => self.lexer.skip_until(|byte| byte == b'\n'),
+                Some(b'/') if self.lexer.strip_prefix(b"/*") => {
+                    while !self.lexer.strip_prefix(b"*/") && self.lexer.take_next().is_some() {}
+                }
+                next => return next,
+            }
+        }
+    }
+
+    fn eat(&mut self, byte: u8) -> bool {
+        self.peek() == Some(byte) && self.lexer.take_next().is_some()
+    }
+
+    fn expected(&self, wanted: &str) -> SpanError {
+        let at = self.at();
+        SpanError::new(
+            at..at + 1,
+            if at == self.length { "it is cut off".into() } else { format!("expected {wanted}") },
+        )
+    }
+
+    fn value(&mut self, depth: usize) -> Result<Val, SpanError> {
+        let (next, start) = (self.peek(), self.at());
+        self.builder.count(1, start)?;
+        Ok(match next {
+            Some(b'{' | b'[') if depth == limits::DATA_DEPTH => {
+                self.skip_nested()?;
+                self.builder.too_deep(start)
+            }
+            Some(b'{') => {
+                let mut fields = Map::default();
+                self.items(b'}', |parser| {
+                    let key = parser.string()?;
+                    parser.eat(b':').then_some(()).ok_or_else(|| parser.expected("`:`"))?;
+                    parser.value(depth + 1).map(|value| _ = fields.insert(key, value))
+                })?;
+                self.builder.object(fields, Span::new(0, start..self.at()))
+            }
+            Some(b'[') => {
+                let mut items = Vec::new();
+                self.items(b']', |parser| parser.value(depth + 1).map(|item| items.push(item)))?;
+                self.builder.list(items, Span::new(0, start..self.at()))
+            }
+            Some(b'"') => self.string()?,
+            _ => self.word()?,
+        })
+    }
+
+    fn items(
+        &mut self,
+        close: u8,
+        mut item: impl FnMut(&mut Self) -> Result<(), SpanError>,
+    ) -> Result<(), SpanError> {
+        self.lexer.take_next();
+        while !self.eat(close) {
+            item(self)?;
+            if !self.eat(b',') && self.peek() != Some(close) {
+                return Err(self.expected(&format!("`,` or `{}`", char::from(close))));
+            }
+        }
+        Ok(())
+    }
+
+    fn string(&mut self) -> Result<Val, SpanError> {
+        if !self.eat(b'"') {
+            return Err(self.expected("text in double quotes"));
+        }
+        let plain = |bytes: &mut &[u8], text: &mut Vec<u8>| {
+            Ok::<_, hifijson::str::Error>(text.extend_from_slice(bytes))
+        };
+        let text = self.lexer.str_fold(Vec::new(), plain, |lexer, text| {
+            let escaped = match lexer.take_next().map(|kind| (kind, lexer.escape(kind))) {
+                Some((b'u', Err(_))) => char::REPLACEMENT_CHARACTER,
+                other => other.map_or(Err(hifijson::escape::Error::Eof), |(_, escaped)| escaped)?,
+            };
+            Ok(text.extend_from_slice(escaped.encode_utf8(&mut [0; 4]).as_bytes()))
+        });
+        text.map(Val::utf8_str).map_err(|fault| self.expected(&format!("the rest of a text: {fault}")))
+    }
+
+    fn word(&mut self) -> Result<Val, SpanError> {
+        if let [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] = self.lexer.as_slice() {
+            let digits = self.lexer.num_string_with(hifijson::num::Num::signed_digits()).validated();
+            return digits.map(|(digits, _)| number(digits)).map_err(|_| self.expected("a digit"));
+        }
+        let float = |x| Val::Num(Num::Float(x));
+        let words = [
+            ("null", Val::Null),
+            ("true", true.into()),
+            ("false", false.into()),
+            ("Infinity", float(f64::INFINITY)),
+            ("inf", float(f64::INFINITY)),
+            ("-Infinity", float(f64::NEG_INFINITY)),
+            ("-inf", float(f64::NEG_INFINITY)),
+            ("NaN", float(f64::NAN)),
+            ("nan", float(f64::NAN)),
+            ("-nan", float(f64::NAN)),
+        ];
+        let found = words.into_iter().find(|(word, _)| self.lexer.as_slice().starts_with(word.as_bytes()));
+        let (word, value) = found.ok_or_else(|| self.expected("a value"))?;
+        word.bytes().for_each(|_| _ = self.lexer.take_next());
+        Ok(value)
+    }
+
+    /// Passes over a list or an object of any depth.
+    fn skip_nested(&mut self) -> Result<(), SpanError> {
+        let mut open = 0_usize;
+        loop {
+            match self.peek().ok_or_else(|| self.expected("more"))? {
+                b'"' => {
+                    self.string()?;
+                    continue;
+                }
+                b'{' | b'[' => open += 1,
+                b'}' | b']' => open -= 1,
+                _ => {}
+            }
+            self.lexer.take_next();
+            if open == 0 {
+                return Ok(());
+            }
+        }
+    }
+}
