@@ -69,7 +69,8 @@ pub fn parse(text: &str) -> Result<(Document, Sheet), SpanError> {
         )
         .min(rows.len()),
     );
-    let width = rows.first().map_or(0, |(_, header)| header.len());
+    let width =
+        rows.first().map(|(_, header)| header.len()).ok_or_else(|| SpanError::new(0..0, "it is empty"))?;
     if let Some((span, _)) = rows.iter().find(|(_, row)| filled(row).any(|(column, _)| column >= width)) {
         return Err(SpanError::new(span.clone(), "this row has more cells than the header")
             .hint(format!("put a cell that holds {:?} in double quotes", char::from(separator))));

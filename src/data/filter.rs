@@ -101,24 +101,26 @@ impl Filter {
         };
         let syntax =
             |(wanted, found): (&str, &str)| error(found, format!("in this jq filter, expected {wanted}"));
-        let mut names = Vec::new();
+        let mut seen = Seen::default();
         if let Ok(tokens) = Lexer::new(code.text).lex() {
-            read_tokens(&tokens, &mut names)
+            seen.read(&tokens)
                 .map_err(|word| error(word, "`def` is not available: a mapping must always end".into()))?;
         }
+        // Most holes are plain paths, and compiling the library for each would take longer than running them.
+        let library = if seen.has_call { &DEFINITIONS[..] } else { &[] };
         let (arena, variables) =
             (Arena::default(), variables.iter().map(|name| format!("${name}")).collect::<Vec<_>>());
-        let modules = Loader::new(DEFINITIONS.iter().cloned())
+        let modules = Loader::new(library.iter().cloned())
             .load(&arena, File { code: code.text, path: () })
             .map_err(|errors| match errors.first().map(|(_, error)| error) {
-                Some(load::Error::Lex(errors)) if let Some((wanted, found)) = errors.first() => {
-                    syntax((wanted.as_str(), found))
-                }
-                Some(load::Error::Parse(errors)) if let Some((wanted, found)) = errors.first() => {
-                    syntax((wanted.as_str(), found))
-                }
-                _ => code.error("a filter cannot `import` or `include`"),
-            })?;
+            Some(load::Error::Lex(errors)) if let Some((wanted, found)) = errors.first() => {
+                syntax((wanted.as_str(), found))
+            }
+            Some(load::Error::Parse(errors)) if let Some((wanted, found)) = errors.first() => {
+                syntax((wanted.as_str(), found))
+            }
+            _ => code.error("a filter cannot `import` or `include`"),
+        })?;
         let compiler =
             Compiler::default().with_funs(jaq_core::funs().chain(jaq_std::funs()).chain(jaq_json::funs()));
         let compiled = compiler
@@ -134,34 +136,44 @@ impl Filter {
                 };
                 error(name, format!("unknown jq {} {}", what.as_str(), quote(name))).hint(hint)
             })?;
-        Ok(Self { compiled, text: code.text.into(), names })
+        Ok(Self { compiled, text: code.text.into(), names: seen.names })
     }
 }
 
-/// Collects the names of fields and the texts. The error is a `def`.
-fn read_tokens<'a>(tokens: &[Token<&'a str>], names: &mut Vec<String>) -> Result<(), &'a str> {
-    for (position, Token(text, kind)) in tokens.iter().enumerate() {
-        match kind {
-            Tok::Word
-                if *text == "def"
-                    && matches!(tokens.get(position + 1), Some(Token(_, Tok::Word | Tok::Fmt))) =>
-            {
-                return Err(text);
-            }
-            Tok::Block(inner) => read_tokens(inner, names)?,
-            Tok::Str(parts) => {
-                for part in parts {
-                    match part {
-                        StrPart::Str(text) => names.push((*text).into()),
-                        StrPart::Term(inner) => read_tokens(std::slice::from_ref(inner), names)?,
-                        StrPart::Char(_) => {}
+/// What a filter's tokens show.
+#[derive(Default)]
+struct Seen {
+    names: Vec<String>,
+    has_call: bool,
+}
+
+impl Seen {
+    /// The error is a `def`.
+    fn read<'a>(&mut self, tokens: &[Token<&'a str>]) -> Result<(), &'a str> {
+        for (position, Token(text, kind)) in tokens.iter().enumerate() {
+            match kind {
+                Tok::Word
+                    if *text == "def"
+                        && matches!(tokens.get(position + 1), Some(Token(_, Tok::Word | Tok::Fmt))) =>
+                {
+                    return Err(text);
+                }
+                Tok::Word | Tok::Fmt => self.has_call = true,
+                Tok::Block(inner) => self.read(inner)?,
+                Tok::Str(parts) => {
+                    for part in parts {
+                        match part {
+                            StrPart::Str(text) => self.names.push((*text).into()),
+                            StrPart::Term(inner) => self.read(std::slice::from_ref(inner))?,
+                            StrPart::Char(_) => {}
+                        }
                     }
                 }
+                Tok::Sym | Tok::Var | Tok::Num => self.names.extend(text.strip_prefix('.').map(String::from)),
             }
-            _ => names.extend(text.strip_prefix('.').map(String::from)),
         }
+        Ok(())
     }
-    Ok(())
 }
 
 /// Runs filters, within one limit on their steps together.

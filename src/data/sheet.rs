@@ -75,12 +75,39 @@ pub(super) fn header_position<'a>(rows: impl Iterator<Item = Vec<Cow<'a, str>>>)
         .unwrap_or(0)
 }
 
+/// Whether the last row is called a total, and holds the sum of a column.
+fn ends_in_a_total(rows: &[Row]) -> bool {
+    let [_, records @ .., last] = rows else { return false };
+    let number = |cell: &Cell| cell.value.scalar_text()?.parse::<f64>().ok();
+    let sum = |column| {
+        records
+            .iter()
+            .flat_map(|row| &row.cells)
+            .filter(|cell| cell.column == column)
+            .filter_map(number)
+            .sum::<f64>()
+    };
+    let is_called_one = last.cells[0]
+        .value
+        .text()
+        .is_some_and(|text| ["total", "totals", "grandtotal", "sum"].contains(&&*loose_name(&text)));
+    is_called_one
+        && records.len() > 1
+        && last
+            .cells
+            .iter()
+            .any(|cell| number(cell).is_some_and(|it| (it - sum(cell.column)).abs() <= it.abs() * 1e-9))
+}
+
 /// `rows` start with the header. Gives the sheet, and the list of its records.
 pub(super) fn records(
     name: &str,
-    rows: Vec<Row>,
+    mut rows: Vec<Row>,
     builder: &mut DocumentBuilder,
 ) -> Result<(Sheet, Val), SpanError> {
+    if ends_in_a_total(&rows) {
+        rows.pop();
+    }
     let mut rows = rows.into_iter();
     let header = rows.next().unwrap_or(Row { span: Span::default(), cells: Vec::new() });
     let headings = |row: &Row| {

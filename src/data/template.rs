@@ -5,7 +5,7 @@ use jaq_json::Val;
 use super::filter::{Filter, FilterRunner};
 use super::value::ValExt;
 use crate::diagnostic::SpanError;
-use crate::language::Word;
+use crate::language::{Kind, Word, check_id};
 use crate::text::quote;
 
 #[derive(Debug)]
@@ -67,7 +67,7 @@ impl TextTemplate {
             pieces.push(match named {
                 Some(position) => Piece::Variable(position),
                 None => Piece::Filter(Filter::compile(code, variables).map_err(|error| {
-                    match error.span == code.span() && !code.text.starts_with('$') {
+                    match error.span == code.span() && check_id(Kind::Job, code.text).is_ok() {
                         true => hole.error(format!("`from` has no {}", quote(hole.text))).hint(error.hint),
                         false => error,
                     }

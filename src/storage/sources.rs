@@ -75,3 +75,28 @@ impl<'a> SourceReader<'a> {
             .map_or_else(|| file.into(), |&earlier| earlier.clone()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use crate::content::{Content, ContentFiles};
+    use crate::storage::Origin;
+
+    #[test]
+    fn only_the_edited_file_is_parsed_again() {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name, text| std::fs::write(folder.path().join(name), text).unwrap();
+        write("world.json", r#"{ "sources": [{ "files": "*.csv", "section": "jobs" }] }"#);
+        write("a.csv", "id\na");
+        write("b.csv", "id\nb");
+        let origin = Origin::Folder(folder.path().into());
+        let before = Content::load(origin.read(&ContentFiles::default()).unwrap()).unwrap();
+        write("b.csv", "id\nc");
+        let after = origin.read(&before.files).unwrap();
+        // A file keeps what was parsed of it.
+        let is_kept: Vec<_> =
+            before.files.named().zip(after.named()).map(|(old, new)| Arc::ptr_eq(old, new)).collect();
+        assert_eq!(is_kept, [true, false]);
+    }
+}

@@ -81,7 +81,7 @@ fn a_whole_number_is_read_however_a_game_writes_it() {
 
 #[test]
 fn a_value_that_cannot_be_read_is_never_a_default() {
-    for gold in ["1275.5", "\"lots\"", "null", "1e99999"] {
+    for gold in ["1275.5", "\"lots\"", "null", "1e99999", "Infinity"] {
         let workspace = with_gold(gold);
         workspace.write("day.play", "print self.money");
         workspace.pipe("run - --from game.json", "save-state ours.json").exits(0);
@@ -124,7 +124,7 @@ fn what_nothing_maps_cannot_keep_a_games_save_from_opening() {
         );
     }
     let workspace = with_gold(r#"5, "state": 1, "best": -Infinity"#);
-    assert_has(&workspace.milepost("check game.json").exits(1), &["`Infinity` is no number in JSON"]);
+    workspace.pipe("run - --from game.json", "expect self.money == 5").exits(0);
 }
 
 #[test]

@@ -21,6 +21,10 @@ const LAYERS: [&str; 13] = [
     "limits",
 ];
 
+fn without_tests(code: &str) -> String {
+    code.split("#[cfg(test)]\nmod tests {").next().unwrap().into()
+}
+
 /// Each module's path, such as `engine::rule`, and its code. The crate's roots are left out.
 fn modules() -> BTreeMap<String, String> {
     let root = repository("src");
@@ -34,7 +38,10 @@ fn modules() -> BTreeMap<String, String> {
             .iter()
             .map(|it| it.to_str().unwrap().to_owned())
             .collect();
-        (parts.join("::").trim_end_matches("::mod").to_owned(), std::fs::read_to_string(&file).unwrap())
+        (
+            parts.join("::").trim_end_matches("::mod").to_owned(),
+            without_tests(&std::fs::read_to_string(&file).unwrap()),
+        )
     };
     let modules: BTreeMap<_, _> = files
         .map(module)

@@ -18,11 +18,14 @@ mod mistakes;
 mod modelling;
 mod ordinary_files;
 mod properties;
+mod quest_books;
 mod random_world;
 mod safety;
 mod saves;
 mod scripts;
+mod sheets;
 mod simulate;
+mod sources;
 mod support;
 #[cfg(unix)]
 mod terminal;

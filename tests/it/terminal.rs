@@ -308,9 +308,9 @@ fn a_followed_log_is_audited_and_stops_at_its_first_fault() {
 fn a_followed_file_that_cannot_be_read_is_a_problem_until_it_can() {
     let workspace = Workspace::harbour();
     workspace.write("content/import.json", r#"{ "import": [{ "from": "/gold", "to": "self.money" }] }"#);
-    workspace.write("game.json", r#"{ "gold": Infinity }"#);
+    workspace.write("game.json", r#"{ "gold": lots }"#);
     let mut terminal = Terminal::open(&workspace, &["--follow", "game.json"], &[]);
-    terminal.shows("`Infinity` is no number").shows("Problems(1)");
+    terminal.shows("expected a value").shows("Problems(1)");
     workspace.write("game.json", r#"{ "gold": 5 }"#);
     terminal.shows("self.money 0 → 5").press("7").shows("0 errors").signal("KILL");
 

@@ -145,8 +145,9 @@ impl Builder<'_> {
         compile: fn(Resolver, Word) -> Result<Expr, SpanError>,
     ) -> Vec<(PathRef, Expr)> {
         let entry = |(path, amount): &(At<String>, At<ExprText>)| {
+            let is_heading = self.problems.is_in_games_file(path.place);
             let target = self.resolve(path, context, |resolver, text| {
-                let target = resolver.settable(text)?;
+                let target = in_any_case(is_heading, text, |text| resolver.settable(text))?;
                 let is_number =
                     ExprType::from(resolver.catalog.type_of(target.without_me())) == ExprType::Number;
                 is_number
@@ -164,4 +165,15 @@ impl Builder<'_> {
         };
         written.pairs().iter().filter_map(entry).collect()
     }
+}
+
+/// A sheet's heading may be in another letter case than the ids in it.
+pub(super) fn in_any_case<T>(
+    is_heading: bool,
+    text: Word,
+    resolve: impl Fn(Word) -> Result<T, SpanError>,
+) -> Result<T, SpanError> {
+    resolve(text).or_else(|error| {
+        is_heading.then(|| resolve(Word::whole(&text.text.to_lowercase())).ok()).flatten().ok_or(error)
+    })
 }

@@ -1,5 +1,6 @@
 //! Checks and builds perks.
 
+use super::hooks::in_any_case;
 use super::{Builder, section};
 use crate::content::format::records::{self, File};
 use crate::content::format::shape::{At, Given};
@@ -17,8 +18,8 @@ pub fn declare_costs(files: &[File], catalog: &mut Catalog) {
     for (number, perk) in section(files, |file| &file.perks).enumerate() {
         for (path, _) in perk.costs.pairs() {
             // A path that does not resolve is reported when the perk is built.
-            let target =
-                Resolver::new(catalog, Context::Profile).without_suggestions().settable(Word::whole(path));
+            let resolver = Resolver::new(catalog, Context::Profile).without_suggestions();
+            let target = in_any_case(true, Word::whole(path), |text| resolver.settable(text));
             let name = target.map_or_else(|_| path.value.clone(), |target| catalog.lasting_name(target));
             let entry =
                 Entry::new(&format!("{} {name}", catalog.entries(Kind::Perk)[number].key), Some(path.place));

@@ -177,7 +177,20 @@ impl Input<'_> {
             (Some(from), _) if self.is_workbook => Ok(from.with_first_key(sheet_named)),
             (Some(from), _) => Ok(from.clone()),
             (None, _) if self.is_workbook => {
-                let only = || filled.first().filter(|_| filled.len() == 1).map(|&name| name.into());
+                // Other sheets often hold notes.
+                let only = |is_table: fn(&Sheet) -> bool| match &self
+                    .sheets
+                    .iter()
+                    .filter(|(sheet, _)| is_table(sheet))
+                    .collect::<Vec<_>>()[..]
+                {
+                    [(sheet, _)] => Some(sheet.name.clone()),
+                    _ => None,
+                };
+                let only = || {
+                    only(|it| !it.columns.is_empty())
+                        .or_else(|| only(|it| it.columns.iter().any(|name| name == "id")))
+                };
                 let sheet: Option<String> = sheet_named(section.into()).or_else(only);
                 let hint = || {
                     format!(
