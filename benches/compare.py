@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Runs Milepost and its peers side by side, and prints Markdown: compare.py [JOB...]
+"""Runs Milepost and its peers side by side, and prints Markdown: compare.py [JOB...] [BOOK.json...]
 
-It needs Linux, cargo, Node.js and pip, and installs the peers under target/bench.
+It needs Linux, cargo, Node.js and pip, and installs the peers under target/bench. A BOOK is a
+BetterQuesting database, which `sources` and `quests` then use in place of a made-up one.
 """
 import itertools
 import json
@@ -12,6 +13,7 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import books
 from harness import (MILEPOST, ROOT, WORK, Pipe, inside, json_tools, median_seconds, numba, output, peak,
                      redux, script_of, whole, world)
 
@@ -146,13 +148,58 @@ def explore() -> Rows:
         yield name, ms(seconds), f"{states:,}", f"{states / seconds:,.0f}"
 
 
-JOBS: list[Callable[[], Rows]] = [reload, simulate, query, frames, travel, steps, growth, explore]
+def quest_books() -> list[Path]:
+    return [Path(it).resolve() for it in sys.argv if it.endswith(".json")] or [books.made_up(1_000)]
+
+
+def sources() -> Rows:
+    yield "Loading", "Milepost", "compared with", "ratio", "goal"
+
+    def load(folder: Path) -> float:
+        (folder / "none.play").write_text("")
+        return whole("run", "none.play", cwd=folder, times=9)
+
+    for book in quest_books():
+        folder = books.world_of(book)
+        program = books.as_one_filter(folder)
+        ours, peer = load(folder), median_seconds(lambda: output(json_tools()["jaq"], "-c", "-f", program, book), 9)
+        yield book.name, ms(ours), f"jaq, {ms(peer)}", times(ours / peer), "≤ 2×"
+    small, large = (load(books.world_of(books.made_up(it))) for it in (1_000, 10_000))
+    yield "10,000 quests", ms(large), f"1,000 quests, {ms(small)}", times(large / small), "≤ 12×"
+    folder = WORK / "many-files"
+    (folder / "content").mkdir(parents=True, exist_ok=True)
+    for number in range(100):
+        rows = [{"id": f"j{number}-{n}", "notes": [{"line": it} for it in range(200)]} for n in range(20)]
+        (folder / f"part{number}.yaml").write_text(json.dumps(rows, indent=1))
+    source = {"files": ["../part*.yaml"], "from": "/{n}", "section": "jobs", "entry": {"id": "{.id}"}}
+    (folder / "content/world.json").write_text(json.dumps({"sources": [source]}))
+    with Pipe(folder) as pipe:
+        def edit_and_reload() -> None:
+            with (folder / "part7.yaml").open("a") as file:
+                file.write("\n")
+            pipe.ask("reload")
+        one, every = median_seconds(edit_and_reload), load(folder)
+    yield "a reload after an edit to one of 100 files", ms(one), f"all of them, {ms(every)}", f"{one / every:.2f}×", ""
+
+
+def quests() -> Rows:
+    yield "`explore`, whole process", "Milepost", "compared with", "ratio", "goal"
+    for book in quest_books():
+        ours, peer = whole("explore", cwd=books.world_of(book), times=9), books.fast_downward(book)
+        yield book.name, ms(ours), f"Fast Downward, {ms(peer)}", f"{times(peer / ours)} as fast", "5×"
+    folders = books.chain(5_000), books.chain(50_000)
+    (small, large), peaks = [whole("explore", cwd=it) for it in folders], [peak("explore", cwd=it) for it in folders]
+    yield "a chain of 50,000 jobs", ms(large), f"5,000 jobs, {ms(small)}", times(large / small), "≤ 12×"
+    yield "its peak memory", f"{peaks[1] / 1e6:.0f} MB", f"{peaks[0] / 1e6:.0f} MB", times(peaks[1] / peaks[0]), "≤ 12×"
+
+
+JOBS: list[Callable[[], Rows]] = [reload, simulate, query, frames, travel, steps, growth, explore, sources, quests]
 
 if __name__ == "__main__":
     WORK.mkdir(parents=True, exist_ok=True)
     output("cargo", "build", "--release")
     for job in JOBS:
-        if job.__name__ in sys.argv or len(sys.argv) == 1:
+        if job.__name__ in sys.argv or all(it.endswith(".json") for it in sys.argv[1:]):
             for index, row in enumerate(job()):
                 print("| " + " | ".join(row) + " |" + ("\n" + "|---" * len(row) + "|") * (index == 0), flush=True)
             print()

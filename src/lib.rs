@@ -43,6 +43,12 @@ mod analysis;
 #[cfg(feature = "terminal")]
 mod session;
 
+#[cfg(feature = "terminal")]
+mod explore;
+
+#[cfg(feature = "terminal")]
+mod dependencies;
+
 mod game;
 
 mod storage;

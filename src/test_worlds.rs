@@ -28,14 +28,8 @@ impl TestWorld {
         Self { random, content: engine.content().clone(), engine }
     }
 
-    /// Every path that the world has, but those of the session.
     pub fn paths(&self) -> Vec<AnyPath> {
-        let numbers = |kind: Option<Kind>| 0..kind.map_or(1, |kind| self.content.count(kind));
-        let of_field = |&field: &Field| {
-            let (owner, item) = field.holder().keys();
-            numbers(owner).flat_map(move |owner| numbers(item).map(move |item| Path { field, owner, item }))
-        };
-        Field::ALL.iter().filter(|field| field.has_path() && !field.is_session()).flat_map(of_field).collect()
+        paths_of(&self.content)
     }
 
     pub fn script(&mut self, length: usize) -> Vec<(String, Op)> {
@@ -48,11 +42,24 @@ impl TestWorld {
     }
 }
 
+/// Every path that the world has, but those of the session.
+pub fn paths_of(content: &Content) -> Vec<AnyPath> {
+    let numbers = |kind: Option<Kind>| 0..kind.map_or(1, |kind| content.count(kind));
+    let of_field = |&field: &Field| {
+        let (owner, item) = field.holder().keys();
+        numbers(owner).flat_map(move |owner| numbers(item).map(move |item| Path { field, owner, item }))
+    };
+    Field::ALL.iter().filter(|field| field.has_path() && !field.is_session()).flat_map(of_field).collect()
+}
+
+/// `MILEPOST_WORLDS=100` tries 100 times as many worlds.
+pub fn scaled(count: u64) -> u64 {
+    count * std::env::var("MILEPOST_WORLDS").map_or(1, |factor| factor.parse().unwrap())
+}
+
 /// Checks a property on worlds 0, 1, 2 and so on, and shows the first in which it fails.
-/// `MILEPOST_WORLDS=100` tries 100 times as many.
 pub fn check_worlds(count: u64, property: impl FnMut(&mut TestWorld) -> Result<(), String>) {
-    let factor = std::env::var("MILEPOST_WORLDS").map_or(1, |factor| factor.parse().unwrap());
-    if let Some((failure, world)) = first_failure(count * factor, property) {
+    if let Some((failure, world)) = first_failure(scaled(count), property) {
         let text: String = world.content.sources[0].text.split_whitespace().collect::<Vec<_>>().join(" ");
         panic!("{failure}\n{text}");
     }

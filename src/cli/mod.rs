@@ -15,12 +15,13 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
 use self::commands::{
-    check, diff, explore, init, migrate, query, reference, render, run, screen, simulate, test,
+    check, diff, explore, init, map, migrate, query, reference, render, route, run, screen, simulate, test,
 };
 use self::output::Out;
+use crate::analysis::batch;
 use crate::content::Content;
 use crate::diagnostic::{Error, Result};
-use crate::engine::ProgressHandle;
+use crate::engine::{Engine, ProgressHandle};
 use crate::limits;
 use crate::session::Session;
 use crate::storage::Origin;
@@ -87,6 +88,14 @@ enum Command {
     /// Search for what nobody can get to, for errors and for dead ends
     #[command(after_help = "Example:\n  milepost explore --goal \"job[beacon].state == 'done'\"")]
     Explore(explore::Options),
+    /// Print the moves that make an expression true, as a script
+    #[command(after_help = "Example:\n  milepost route \"job[beacon].state == 'done'\" > beacon.play")]
+    Route(route::Options),
+    /// Print what needs what, as a graph
+    #[command(
+        after_help = "Examples:\n  milepost map | dot -Tsvg > map.svg\n  milepost map --around 'job[beacon]' --format mermaid"
+    )]
+    Map(map::Options),
     /// Start a small world with a test, or read a game's own files
     #[command(
         after_help = "Examples:\n  milepost init my-game\n  milepost init my-game --starter farm\n  milepost init my-pack --from config/ftbquests/quests"
@@ -154,6 +163,8 @@ fn dispatch(Cli { world, screen, command }: Cli, out: &mut Out) -> Result<Exit> 
         Command::Test(options) => test::run(&world, options, out),
         Command::Simulate(options) => simulate::run(&world, options, out),
         Command::Explore(options) => explore::run(&world, options, out),
+        Command::Route(options) => route::run(&world, options, out),
+        Command::Map(options) => map::run(&world, options, out),
         Command::Init(options) => init::run(options, out),
         Command::Schema => out.json(&crate::content::schema()).map(|()| Exit::Fine),
         Command::Reference => out.line(reference::page().trim_end()).map(|()| Exit::Fine),
@@ -189,6 +200,16 @@ impl World {
 
     fn load(&self) -> Result<Arc<Content>> {
         self.origin().load()
+    }
+
+    /// The state of a new world or of a save, with no timeline.
+    fn engine(&self, content: &Arc<Content>, save: Option<&Path>) -> Result<Engine> {
+        // The process ends with the command, and freeing large content takes a tenth as long as loading it.
+        std::mem::forget(content.clone());
+        match save {
+            Some(save) => batch::open(content, save),
+            None => Engine::new(content.clone(), self.seed.unwrap_or(content.seed)),
+        }
     }
 
     /// A new world, or a save.

@@ -15,6 +15,7 @@ use crate::diagnostic::SpanError;
 use crate::language::Word;
 use crate::limits;
 use crate::text::{clip, quote, suggest_or_list};
+use rayon::prelude::*;
 
 /// These could go on for ever, or see or touch the world outside. The library's own definitions may still use them.
 const REFUSED: &[&str] = &[
@@ -176,6 +177,10 @@ impl Seen {
     }
 }
 
+/// Many inputs are split into this many parts at most, of this many inputs at least.
+const PARTS: usize = 16;
+const LEAST_PART: usize = 32;
+
 /// Runs filters, within one limit on their steps together.
 pub struct FilterRunner {
     steps_left: Cell<u64>,
@@ -221,6 +226,27 @@ impl FilterRunner {
             Err(_) => Err("it makes something too large".into()),
         };
         outputs.map_err(|why| format!("the filter {} fails: {why}", quote(&filter.text)))
+    }
+
+    /// Like [`Self::all`] for each input with its variables, on all cores.
+    pub fn all_for_each(&self, filter: &Filter, inputs: &[(Val, Vec<Val>)]) -> Vec<Result<Vec<Val>, String>> {
+        // Each part has a fixed share of the steps, so the answer is the same on any number of cores. What a
+        // share does not cover runs afterwards, on the steps that the others have left.
+        let share = self.steps_left.get() / PARTS as u64;
+        let run_part = |part: &[(Val, Vec<Val>)]| {
+            let runner = Self { steps_left: share.into() };
+            let run = |(input, variables): &(Val, Vec<Val>)| {
+                Some(runner.all(filter, input, variables)).filter(|_| !runner.is_exhausted())
+            };
+            (part.iter().map(run).collect::<Vec<_>>(), share - runner.steps_left.get())
+        };
+        let (results, used): (Vec<_>, Vec<_>) =
+            inputs.par_chunks(inputs.len().div_ceil(PARTS).max(LEAST_PART)).map(run_part).unzip();
+        self.steps_left.set(self.steps_left.get() - used.iter().sum::<u64>());
+        let results = results.into_iter().flatten().zip(inputs);
+        results
+            .map(|(result, (input, variables))| result.unwrap_or_else(|| self.all(filter, input, variables)))
+            .collect()
     }
 
     /// The one value that the filter yields, if it yields any.

@@ -58,9 +58,9 @@ impl<'c> Declarer<'c> {
 
     pub(super) fn run_if(&mut self, condition: &'c Expr, branches: [Id<Hook>; 2]) {
         self.part().evaluates(condition);
-        self.under(1.0, vec![condition.into()], |this| {
-            branches.into_iter().for_each(|branch| this.hook(branch))
-        });
+        for (branch, truth) in branches.into_iter().zip([true, false]) {
+            self.under(1.0, vec![Read::Branch(condition, truth)], |this| this.hook(branch));
+        }
     }
 
     pub(super) fn run_pick(&mut self, outcomes: &'c [(Quantity, Id<Hook>)]) {

@@ -77,7 +77,7 @@ impl<O: Observer> View<'_, O> {
 }
 
 impl View<'_> {
-    pub(super) fn node(&self, node: &ExprNode, bindings: Bindings) -> StepResult<Value> {
+    pub fn node(&self, node: &ExprNode, bindings: Bindings) -> StepResult<Value> {
         let value = |node| self.node(node, bindings);
         Ok(match &node.term {
             Term::Literal(literal) => *literal,

@@ -148,12 +148,18 @@ impl WriteLog {
 pub struct UndoLog {
     writes: VecDeque<Written>,
     steps: VecDeque<(usize, Option<Lists>)>,
+    is_unlimited: bool,
 }
 
 impl UndoLog {
     /// The most steps that it holds; older ones are reached by replay.
     pub const STEPS: usize = 4096;
     const WRITES: usize = 1 << 20;
+
+    /// One that forgets nothing, for a caller that limits its steps itself.
+    pub fn unlimited() -> Self {
+        Self { is_unlimited: true, ..Self::default() }
+    }
 
     pub fn len(&self) -> usize {
         self.steps.len()
@@ -168,7 +174,8 @@ impl UndoLog {
 impl Engine {
     /// Adds the latest step to the undo log.
     pub fn remember(&self, undo_log: &mut UndoLog) {
-        while (undo_log.steps.len() >= UndoLog::STEPS || undo_log.writes.len() > UndoLog::WRITES)
+        while !undo_log.is_unlimited
+            && (undo_log.steps.len() >= UndoLog::STEPS || undo_log.writes.len() > UndoLog::WRITES)
             && let Some((writes, _)) = undo_log.steps.pop_front()
         {
             undo_log.writes.drain(..writes);

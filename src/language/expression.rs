@@ -2,6 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use smallvec::{SmallVec, smallvec};
 use strum::{Display, EnumString, VariantNames};
 
 use super::name::is_letter;
@@ -26,17 +27,47 @@ pub enum Arithmetic {
     Power,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display)]
 pub enum Comparison {
+    #[strum(serialize = "==")]
     Equal,
+    #[strum(serialize = "!=")]
     Unequal,
+    #[strum(serialize = "<")]
     Less,
+    #[strum(serialize = "<=")]
     AtMost,
+    #[strum(serialize = ">")]
     Greater,
+    #[strum(serialize = ">=")]
     AtLeast,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, VariantNames)]
+impl Comparison {
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Equal => Self::Unequal,
+            Self::Unequal => Self::Equal,
+            Self::Less => Self::AtLeast,
+            Self::AtMost => Self::Greater,
+            Self::Greater => Self::AtMost,
+            Self::AtLeast => Self::Less,
+        }
+    }
+
+    /// The same comparison with its sides swapped.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Equal | Self::Unequal => self,
+            Self::Less => Self::Greater,
+            Self::AtMost => Self::AtLeast,
+            Self::Greater => Self::Less,
+            Self::AtLeast => Self::AtMost,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase")]
 pub enum Function {
     Min,
@@ -94,10 +125,10 @@ pub enum Term<P> {
 }
 
 impl<P> Node<P> {
-    pub fn children(&self) -> Vec<&Self> {
+    pub fn children(&self) -> SmallVec<[&Self; 4]> {
         match &self.term {
-            Term::Literal(_) | Term::Path(_) => Vec::new(),
-            Term::Not(inner) | Term::Negate(inner) => vec![inner],
+            Term::Literal(_) | Term::Path(_) => SmallVec::new(),
+            Term::Not(inner) | Term::Negate(inner) => smallvec![&**inner],
             Term::All(nodes) | Term::Any(nodes) | Term::Call(_, nodes) => nodes.iter().collect(),
             Term::Compare(_, sides) => sides.iter().collect(),
             Term::Chain(first, rest) => {
@@ -114,10 +145,14 @@ impl<P> Node<P> {
 
     /// Every path in the expression with its span, from left to right.
     pub fn paths(&self) -> Vec<(&P, Range<usize>)> {
-        match &self.term {
-            Term::Path(path) => vec![(path, self.span.clone())],
-            _ => self.children().into_iter().flat_map(Self::paths).collect(),
+        let (mut found, mut pending): (_, SmallVec<[_; 16]>) = (Vec::new(), smallvec![self]);
+        while let Some(node) = pending.pop() {
+            if let Term::Path(path) = &node.term {
+                found.push((path, node.span.clone()));
+            }
+            pending.extend(node.children().into_iter().rev());
         }
+        found
     }
 }
 

@@ -174,6 +174,7 @@ verbs! {
             Why "why" [EXPR] [] "explain a value or a gate; `why step` explains the current step";
             History "history" [Expression("PATH")] [] "list the steps of this branch that changed a value";
             Preview "preview" [Command] [] "say what a game command would change, or its odds";
+            Route "route" [EXPR] [] "find moves that make it true from here, or say why there are none";
             Diff "diff" [Word("STEP")] [Word("STEP")] "compare two steps, or one with the current step";
         }
         Move {

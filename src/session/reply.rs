@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Report, StepId};
-use crate::content::{Expr, Path};
+use crate::content::{CompiledCommand, Expr, Path};
 use crate::diagnostic::{Error, SpanError};
 use crate::engine::{Change, Event, Note, Outcome, Stopped};
 use crate::language::Value;
@@ -23,9 +23,11 @@ pub enum Reply {
     Value(Value),
     /// An `expect` that held.
     Held,
-    /// An `expect` that did not hold, or an expression that could not be worked out, and why.
+    /// An `expect` that did not hold, an expression that could not be worked out or has no route, and why.
     Failed(String, Vec<Note>),
     Notes(Vec<Note>),
+    /// The commands that make an expression true from here.
+    Route(Vec<CompiledCommand>),
     /// The steps that changed an expression, and the stored paths that it reads.
     History(Expr, Vec<Visit>, Vec<Path>),
     Changes(Vec<Change>),

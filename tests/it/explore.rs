@@ -66,6 +66,6 @@ fn from_a_save_it_says_what_is_lost_and_the_same_on_any_number_of_cores() {
         run(workspace.command(BINARY).args(arguments).env("RAYON_NUM_THREADS", cores), b"").json()
     });
     assert_eq!(one, many);
-    let lost = json!([{ "kind": "unreachable", "subject": "offer[learn.boating]", "reason": "it costs at least 4, but ines.unspent stays 1" }]);
+    let lost = json!([{ "kind": "unreachable", "subject": "offer[learn.boating]", "reason": "it costs at least 4, but ines.unspent stays 1", "locks": [] }]);
     assert_eq!(one["findings"], lost);
 }

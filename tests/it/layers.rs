@@ -5,11 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::support::*;
 
 /// Each may use only those after it.
-const LAYERS: [&str; 13] = [
+const LAYERS: [&str; 15] = [
     "cli",
     "tui",
     "analysis",
     "session",
+    "explore",
+    "dependencies",
     "game",
     "storage",
     "engine",

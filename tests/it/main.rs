@@ -2,6 +2,7 @@
 #![cfg(feature = "terminal")]
 
 mod audit;
+mod causes;
 mod certainty;
 mod content_errors;
 mod dice;
@@ -20,6 +21,7 @@ mod ordinary_files;
 mod properties;
 mod quest_books;
 mod random_world;
+mod routes;
 mod safety;
 mod saves;
 mod scripts;

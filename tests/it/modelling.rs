@@ -224,7 +224,10 @@ fn links_between_jobs_are_checked_explained_and_proved() {
         &out,
         &["✗ not with guild, which is active (jobs.excluded)", "✗ after b, which is offered (jobs.after)"],
     );
-    assert_has(&workspace.milepost("explore").exits(1), &["unreachable job[both]", "job[a].times stays 0"]);
+    assert_has(
+        &workspace.milepost("explore").exits(1),
+        &["unreachable job[both]", "no hook readies or completes it"],
+    );
 }
 
 #[test]

@@ -14,6 +14,7 @@ use crate::cli::output::{Out, with_progress};
 use crate::cli::{Exit, World, script};
 use crate::content::{Content, Id, Invariant};
 use crate::data::DataFormat;
+use crate::dependencies;
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::engine::Engine;
 use crate::language::{Family, Kind, Line, Verb};
@@ -51,10 +52,7 @@ pub fn run(world: &World, mut options: Options, out: &mut Out) -> Result<Exit> {
     if crate::storage::Origin::is_empty(world.folder()) {
         world.load()?;
     }
-    let content = match world
-        .load()
-        .and_then(|content| Engine::new(content.clone(), world.seed.unwrap_or(content.seed)))
-    {
+    let content = match world.load().and_then(|content| world.engine(&content, None)) {
         Ok(engine) if options.paths.is_empty() => return content_alone(&engine, options.json, out),
         Ok(engine) => engine.content().clone(),
         Err(Error(problems)) if options.paths.is_empty() => {
@@ -168,7 +166,9 @@ fn content_alone(engine: &Engine, json: bool, out: &mut Out) -> Result<Exit> {
                 ..Diagnostic::new(format!("the invariant `{}` is broken in a new world", content.name(id)))
             }
         });
-    tell_content(&broken.chain(content.notes.iter().cloned()).collect::<Vec<_>>(), Some(content), json, out)
+    let problems: Vec<_> =
+        broken.chain(content.notes.iter().cloned()).chain(dependencies::cycles(engine.view())).collect();
+    tell_content(&problems, Some(content), json, out)
 }
 
 fn tell_content(

@@ -1,15 +1,16 @@
 //! `milepost explore`: soft-locks, errors and dead ends.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use crate::analysis::batch;
-use crate::analysis::explore::{self, DeadEnds, GoalStatus, Start};
 use crate::cli::output::{Out, with_progress};
 use crate::cli::{Exit, World};
-use crate::diagnostic::{Error, Result};
-use crate::engine::Engine;
+use crate::content::{Content, Expr};
+use crate::diagnostic::{Error, Result, Severity};
+use crate::explore::{self, DeadEnds, Exploration, GoalStatus, Start};
 use crate::language::Word;
-use crate::text::count;
+use crate::storage::Origin;
+use crate::text::{clip, count};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -19,8 +20,11 @@ pub struct Options {
     /// Also look for moves after which this can no longer become true
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     goal: Option<String>,
+    /// Report only what this older content did not have, and what was mended
+    #[arg(long, value_name = "OLD_CONTENT")]
+    against: Option<PathBuf>,
     /// How hard to search: about this many seconds of moves, counted and not timed
-    #[arg(long, value_name = "N", default_value_t = 10.0)]
+    #[arg(long, value_name = "N", default_value_t = explore::SECONDS)]
     seconds: f64,
     /// Print the findings as JSON
     #[arg(long)]
@@ -32,35 +36,60 @@ pub fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
         return Err(Error::new("--seconds is a number above 0"));
     }
     let content = world.load()?;
-    let goal = |text: &String| {
-        content.resolver().condition(Word::whole(text)).map_err(|error| error.in_line("--goal", 1, text))
-    };
-    let goal = options.goal.as_ref().map(goal).transpose()?;
-    let (engine, start) = match &options.from {
-        Some(save) => (batch::open(&content, save)?, Start::MidGame),
-        None => (Engine::new(content.clone(), world.seed.unwrap_or(content.seed))?, Start::NewWorld),
-    };
-    let found = with_progress("exploring", |progress| {
-        explore::explore(&engine, start, goal.as_ref(), options.seconds, progress)
-    })?;
-    if options.json {
-        out.json(&found)?;
-        return Ok(Exit::found_if(!found.findings.is_empty()));
+    let goal = options.goal.as_deref().map(|text| compile_goal(&content, text)).transpose()?;
+    let mut found = search(world, &content, goal.as_ref(), &options)?;
+    if let Some(folder) = &options.against {
+        let old = Origin::Folder(folder.clone()).load()?;
+        // A goal may name what the old content did not have yet.
+        let goal = options.goal.as_deref().and_then(|text| compile_goal(&old, text).ok());
+        found.compare_with(search(world, &old, goal.as_ref(), &options)?);
     }
+    if options.json {
+        out.json(&found)?
+    } else {
+        tell(&found, &content, out)?
+    }
+    Ok(Exit::found_if(found.findings.iter().any(|it| it.severity() == Severity::Error)))
+}
+
+fn compile_goal(content: &Content, text: &str) -> Result<Expr> {
+    Ok(content.resolver().condition(Word::whole(text)).map_err(|error| error.in_line("--goal", 1, text))?)
+}
+
+fn search(
+    world: &World,
+    content: &Arc<Content>,
+    goal: Option<&Expr>,
+    options: &Options,
+) -> Result<Exploration> {
+    let engine = world.engine(content, options.from.as_deref())?;
+    let start = if options.from.is_some() { Start::MidGame } else { Start::NewWorld };
+    with_progress("exploring", |progress| explore::explore(&engine, start, goal, options.seconds, progress))
+}
+
+fn tell(found: &Exploration, content: &Content, out: &mut Out) -> Result<()> {
     for finding in &found.findings {
+        let title = finding.title.as_ref().map(|title| format!(" \"{}\"", clip(title, 60)));
         let place =
             finding.place.map(|place| content.locate(place)).map(|(file, line)| format!("  ({file}:{line})"));
-        out.say(format!("{} {}{}", finding.kind, finding.subject, place.unwrap_or_default()))?;
+        out.say(format!(
+            "{} {}{}{}",
+            finding.kind,
+            finding.subject,
+            title.unwrap_or_default(),
+            place.unwrap_or_default()
+        ))?;
         out.say(format!("  {}", finding.reason))?;
-        for same in finding.script.as_deref().unwrap_or_default().chunk_by(|a, b| a == b) {
-            out.say(if same.len() > 1 {
-                format!("    repeat {} {}", same.len(), same[0])
-            } else {
-                format!("    {}", same[0])
-            })?;
-        }
+        explore::script_lines(&explore::fold(&finding.moves, content))
+            .iter()
+            .try_for_each(|line| out.say(format!("    {line}")))?;
         out.line("")?;
     }
+    found
+        .mended
+        .iter()
+        .flatten()
+        .try_for_each(|it| out.say(format!("mended: {} {}", it.kind, it.subject)))?;
     if let Some((goal, dead_ends)) = found.goal.zip(found.dead_ends) {
         let goal = match goal {
             GoalStatus::Reached => "reached",
@@ -74,10 +103,12 @@ pub fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
         };
         out.line(format_args!("goal: {goal}\ndead ends: {dead_ends}"))?;
     }
-    let (states, findings) = (count(found.states as usize, "state"), count(found.findings.len(), "finding"));
+    let (states, findings) = (
+        count(found.states as usize, "state"),
+        count(found.findings.len(), if found.mended.is_some() { "new finding" } else { "finding" }),
+    );
     out.line(format_args!(
         "got to {} of {} milestones, offers, perks, jobs, challenges and actions in {states}: {findings}",
         found.reached, found.subjects
-    ))?;
-    Ok(Exit::found_if(!found.findings.is_empty()))
+    ))
 }

@@ -5,6 +5,7 @@ use serde_json::{Value as Json, json};
 
 use crate::diagnostic::{Diagnostic, Error};
 use crate::engine::{Change, Event, Note, Outcome};
+use crate::explore::script_lines;
 use crate::game::Explanation;
 use crate::language::Status;
 use crate::session::{Refusal, Reply, Session, StepId};
@@ -52,6 +53,10 @@ pub fn answer<'a>(session: &mut Session, answer: &'a Result<Reply, Refusal>) -> 
         Ok(Reply::Assessed(outcome, event)) => return bare(*outcome, event.as_slice()),
         Ok(Reply::Nothing | Reply::Held) => (Status::Resolved, json!({})),
         Ok(Reply::Value(value)) => (Status::Resolved, json!({ "value": value })),
+        Ok(Reply::Route(commands)) => {
+            let moves: Vec<_> = commands.iter().map(|it| &it.text).collect();
+            (Status::Resolved, json!({ "moves": moves, "lines": script_lines(commands) }))
+        }
         Ok(Reply::Changes(changes)) => (Status::Resolved, json!({ "changes": changes })),
         Ok(Reply::Notes(notes)) => (Status::Resolved, json!({ "lines": lines(session, notes) })),
         Ok(Reply::Failed(message, notes)) => {

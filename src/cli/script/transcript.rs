@@ -2,6 +2,7 @@
 
 use crate::cli::output::Out;
 use crate::diagnostic::Result;
+use crate::explore::script_lines;
 use crate::language::Line;
 use crate::session::{Reply, Session};
 use crate::text::count;
@@ -26,6 +27,8 @@ pub fn tell(
         Reply::Value(value) if verbosity == Verbosity::Quiet => out.say(value.to_string()),
         Reply::Value(value) => out.say(format!("{} = {value}", argument())),
         Reply::Notes(notes) => out.notes(notes, &content),
+        Reply::Route(commands) if commands.is_empty() => out.line("# it holds already"),
+        Reply::Route(commands) => script_lines(commands).iter().try_for_each(|line| out.say(line)),
         Reply::Changes(changes) => changes.iter().try_for_each(|change| out.line(change)),
         Reply::History(expr, visits, inputs) => {
             let numbers: Vec<_> = visits

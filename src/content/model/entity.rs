@@ -37,6 +37,13 @@ impl Catalog {
             + &title.map(|title| format!(" \"{}\"", clip(title, 60))).unwrap_or_default()
     }
 
+    /// With no title, its id.
+    pub fn title_of(&self, entity: Entity) -> &str {
+        let title =
+            self.entries(entity.kind).get(entity.number as usize).and_then(|entry| entry.title.as_deref());
+        title.unwrap_or_else(|| self.display(entity.kind, entity.number))
+    }
+
     pub fn place_of_entity(&self, entity: Entity) -> Option<Place> {
         self.entries(entity.kind).get(entity.number as usize)?.place
     }

@@ -90,3 +90,32 @@ impl From<i64> for Amount {
         Self::Fixed(n.into())
     }
 }
+
+impl Catalog {
+    /// Spells out part of an expression, which may be a built-in one that has no text.
+    pub fn display_node(&self, node: &ExprNode, me: Option<Id<Profile>>) -> String {
+        let operand = |inner: &ExprNode| match inner.term {
+            Term::All(_) | Term::Any(_) => format!("({})", self.display_node(inner, me)),
+            Term::Chain(..) | Term::Compare(..) if matches!(node.term, Term::Chain(..) | Term::Negate(_)) => {
+                format!("({})", self.display_node(inner, me))
+            }
+            _ => self.display_node(inner, me),
+        };
+        let joined =
+            |nodes: &[ExprNode], joint: &str| nodes.iter().map(operand).collect::<Vec<_>>().join(joint);
+        match &node.term {
+            Term::Literal(value) => value.literal(),
+            &Term::Path(Operand::Table(table)) => self.display_entity(table.into()),
+            Term::Path(path) => path.path(me).map_or("N".into(), |path| self.display_path(path)),
+            Term::Not(inner) => format!("not {}", operand(inner)),
+            Term::Negate(inner) => format!("-{}", operand(inner)),
+            Term::All(clauses) => joined(clauses, " and "),
+            Term::Any(clauses) => joined(clauses, " or "),
+            Term::Compare(comparison, sides) => joined(&sides[..], &format!(" {comparison} ")),
+            Term::Chain(first, rest) => {
+                rest.iter().fold(operand(first), |text, (sign, it)| format!("{text} {sign} {}", operand(it)))
+            }
+            Term::Call(function, arguments) => format!("{function}({})", joined(arguments, ", ")),
+        }
+    }
+}

@@ -227,6 +227,13 @@ impl Rule {
     }
 }
 
+impl Wording {
+    /// Whether the guard is one that a designer wrote to say what comes first.
+    pub fn is_gate(self) -> bool {
+        matches!(self, Self::Links(_) | Self::Requires)
+    }
+}
+
 impl Guard {
     /// A guard of a rule that is no command, so that nobody is told how it ended.
     pub fn only_if(test: Test) -> Self {

@@ -81,7 +81,12 @@ impl Terms {
     pub fn added_to(self, mut rule: Rule) -> Rule {
         let mut transfers = Vec::new();
         for (Transfer { target, amount: cost, receipt, .. }, least) in self.costs {
-            let (span, room) = (cost.root.span.clone(), minus(value(target), literal(least)));
+            let room = if least.as_float() == Some(0.0) {
+                value(target)
+            } else {
+                minus(value(target), literal(least))
+            };
+            let span = cost.root.span.clone();
             let is_affordable = Node {
                 span: span.clone(),
                 term: Term::Compare(Comparison::AtMost, [cost.root.clone(), room].into()),

@@ -133,20 +133,10 @@ impl<'a> EntryMaker<'a> {
         self.entries.is_empty()
     }
 
-    /// The records that `each` makes of one.
-    pub fn each(
-        &mut self,
-        each: Option<&(Filter, Place)>,
-        record: Val,
-        variables: &[Val],
-        place: Place,
-    ) -> Vec<Val> {
-        let Some((filter, written)) = each else { return vec![record] };
-        self.runner.all(filter, &record, variables).unwrap_or_else(|why| {
-            self.problems.mappings.push(*written);
-            self.problems.add(Place { via: self.problems.mappings.len() as u32, ..place }, why);
-            Vec::new()
-        })
+    /// Reports a record that the filter written at `filter` failed on.
+    pub fn reject(&mut self, record: Place, filter: Place, why: String) {
+        self.problems.mappings.push(filter);
+        self.problems.add(Place { via: self.problems.mappings.len() as u32, ..record }, why);
     }
 
     pub fn fill(&mut self, template: &EntryTemplate, value: &Val, variables: &[Val], place: Place) {

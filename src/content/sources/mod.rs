@@ -13,7 +13,7 @@ use crate::content::format::mapping_records::{EntrySource, Lines};
 use crate::content::format::problems::Problems;
 use crate::content::format::records::File;
 use crate::content::format::shape::At;
-use crate::data::{Filter, FilterRunner, Pointer, Val, ValExt};
+use crate::data::{Filter, FilterRunner, Match, Pointer, Val, ValExt};
 use crate::diagnostic::SpanError;
 use crate::language::Word;
 use crate::text::one_of;
@@ -110,17 +110,29 @@ impl Expander<'_> {
                 let plan = batch.sheet.map(|sheet| {
                     columns::Columns::new(sheet, section, &filters, template.is_some(), maker.problems)
                 });
-                for found in batch.matches {
-                    let values =
-                        [vec![input.root.clone(), all_files.clone(), lookup.clone()], found.keys].concat();
+                let prepare = |found: &Match| {
+                    let record = plan
+                        .as_ref()
+                        .map_or_else(|| found.value.clone(), |plan| plan.with_spellings(found.value));
+                    (
+                        record,
+                        [&[input.root.clone(), all_files.clone(), lookup.clone()], &found.keys[..]].concat(),
+                    )
+                };
+                let inputs: Vec<_> = batch.matches.iter().map(prepare).collect();
+                let outputs = match &each {
+                    Some((filter, _)) => self.runner.all_for_each(filter, &inputs),
+                    None => inputs.iter().map(|(record, _)| Ok(vec![record.clone()])).collect(),
+                };
+                for ((found, (_, values)), outputs) in batch.matches.iter().zip(inputs).zip(outputs) {
                     let place = records
                         .place_of(found.value)
                         .or(records.place_of(found.parent))
                         .unwrap_or(source.place);
-                    let record = plan
-                        .as_ref()
-                        .map_or_else(|| found.value.clone(), |plan| plan.with_spellings(found.value));
-                    for record in maker.each(each.as_ref(), record, &values, place) {
+                    let filter_place = each.as_ref().map_or(source.place, |(_, place)| *place);
+                    for record in
+                        outputs.map_err(|why| maker.reject(place, filter_place, why)).into_iter().flatten()
+                    {
                         let place = records.place_within(&record).unwrap_or(place);
                         match (&template, &plan) {
                             (Some(template), _) => maker.fill(template, &record, &values, place),

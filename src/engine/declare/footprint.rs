@@ -30,6 +30,9 @@ pub enum Read<'c> {
     Expr(&'c Expr),
     /// A number whose values past this one all count the same.
     ExprUpTo(&'c Expr, i64),
+    /// The part runs only if this comes to the given truth.
+    Branch(&'c Expr, bool),
+    /// The part runs only if this passes.
     Guard(&'c Guard),
     Dice,
 }
@@ -97,7 +100,8 @@ impl<'c> From<&'c Expr> for Read<'c> {
 impl<'c> Footprint<'c> {
     pub(super) fn new(content: &'c Content, times: f64, reads: Vec<Read<'c>>) -> Self {
         let is_random = |read: &Read| {
-            matches!(read, Read::Dice) || matches!(read, Read::Expr(expr) if expr.root.is_random())
+            matches!(read, Read::Dice)
+                || matches!(read, Read::Expr(expr) | Read::Branch(expr, _) if expr.root.is_random())
         };
         let chance = if reads.iter().any(is_random) { Chance::Dice } else { Chance::None };
         Self {
@@ -119,7 +123,9 @@ impl<'c> Footprint<'c> {
             match *read {
                 Read::Cell(path) => paths.push(path),
                 Read::Dice => {}
-                Read::Expr(expr) | Read::ExprUpTo(expr, _) => content.expression_inputs(expr, me, &mut paths),
+                Read::Expr(expr) | Read::ExprUpTo(expr, _) | Read::Branch(expr, _) => {
+                    content.expression_inputs(expr, me, &mut paths)
+                }
                 Read::Guard(guard) => content.guard_inputs(std::slice::from_ref(guard), me, &mut paths),
             }
         }

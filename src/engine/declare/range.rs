@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use smallvec::SmallVec;
+
 use crate::content::{ExprNode, Operand};
 use crate::language::expression::{Arithmetic, Comparison, Function, Term};
 use crate::language::{Value, round_down, round_nearest, round_up};
@@ -64,6 +66,10 @@ impl Range {
         self.null || self.low < 1.0
     }
 
+    pub fn may_be(self, truth: bool) -> bool {
+        if truth { self.may_hold() } else { self.may_fail() }
+    }
+
     fn has_numbers(self) -> bool {
         self.low <= self.high
     }
@@ -77,7 +83,7 @@ impl Range {
             Term::Not(inner) => Self::truth(range(inner).may_fail(), range(inner).may_hold()),
             Term::Negate(inner) => Self::exactly(0.0).calculate(Arithmetic::Subtract, range(inner)),
             Term::All(clauses) | Term::Any(clauses) => {
-                let ranges: Vec<_> = clauses.iter().map(range).collect();
+                let ranges: SmallVec<[_; 4]> = clauses.iter().map(range).collect();
                 let (hold, fail) = (|it: &Self| it.may_hold(), |it: &Self| it.may_fail());
                 match node.term {
                     Term::All(_) => Self::truth(ranges.iter().all(hold), ranges.iter().any(fail)),
@@ -89,7 +95,7 @@ impl Range {
                 rest.iter().fold(range(first), |sum, (sign, it)| sum.calculate(*sign, range(it)))
             }
             Term::Call(function, arguments) => {
-                Self::of_call(*function, &arguments.iter().map(range).collect::<Vec<_>>())
+                Self::of_call(*function, &arguments.iter().map(range).collect::<SmallVec<[_; 4]>>())
             }
         }
     }

@@ -85,3 +85,22 @@ pub trait Ranges: Sized {
         guards.iter().find(|guard| !may_pass(&guard.test))
     }
 }
+
+/// One state, in which nothing moves.
+impl Ranges for View<'_> {
+    fn view(&self) -> View<'_> {
+        *self
+    }
+
+    fn may_change(&self, _: Path) -> bool {
+        false
+    }
+
+    fn stored(&self, path: Path) -> Range {
+        Range::of(View::stored(self, path))
+    }
+
+    fn node(&self, node: &ExprNode, me: Me, _: Range) -> Range {
+        View::node(self, node, me.into()).map_or(Range::ANY, Range::of)
+    }
+}

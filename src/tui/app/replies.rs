@@ -2,7 +2,8 @@
 
 use super::App;
 use crate::diagnostic::Error;
-use crate::engine::{Event, Use};
+use crate::engine::{Event, Note, Use};
+use crate::explore::script_lines;
 use crate::language::Line;
 use crate::session::{Answer, Reply, Report, Session};
 use crate::text::count;
@@ -47,6 +48,11 @@ impl App {
                 self.say(Tone::Bad, format!("✗ {why}"));
             }
             Reply::Notes(notes) => self.overlay = Some(Overlay::Text(Text::notes(text, notes))),
+            Reply::Route(commands) if commands.is_empty() => self.say(Tone::Good, "✓ it holds already"),
+            Reply::Route(commands) => {
+                let lines = script_lines(&commands).into_iter().map(Note::plain).collect();
+                self.overlay = Some(Overlay::Text(Text::notes(text, lines)));
+            }
             Reply::History(expr, visits, inputs) => {
                 self.overlay = Some(Overlay::History(ValueHistory::new(
                     expr.text.into(),

@@ -1,13 +1,16 @@
 //! Problems: broken content, faults in the state, alarming steps, and what a search has found.
 
+use std::sync::Arc;
+
 use super::cells::explain_path;
 use crate::analysis::audit::live::{LISTED, LiveAudit, StepFinding};
 use crate::analysis::audit::{Code, Finding};
-use crate::analysis::explore::{self, Exploration, Start};
 use crate::analysis::log::LogFinding;
-use crate::content::{Invariant, Path};
+use crate::content::{Content, Invariant, Path};
+use crate::dependencies;
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::engine::{Mark, Note};
+use crate::engine::{Engine, Mark, Note};
+use crate::explore::{self, Exploration, Start};
 use crate::session::StepId;
 use crate::text::count;
 use crate::tui::background::BackgroundTask;
@@ -18,8 +21,6 @@ use crate::tui::keys::map::KeyAction;
 use crate::tui::listing::Listing;
 use crate::tui::request::{Destination, Request};
 use crate::tui::screen::{Details, News, RowValue, Screen, ScreenContext, Selection};
-
-const EXPLORE_SECONDS: f64 = 10.0;
 
 #[derive(Clone)]
 enum Problem {
@@ -39,7 +40,8 @@ impl Problem {
             Self::Content(it) | Self::NotTaken(it) => it.severity,
             Self::Logged(it) => it.finding.severity,
             Self::State(it) => it.severity,
-            Self::Step(_) | Self::Explored(..) => Severity::Error,
+            Self::Explored(_, it) => it.severity(),
+            Self::Step(_) => Severity::Error,
         }
     }
 }
@@ -49,6 +51,8 @@ pub struct ProblemsScreen {
     /// Errors first.
     list: Vec<Problem>,
     audit: LiveAudit,
+    /// The cycles of the content, which are worked out once for each reload.
+    cycles: Option<(Arc<Content>, Vec<Diagnostic>)>,
     explored: Vec<Problem>,
     exploring: Option<(StepId, BackgroundTask<Result<Exploration>>)>,
 }
@@ -62,8 +66,15 @@ impl ProblemsScreen {
             .and_then(|it| it.audit.update(session).ok().map(|()| it.audit.findings(session, LISTED)));
         let following = cx.following.as_deref();
         let findings = self.audit.update(session, following.map(|it| &it.audit), written);
-        let content =
-            session.broken_content.iter().flat_map(|error| &error.0).chain(&session.content().notes);
+        if self.cycles.as_ref().is_none_or(|(content, _)| !Arc::ptr_eq(content, session.content())) {
+            let content = session.content().clone();
+            let cycles = Engine::new(content.clone(), content.seed)
+                .map_or_else(|error| error.0, |new| dependencies::cycles(new.view()));
+            self.cycles = Some((content, cycles));
+        }
+        let content = (session.broken_content.iter().flat_map(|error| &error.0))
+            .chain(self.cycles.iter().flat_map(|(_, cycles)| cycles))
+            .chain(&session.content().notes);
         let not_taken = following
             .iter()
             .flat_map(|it| it.unreadable.iter().flat_map(|error| &error.0).chain(&it.rejected));
@@ -83,7 +94,11 @@ impl ProblemsScreen {
             self.exploring.as_ref().and_then(|(from, task)| Some((*from, task.finished()?)))?;
         self.exploring = None;
         Some(result.map_or_else(Request::Complain, |Exploration { findings, reached, subjects, .. }| {
-            let tone = if findings.is_empty() { Tone::Good } else { Tone::Bad };
+            let tone = if findings.iter().all(|it| it.severity() == Severity::Note) {
+                Tone::Good
+            } else {
+                Tone::Bad
+            };
             let message = format!(
                 "explored: got to {reached} of {subjects} things, with {}",
                 count(findings.len(), "finding")
@@ -219,7 +234,7 @@ impl Screen for ProblemsScreen {
         } else {
             Start::MidGame
         };
-        let search = move |progress: &_| explore::explore(&engine, start, None, EXPLORE_SECONDS, progress);
+        let search = move |progress: &_| explore::explore(&engine, start, None, explore::SECONDS, progress);
         self.exploring = Some((from, BackgroundTask::start(cx.waker.clone(), search)));
         Some(vec![Request::say(Tone::Accent, "exploring from this step; Esc stops")])
     }

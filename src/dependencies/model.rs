@@ -1,14 +1,19 @@
 //! The declarations of every rule that play can run, with who calls, writes and reads what.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::limits::{Constants, Limit};
+use super::{Condition, Want};
 use crate::content::{
-    Challenge, Content, Entity, Id, Milestone, Op, Operand, Path, Perk, Profile, RuleId, Test, Work,
-    WriteKind,
+    Action, Challenge, Content, Entity, Id, Milestone, Op, Operand, Path, Perk, Profile, RuleId, Test,
+    Trigger, Work, WriteKind,
 };
-use crate::engine::{Declaration, Declarations, DeclaredWrite, Footprint, Move, Moves, Range, RuleKey, View};
+use crate::engine::{
+    Declaration, Declarations, DeclaredWrite, Footprint, Move, Moves, Range, Read, RuleKey, View,
+};
 use crate::language::expression::Comparison;
-use crate::language::{Kind, Stored};
+use crate::language::{Kind, Stored, WorkState};
 
 /// The position of a rule in its model.
 pub type RuleNumber = usize;
@@ -26,6 +31,7 @@ pub struct ModelRule<'c> {
     pub fails_on_purpose: bool,
     /// It, or a rule that it calls, may end in another error.
     pub may_fail: bool,
+    pub(super) limits: Vec<Limit>,
 }
 
 /// What makes a rule run, besides its callers.
@@ -38,10 +44,17 @@ pub enum Starter {
 
 /// One declared write: its rule, its part, and its place in that part.
 #[derive(Debug, Clone, Copy)]
-pub struct WriteNumber {
-    pub rule: RuleNumber,
+struct WriteNumber {
+    rule: RuleNumber,
     part: usize,
     write: usize,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct ModelWrite<'a, 'c> {
+    pub rule: RuleNumber,
+    pub part: &'a Footprint<'c>,
+    pub write: &'a DeclaredWrite<'c>,
 }
 
 pub struct Model<'c> {
@@ -51,7 +64,7 @@ pub struct Model<'c> {
     pub moves: Vec<Move>,
     numbers: FxHashMap<RuleKey, RuleNumber>,
     writers: FxHashMap<Path, Vec<WriteNumber>>,
-    /// The rules whose guards or amounts depend on a path. Skills are listed under their profile's too.
+    /// The rules whose amounts or `if`s depend on a path. Skills are listed under their profile's too.
     readers: FxHashMap<Path, Vec<RuleNumber>>,
 }
 
@@ -62,19 +75,18 @@ impl<'c> Model<'c> {
         let moves: Vec<_> = Moves::new(content).all.into_iter().chain([Move::MORNING]).collect();
         let (numbers, writers, readers) = Default::default();
         let mut model = Self { content, rules: Vec::new(), moves, numbers, writers, readers };
-        for chosen in model.moves.clone() {
-            chosen
-                .rule()
-                .into_iter()
-                .for_each(|id| _ = model.add(declarations, id.into(), Starter::Player(chosen)));
-        }
-        for key in content.watchers.all().iter().flat_map(|&watcher| declarations.settling(watcher)) {
-            model.add(declarations, key, Starter::Settling);
+        let chosen = model.moves.iter().filter_map(|&it| Some((it.rule()?.into(), Starter::Player(it))));
+        let settling = content.watchers.all().iter().flat_map(|&watcher| declarations.settling(watcher));
+        let starters: Vec<_> = chosen.chain(settling.map(|key| (key, Starter::Settling))).collect();
+        let declared: Vec<_> = starters.par_iter().map(|&(key, _)| declarations.rule(key)).collect();
+        model.rules.reserve(starters.len());
+        for ((key, starter), declared) in starters.into_iter().zip(declared) {
+            model.add(key, starter, || declared);
         }
         let mut caller = 0;
         while let Some(rule) = model.rules.get(caller) {
             for key in rule.declared.calls().collect::<Vec<_>>() {
-                let callee = model.add(declarations, key, Starter::Nothing);
+                let callee = model.add(key, Starter::Nothing, || declarations.rule(key));
                 model.rules[callee].callers.push(caller);
             }
             caller += 1;
@@ -82,22 +94,32 @@ impl<'c> Model<'c> {
         model.spread_to_callers(|rule| &mut rule.fails_on_purpose);
         model.spread_to_callers(|rule| &mut rule.may_fail);
         model.find_one_off_rules();
+        let constants = Constants { is_written: &|path| model.is_written(path), view: start };
+        let limits: Vec<_> = model.rules.iter().map(|rule| constants.limits(&rule.declared)).collect();
+        model.rules.iter_mut().zip(limits).for_each(|(rule, limits)| rule.limits = limits);
         model
     }
 
-    fn add(&mut self, declarations: Declarations<'c>, key: RuleKey, starter: Starter) -> RuleNumber {
+    fn add(
+        &mut self,
+        key: RuleKey,
+        starter: Starter,
+        declare: impl FnOnce() -> Declaration<'c>,
+    ) -> RuleNumber {
         let rule = self.rules.len();
         let known = *self.numbers.entry(key).or_insert(rule);
         if known != rule {
             return known;
         }
-        let declared = declarations.rule(key);
-        let mut inputs = declared.guard_inputs(self.content);
+        let declared = declare();
+        let mut inputs = Vec::new();
         for (part, footprint) in declared.parts.iter().enumerate() {
             for (write, it) in footprint.writes.iter().enumerate() {
                 self.writers.entry(it.path).or_default().push(WriteNumber { rule, part, write });
             }
-            if footprint.writes.iter().any(|it| it.source.constant().is_none()) {
+            if footprint.writes.iter().any(|it| it.source.constant().is_none())
+                || footprint.reads.iter().any(|it| matches!(it, Read::Branch(..)))
+            {
                 inputs.extend(footprint.inputs(self.content, declared.me));
             }
         }
@@ -116,6 +138,7 @@ impl<'c> Model<'c> {
             done_mark: None,
             fails_on_purpose,
             may_fail,
+            limits: Vec::new(),
         });
         rule
     }
@@ -140,18 +163,77 @@ impl<'c> Model<'c> {
     }
 
     /// Every declared write that may change the path.
-    pub fn writers(
-        &self,
-        path: Path,
-    ) -> impl Iterator<Item = (RuleNumber, &Footprint<'c>, &DeclaredWrite<'c>)> {
+    pub fn writers(&self, path: Path) -> impl Iterator<Item = ModelWrite<'_, 'c>> {
         path.and_all_skills().filter_map(|path| self.writers.get(&path)).flatten().map(|number| {
             let part = &self.rules[number.rule].declared.parts[number.part];
-            (number.rule, part, &part.writes[number.write])
+            ModelWrite { rule: number.rule, part, write: &part.writes[number.write] }
         })
+    }
+
+    pub(super) fn is_written(&self, path: Path) -> bool {
+        self.writers(path).next().is_some()
     }
 
     pub fn readers(&self, path: Path) -> &[RuleNumber] {
         self.readers.get(&path).map_or(&[], Vec::as_slice)
+    }
+
+    /// The guard at this position.
+    pub fn guard(&self, rule: RuleNumber, position: usize) -> Condition<'_> {
+        let declared = &self.rules[rule].declared;
+        Condition::passes(&declared.guards[position], declared.me, self.content)
+    }
+
+    pub fn owner(&self, rule: RuleNumber) -> Option<Entity> {
+        match self.rules[rule].key {
+            RuleKey::Content(id) => id.owner(self.content),
+            RuleKey::Evidence(work) | RuleKey::Met(work) => RuleId::HandIn(work).owner(self.content),
+            RuleKey::When(trigger, _) => Some(trigger.into()),
+            RuleKey::Draw(slot, _) => Some(self.content.board_of(slot).0.into()),
+            RuleKey::RollBoards | RuleKey::ExpireBoons(_) => None,
+        }
+    }
+
+    /// Whether the rule is a step towards its owner, and not one that fails a job or offers it again.
+    pub fn leads_to_its_owner(&self, rule: RuleNumber) -> bool {
+        let sets_back = |write: &DeclaredWrite| {
+            write.path.field == Stored::JobState
+                && [WorkState::Offered, WorkState::Failed]
+                    .iter()
+                    .any(|&state| write.source.constant() == Some((state as u8).into()))
+        };
+        !matches!(self.rules[rule].key, RuleKey::Content(RuleId::Automatic(..)))
+            || !self.rules[rule].declared.writes().any(sets_back)
+    }
+
+    /// Whether triggers or actions that call each other might go on without end, which no declaration shows.
+    pub fn may_loop(&self) -> bool {
+        self.rules.iter().any(|rule| match rule.key {
+            RuleKey::When(..) => true,
+            RuleKey::Content(RuleId::Do(..) | RuleId::Trigger(..)) => {
+                !rule.callers.is_empty() && rule.declared.calls().next().is_some()
+            }
+            RuleKey::Content(RuleId::HandIn(Work::Post(_))) => !rule.callers.is_empty(),
+            _ => false,
+        })
+    }
+
+    /// All that a player is meant to get to.
+    pub fn subjects(&self) -> impl Iterator<Item = Entity> + use<'c> {
+        let content = self.content;
+        let kinds = [Kind::Milestone, Kind::Offer, Kind::Perk, Kind::Job, Kind::Challenge, Kind::Action];
+        let all = kinds
+            .into_iter()
+            .flat_map(|kind| (0..content.count(kind)).map(move |number| Entity { kind, number }));
+        all.filter(|entity| {
+            entity.id::<Action>().is_none_or(|it| !content.action_kinds[it.index()].is_helper)
+        })
+    }
+
+    /// The writes that may move a value that is within `now` as wanted, whether or not their rules can fire.
+    pub fn helpers(&self, want: Want, now: Range) -> impl Iterator<Item = ModelWrite<'_, 'c>> {
+        self.writers(want.path)
+            .filter(move |it| want.is_helped_by(it.write.kind, it.write.source.range(), now))
     }
 
     /// The rules whose firing means that a player got to the entity, as far as anything runs them.
@@ -162,13 +244,16 @@ impl<'c> Model<'c> {
             Kind::Offer => vec![RuleId::Buy(Id::new(entity.number))],
             Kind::Action => content.moves_of(Id::new(entity.number)).collect(),
             _ if let Some(id) = entity.id::<Challenge>() => {
-                content.ids::<Profile>().map(|it| RuleId::Attempt(it, id)).collect()
+                content.ids::<Profile>().map(|it| RuleId::Win(it, id)).collect()
             }
             _ if let Some(id) = entity.id::<Perk>() => {
                 content[id].subjects.profiles().iter().map(|&it| RuleId::Learn(it, id)).collect()
             }
             _ if let Some(id) = entity.id::<Milestone>() => {
                 content[id].receipts.iter().map(|&it| RuleId::Award(it, id)).collect()
+            }
+            _ if let Some(id) = entity.id::<Trigger>() => {
+                [None].into_iter().chain(content.ids().map(Some)).map(|me| RuleId::Trigger(id, me)).collect()
             }
             _ => Vec::new(),
         };
@@ -181,7 +266,7 @@ impl<'c> Model<'c> {
         for number in 0..self.rules.len() {
             let rule = &self.rules[number];
             let advances_for_good = |path: Path| {
-                let is_forward = |(writer, _, write): (RuleNumber, _, _)| self.advances(writer, write);
+                let is_forward = |it: ModelWrite| self.advances(it.rule, it.write);
                 rule.declared.writes().any(|write| write.path == path)
                     && *only_advances.entry(path).or_insert_with(|| self.writers(path).all(is_forward))
             };
@@ -207,9 +292,9 @@ impl<'c> Model<'c> {
         let targets =
             lines.filter_map(|line| if let Op::Set(target, _) = line.op { target.of(None) } else { None });
         let only_value = |path: Path| {
-            let mut values = self
-                .writers(path)
-                .map(|(_, _, write)| write.source.constant().filter(|_| write.kind == WriteKind::Set));
+            let mut values = self.writers(path).map(|ModelWrite { write, .. }| {
+                write.source.constant().filter(|_| write.kind == WriteKind::Set)
+            });
             let first = values.next()??;
             values.all(|value| value == Some(first)).then_some((path, first))
         };

@@ -22,7 +22,8 @@ pub struct Observations {
     pub reached: FxHashSet<Entity>,
     /// Each with the shortest play that was seen to show it.
     pub defects: IndexMap<Defect, Vec<Move>>,
-    pub goal_reached: bool,
+    /// The shortest play that was seen to end at the goal.
+    pub goal_script: Option<Vec<Move>>,
     pub goal_fault: Option<Box<Fault>>,
     /// Moves tried, open or not.
     pub work: u64,
@@ -33,10 +34,16 @@ impl Observations {
     pub fn merge(&mut self, other: Self) {
         self.reached.extend(other.reached);
         other.defects.into_iter().for_each(|(defect, script)| self.note(defect, script.len(), || script));
-        self.goal_reached |= other.goal_reached;
+        other.goal_script.into_iter().for_each(|script| self.note_goal(script.len(), || script));
         self.goal_fault = self.goal_fault.take().or(other.goal_fault);
         self.work += other.work;
         self.states += other.states;
+    }
+
+    fn note_goal(&mut self, length: usize, script: impl FnOnce() -> Vec<Move>) {
+        if self.goal_script.as_ref().is_none_or(|known| length < known.len()) {
+            self.goal_script = Some(script());
+        }
     }
 
     fn note(&mut self, defect: Defect, length: usize, script: impl FnOnce() -> Vec<Move>) {
@@ -107,11 +114,18 @@ impl<'a> Walker<'a> {
             self.seen.note(Defect::Error(chosen, fault.reason), depth + 1, script);
         }
         match self.goal.map(|goal| self.engine.view().evaluate(goal)) {
-            Some(Ok(value)) => self.seen.goal_reached |= value.is_true(),
+            Some(Ok(value)) if value.is_true() => self.seen.note_goal(depth + 1, script),
             Some(Err(fault)) => _ = self.seen.goal_fault.get_or_insert(fault),
-            None => {}
+            Some(Ok(_)) | None => {}
         }
         ending
+    }
+
+    /// Says whether the move went through, and so was added to the script.
+    pub fn play(&mut self, chosen: Move, script: &mut Vec<Move>) -> bool {
+        let resolved = self.make(chosen, script.len(), || script.clone()).outcome.is_resolved();
+        script.extend(resolved.then_some(chosen));
+        resolved
     }
 
     /// For an open attempt: whether it would succeed now, and a `reseed` after which it would not end so.

@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::bounds::Bounds;
 use super::cone::Cone;
 use super::target::TargetContext;
 use super::walker::Walker;
 use crate::content::RuleId;
+use crate::dependencies::Bounds;
 use crate::engine::{Move, Rng, State, UnsavedRng};
 use crate::language::{Reason, Stored};
 
@@ -202,13 +202,6 @@ impl Walker<'_> {
             }
         }
         script
-    }
-
-    /// Says whether the move went through, and so belongs in the script.
-    fn play(&mut self, chosen: Move, script: &mut Vec<Move>) -> bool {
-        let resolved = self.make(chosen, script.len(), || script.clone()).outcome.is_resolved();
-        script.extend(resolved.then_some(chosen));
-        resolved
     }
 }
 

@@ -1,9 +1,9 @@
 //! What a search can look for, and the proofs by analysis that it can never be met.
 
-use super::bounds::Bounds;
-use super::model::{Model, RuleNumber, Starter};
 use super::walker::{Defect, Observations};
 use crate::content::{Entity, Expr, Id, Invariant, Offer, Path, Profile, RuleId, WriteKind};
+use crate::dependencies::Bounds;
+use crate::dependencies::{Model, RuleNumber, Starter};
 use crate::engine::{Move, Ranges, View, may_fault};
 use crate::language::Stored;
 
@@ -14,6 +14,12 @@ pub enum Target {
     /// An error in this rule.
     Fail(RuleNumber),
     Goal,
+}
+
+impl Target {
+    pub fn entity(self) -> Option<Entity> {
+        if let Self::Entity(entity) = self { Some(entity) } else { None }
+    }
 }
 
 /// The most offers that are tested for whether a target can be reached without them.
@@ -54,20 +60,20 @@ impl<'a> TargetContext<'a, '_> {
             Target::Fail(rule) => seen.defects.keys().any(
                 |defect| matches!(defect, Defect::Error(it, _) if Starter::Player(*it) == self.model.rules[rule].starter),
             ),
-            Target::Goal => seen.goal_reached,
+            Target::Goal => seen.goal_script.is_some(),
         }
     }
 
-    /// Why the bounds rule it out, if they do.
+    /// Whether the bounds rule it out and, for the goal, why.
     pub fn refuted_by(self, bounds: &Bounds) -> Option<String> {
         match self.target {
-            Target::Entity(entity) => bounds.rules_out(entity),
+            Target::Entity(entity) => bounds.rules_out(entity).then(String::new),
             Target::Break(id) => {
                 let holds = &self.model.content[id].holds;
                 (!bounds.expression(holds, None).may_fail() && !may_fault(self.model.content, &holds.root))
                     .then(String::new)
             }
-            Target::Fail(rule) => (!bounds.can_fire(self.model.rules[rule].key)).then(String::new),
+            Target::Fail(rule) => (!bounds.fires(rule)).then(String::new),
             Target::Goal => self
                 .goal
                 .filter(|goal| !bounds.expression(goal, None).may_hold())
@@ -85,7 +91,10 @@ impl<'a> TargetContext<'a, '_> {
         let offers = moves
             .iter()
             .filter_map(|it| if let Move::Rule(RuleId::Buy(offer)) = it { Some(*offer) } else { None });
-        let offers: Vec<_> = offers.filter(|&it| bounds.can_fire(RuleId::Buy(it))).take(OFFERS).collect();
+        let offers: Vec<_> = offers
+            .filter(|&it| self.model.find(RuleId::Buy(it)).is_some_and(|rule| bounds.fires(rule)))
+            .take(OFFERS)
+            .collect();
         self.find_needed(bounds.view(), &offers, &mut |offer, price| {
             let (sum, names) = bills.entry(content[offer].profile).or_default();
             *sum += price;
@@ -93,7 +102,7 @@ impl<'a> TargetContext<'a, '_> {
         });
         bills.into_iter().find_map(|(profile, (sum, names))| {
             let unspent = profile.at(Stored::Unspent);
-            let is_refilled = self.model.writers(unspent).any(|(_, _, write)| write.kind == WriteKind::Set);
+            let is_refilled = self.model.writers(unspent).any(|it| it.write.kind == WriteKind::Set);
             let most = bounds.stored(unspent).high;
             (sum > most && !is_refilled).then(|| {
                 format!(
@@ -111,7 +120,7 @@ impl<'a> TargetContext<'a, '_> {
         if offers.is_empty() {
             return;
         }
-        let banned: Vec<_> = offers.iter().map(|&offer| RuleId::Buy(offer).into()).collect();
+        let banned: Vec<_> = offers.iter().filter_map(|&offer| self.model.find(RuleId::Buy(offer))).collect();
         let without = Bounds::from(self.model, view, &banned);
         match (self.refuted_by(&without), offers) {
             (None, _) => {}

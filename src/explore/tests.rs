@@ -5,10 +5,9 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::bounds::Bounds;
-use super::model::Model;
-use super::{FindingKind, Start, explore};
+use super::{FindingKind, GoalStatus, Route, Start, explore, route, script_lines};
 use crate::content::Op;
+use crate::dependencies::{Bounds, Model};
 use crate::engine::{Detail, Engine, Move, Moves, ProgressHandle, Range, Ranges, Silent, Trace};
 use crate::language::{Value, Word};
 use crate::test_worlds::{TestWorld, check_worlds, first_failure};
@@ -120,8 +119,11 @@ fn no_play_gets_to_what_is_proved_unreachable() {
                 Err(error) if error.brief().contains("the goal cannot be worked out") => return Ok(()),
                 Err(error) => return Err(format!("with the goal `{}`: {}", goal.text, error.brief())),
             };
-        let unreachable: Vec<_> =
-            exploration.findings.iter().filter(|it| it.kind == FindingKind::Unreachable).collect();
+        let unreachable: Vec<_> = exploration
+            .findings
+            .iter()
+            .filter(|it| matches!(it.kind, FindingKind::Unreachable | FindingKind::Cycle))
+            .collect();
         proofs += unreachable.len();
         let never_holds = |engine: &Engine, why: &str| match engine.view().holds(&goal) {
             true => Err(format!("the goal `{}` holds, though {why}", goal.text)),
@@ -129,10 +131,11 @@ fn no_play_gets_to_what_is_proved_unreachable() {
         };
         visit_states(world, |engine, trace| {
             let achieved = trace.achieved.iter().map(|&entity| content.display_entity(entity));
-            if let Some(finding) =
-                achieved.into_iter().find_map(|name| unreachable.iter().find(|it| it.subject == name))
+            if let Some(finding) = achieved
+                .into_iter()
+                .find_map(|name| unreachable.iter().find(|it| it.affected().any(|it| *it == name)))
             {
-                return Err(format!("{} is reached, though {}", finding.subject, finding.reason));
+                return Err(format!("play contradicts {finding:?}"));
             }
             unreachable
                 .iter()
@@ -148,4 +151,60 @@ fn no_play_gets_to_what_is_proved_unreachable() {
         Ok(())
     });
     assert!(proofs > 100, "{proofs}");
+}
+
+#[test]
+fn other_searches_get_to_hardly_anything_that_was_not_reached() {
+    let (mut undecided, mut missed) = (0, 0);
+    check_worlds(20, |world| {
+        let found = explore(&world.engine, Start::NewWorld, None, 0.1, &ProgressHandle::default())
+            .map_err(|it| it.brief())?;
+        let open = found.findings.iter().filter(|it| it.kind == FindingKind::NotReached);
+        let (mut open, content): (FxHashSet<_>, _) =
+            (open.flat_map(|it| it.affected()).cloned().collect(), world.content.clone());
+        undecided += open.len();
+        visit_states(world, |_, trace| {
+            missed += trace.achieved.iter().filter(|&&it| open.remove(&content.display_entity(it))).count();
+            Ok(())
+        })
+    });
+    assert!(missed * 100 <= undecided, "{missed} of {undecided}");
+}
+
+#[test]
+fn a_route_arrives_and_a_missable_subject_is_lost() {
+    let mut routes = 0;
+    check_worlds(25, |world| {
+        start_somewhere(world);
+        let (content, start) = (world.content.clone(), world.engine.clone());
+        let goal = content.resolver().condition(Word::whole(&world.random.condition(1))).unwrap();
+        let Ok(found) = explore(&start, Start::MidGame, Some(&goal), 0.03, &ProgressHandle::default()) else {
+            return Ok(());
+        };
+        if found.goal == Some(GoalStatus::Reached)
+            && let Ok(Route::Found(commands)) = route(&start, &goal, &ProgressHandle::default())
+        {
+            routes += 1;
+            commands.iter().for_each(|it| _ = world.engine.run(&it.op, Silent));
+            if !world.engine.view().holds(&goal) {
+                return Err(format!("`{}` is false after {:?}", goal.text, script_lines(&commands)));
+            }
+        }
+        for missable in found.findings.iter().filter(|it| it.kind == FindingKind::Missable) {
+            world.engine = start.clone();
+            missable.moves.iter().for_each(|it| _ = world.engine.run(&it.op(), Silent));
+            visit_states(world, |_, trace| {
+                match trace
+                    .achieved
+                    .iter()
+                    .any(|&it| missable.affected().any(|name| *name == content.display_entity(it)))
+                {
+                    true => Err(format!("play contradicts {missable:?}")),
+                    false => Ok(()),
+                }
+            })?;
+        }
+        Ok(())
+    });
+    assert!(routes > 5, "{routes}");
 }

@@ -6,9 +6,10 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::model::{Model, RuleNumber, Starter};
 use super::target::TargetContext;
 use crate::content::{AnyPath, ExprNode, Guard, Me, Operand, Path, Test, WriteKind};
+use crate::dependencies::ModelWrite;
+use crate::dependencies::{Model, RuleNumber, Starter};
 use crate::engine::{Chance, Footprint, Move, Read, State};
 use crate::language::expression::{Arithmetic, Term};
 use crate::language::{Holder, Stored, Type, Value};
@@ -127,9 +128,9 @@ fn resolution(model: &Model, path: Path, as_read: Resolution) -> Resolution {
         Stored::AttemptFaces => Resolution::from(1),
         // At its `max` it stops, and so no longer repeats.
         _ if model.content.variable(path).is_some_and(|it| it.max.is_some()) => Resolution::FINE,
-        _ if model
-            .writers(path)
-            .all(|(_, _, write)| write.source.constant().is_some_and(|it| climbs(write.kind, it))) =>
+        _ if model.writers(path).all(|ModelWrite { write, .. }| {
+            write.source.constant().is_some_and(|it| climbs(write.kind, it))
+        }) =>
         {
             as_read
         }
@@ -221,7 +222,9 @@ impl ConeBuilder<'_, '_> {
                 {
                     self.read(path, Resolution::from(most))
                 }
-                Read::Expr(expr) | Read::ExprUpTo(expr, _) => self.read_node(&expr.root, me),
+                Read::Expr(expr) | Read::ExprUpTo(expr, _) | Read::Branch(expr, _) => {
+                    self.read_node(&expr.root, me)
+                }
                 Read::Guard(guard) => self.read_guard(guard, me),
                 Read::Dice => {}
             }
@@ -229,7 +232,7 @@ impl ConeBuilder<'_, '_> {
     }
 
     fn follow(&mut self, path: Path) {
-        for (rule, part, write) in self.model.writers(path) {
+        for ModelWrite { rule, part, write } in self.model.writers(path) {
             let only_takes = write.kind == WriteKind::Add && write.source.range().high <= 0.0;
             if self.breadth == Breadth::All || !only_takes {
                 self.pending.push(rule);

@@ -3,11 +3,11 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::bounds::Bounds;
 use super::cone::Cone;
 use super::target::TargetContext;
 use super::walker::{Walker, shrink};
 use super::{DeadEnds, LEAST_SHRINKING};
+use crate::dependencies::Bounds;
 use crate::engine::{Move, State, View};
 
 pub struct DeadEndSearch<'a, 'c> {
