@@ -6,6 +6,7 @@ use hifijson::str::LexWrite as _;
 use hifijson::token::Lex as _;
 use hifijson::{Read as _, SliceLexer};
 use jaq_json::{Map, Num, Val};
+use rustc_hash::FxHashMap;
 
 use super::document::{Document, DocumentBuilder, Span};
 use super::value::number;
@@ -19,6 +20,7 @@ pub fn parse(text: &str) -> Result<Document, SpanError> {
         lexer: SliceLexer::new(text.as_bytes()),
         length: text.len(),
         builder: DocumentBuilder::default(),
+        keys: FxHashMap::default(),
     };
     let root = parser.value(0)?;
     match parser.peek() {
@@ -31,6 +33,8 @@ struct Parser<'a> {
     lexer: SliceLexer<'a>,
     length: usize,
     builder: DocumentBuilder,
+    /// Records repeat their keys, so each is made once, by the way it is written.
+    keys: FxHashMap<&'a [u8], Val>,
 }
 
 impl Parser<'_> {
@@ -74,7 +78,7 @@ impl Parser<'_> {
             Some(b'{') => {
                 let mut fields = Map::default();
                 self.items(b'}', |parser| {
-                    let key = parser.string()?;
+                    let key = parser.key()?;
                     parser.eat(b':').then_some(()).ok_or_else(|| parser.expected("`:`"))?;
                     parser.value(depth + 1).map(|value| _ = fields.insert(key, value))
                 })?;
@@ -105,19 +109,36 @@ impl Parser<'_> {
         Ok(())
     }
 
+    fn key(&mut self) -> Result<Val, SpanError> {
+        let rest = self.lexer.as_slice();
+        let written = rest.strip_prefix(b"\"").and_then(|text| {
+            text.iter().position(|&byte| matches!(byte, b'"' | b'\\')).map(|end| &rest[..end + 2])
+        });
+        let Some(written) = written.filter(|it| it.ends_with(b"\"")) else { return self.string() };
+        if let Some(key) = self.keys.get(written) {
+            self.lexer = SliceLexer::new(&rest[written.len()..]);
+            return Ok(key.clone());
+        }
+        let key = self.string()?;
+        self.keys.insert(written, key.clone());
+        Ok(key)
+    }
+
     fn string(&mut self) -> Result<Val, SpanError> {
         if !self.eat(b'"') {
             return Err(self.expected("text in double quotes"));
         }
         let plain = |bytes: &mut &[u8], text: &mut Vec<u8>| {
-            Ok::<_, hifijson::str::Error>(text.extend_from_slice(bytes))
+            text.extend_from_slice(bytes);
+            Ok::<_, hifijson::str::Error>(())
         };
         let text = self.lexer.str_fold(Vec::new(), plain, |lexer, text| {
             let escaped = match lexer.take_next().map(|kind| (kind, lexer.escape(kind))) {
                 Some((b'u', Err(_))) => char::REPLACEMENT_CHARACTER,
                 other => other.map_or(Err(hifijson::escape::Error::Eof), |(_, escaped)| escaped)?,
             };
-            Ok(text.extend_from_slice(escaped.encode_utf8(&mut [0; 4]).as_bytes()))
+            text.extend_from_slice(escaped.encode_utf8(&mut [0; 4]).as_bytes());
+            Ok(())
         });
         text.map(Val::utf8_str).map_err(|fault| self.expected(&format!("the rest of a text: {fault}")))
     }

@@ -162,7 +162,7 @@ impl Blocked {
             let clause = (*edge.weight())?;
             let is_a_price = matches!(
                 clause.obstacle.wording(model, clause.rule),
-                Some(Wording::Least(_) | Wording::Cost(_) | Wording::Affordable)
+                Some(Wording::Least(_) | Wording::Affordable)
             );
             (is_a_price || self.soft.contains(&edge.target())).then_some(clause)
         };

@@ -5,18 +5,16 @@
 //! pass waits for the values that its first failing guard reads, so the work is linear in the content.
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
+use std::collections::{BinaryHeap, VecDeque};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::limits::{Constants, as_stored};
 use super::model::{Model, RuleNumber, Starter};
 use super::{Condition, ModelWrite, Want};
 use crate::content::{Entity, Path, RuleId, Wording, WriteKind};
 use crate::engine::{DeclaredWrite, Move, Range, Ranges, Read, View};
-use crate::language::{Holder, Stored, Type};
-use rustc_hash::FxHashSet;
-use std::collections::BinaryHeap;
+use crate::language::{Holder, Stored, Type, WorkState};
 
 /// What the rules found able to fire may do to one stored value.
 #[derive(Clone, Copy)]
@@ -70,10 +68,13 @@ struct RuleStatus {
     given: Vec<Given>,
 }
 
+#[derive(Clone)]
 pub struct Bounds<'a, 'c> {
     pub model: &'a Model<'c>,
     view: View<'a>,
     movements: FxHashMap<Path, Movement>,
+    /// For each job, the highest state short of failing that it may be put in.
+    furthest_states: FxHashMap<Path, f64>,
     rules: Vec<RuleStatus>,
     /// Guards, by rule and position, that count as passing.
     lifted: FxHashSet<(RuleNumber, usize)>,
@@ -89,10 +90,21 @@ pub struct Bounds<'a, 'c> {
 impl<'a, 'c> Bounds<'a, 'c> {
     /// `banned` are rules to do without.
     pub fn from(model: &'a Model<'c>, view: View<'a>, banned: &[RuleNumber]) -> Self {
-        let (movements, lifted, waiting, pending, next_tier) = Default::default();
+        let (movements, furthest_states, lifted, waiting, pending, next_tier) = Default::default();
         let rules = vec![RuleStatus::default(); model.rules.len()];
-        let mut bounds =
-            Self { model, view, movements, rules, lifted, waiting, pending, next_tier, tier: 0, fired: 0 };
+        let mut bounds = Self {
+            model,
+            view,
+            movements,
+            furthest_states,
+            rules,
+            lifted,
+            waiting,
+            pending,
+            next_tier,
+            tier: 0,
+            fired: 0,
+        };
         banned.iter().for_each(|&rule| bounds.rules[rule].is_banned = true);
         (0..model.rules.len())
             .filter(|&rule| model.rules[rule].starter != Starter::Nothing)
@@ -259,7 +271,13 @@ impl<'a, 'c> Bounds<'a, 'c> {
         }
         given.range = Some(joined);
         let (path, after) = (write.path, self.stored(write.path));
-        if was_still || after != before {
+        let mut goes_further = false;
+        if path.field == Stored::JobState && joined != Range::exactly((WorkState::Failed as u8).into()) {
+            let furthest = self.furthest_states.entry(path).or_insert(0.0);
+            let high = if write.kind == WriteKind::Set { joined.high } else { f64::INFINITY };
+            (goes_further, *furthest) = (high > *furthest, furthest.max(high));
+        }
+        if was_still || goes_further || after != before {
             while let Some(waiting) = self.waiting.get_mut(&path)
                 && let Some(&Reverse((least, rule))) = waiting.peek()
                 && least <= after.high.ceil() as i64
@@ -335,6 +353,13 @@ impl<'a, 'c> Bounds<'a, 'c> {
 impl Ranges for Bounds<'_, '_> {
     fn view(&self) -> View<'_> {
         self.view
+    }
+
+    fn may_be_in(&self, job_state: Path, state: i64) -> bool {
+        let is_got_to = state == i64::from(WorkState::Failed)
+            || state == self.view.get(job_state)
+            || self.furthest_states.get(&job_state).is_some_and(|&it| it >= state as f64);
+        is_got_to && self.stored(job_state).contains(state as f64)
     }
 
     fn may_change(&self, path: Path) -> bool {

@@ -4,11 +4,12 @@
 //! mended. Whatever then fires was only locked by it.
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blocked::{Blocked, Ring};
 use super::bounds::{Bounds, Obstacle};
 use super::model::{Model, RuleNumber};
+use super::wants::Want;
 use crate::content::{Content, Entity};
 use crate::diagnostic::{ContentCode, Diagnostic};
 use crate::engine::View;
@@ -38,15 +39,22 @@ pub fn causes(bounds: Bounds, subjects: impl IntoIterator<Item = Entity>) -> Vec
         ruled_out: ruled_out.iter().copied().collect(),
         found: IndexMap::new(),
         given_up: FxHashSet::default(),
+        shortages: FxHashMap::default(),
     };
     let mut groups: Vec<_> = whole.groups().into_iter().rev().collect();
     while let Some(group) = groups.pop() {
         groups.extend(tracer.examine(group).into_iter().rev());
     }
 
-    let at_fault: FxHashSet<_> = tracer.found.values().flat_map(|(cause, _)| cause.members()).collect();
+    let mut found: Vec<_> = std::mem::take(&mut tracer.found).into_values().collect();
+    // A shortage that several subjects share is named after the first in the content.
+    for (cause, rules) in found.iter_mut().filter(|(cause, _)| cause.ring.is_empty()) {
+        cause.subject =
+            rules.iter().filter_map(|&rule| tracer.subject_of(rule)).fold(cause.subject, Entity::min);
+    }
+    let at_fault: FxHashSet<_> = found.iter().flat_map(|(cause, _)| cause.members()).collect();
     let mut causes = Vec::new();
-    for (mut cause, rules) in std::mem::take(&mut tracer.found).into_values() {
+    for (mut cause, rules) in found {
         let own: FxHashSet<_> = cause.members().collect();
         let passes = |rule| model.owner(rule).is_none_or(|it| own.contains(&it) || !at_fault.contains(&it));
         let waiting =
@@ -106,6 +114,8 @@ struct Tracer<'a, 'c> {
     found: IndexMap<(Entity, bool), (Cause, Vec<RuleNumber>)>,
     /// Rules that never fire and belong to no subject. What waits for one is at fault itself.
     given_up: FxHashSet<RuleNumber>,
+    /// Subjects that lack the same value for the same reason share one finding.
+    shortages: FxHashMap<(Want, String), Entity>,
 }
 
 impl Tracer<'_, '_> {
@@ -163,8 +173,23 @@ impl Tracer<'_, '_> {
             self.given_up.insert(rule);
             return;
         };
-        let cause = || (Cause::of(subject, self.bounds.why_blocked(rule, obstacle)), Vec::new());
-        self.found.entry((subject, false)).or_insert_with(cause).1.push(rule);
+        let reason = self.bounds.why_blocked(rule, obstacle);
+        let wants = if let Obstacle::Guard(guard) = obstacle {
+            self.bounds.model.guard(rule, guard).wants(&self.bounds)
+        } else {
+            Vec::new()
+        };
+        let subject = match wants[..] {
+            [want] if want.path.entity() != Some(subject) => {
+                *self.shortages.entry((want, reason.clone())).or_insert(subject)
+            }
+            _ => subject,
+        };
+        self.found
+            .entry((subject, false))
+            .or_insert_with(|| (Cause::of(subject, reason), Vec::new()))
+            .1
+            .push(rule);
         self.bounds.lift(rule, obstacle);
     }
 

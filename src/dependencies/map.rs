@@ -113,7 +113,8 @@ impl MapBuilder<'_, '_> {
             && let Some(to) = self.node_of(number)
         {
             // A job's own steps need each other, which is of no interest unless it is after itself.
-            let may_loop = matches!(rule.key, RuleKey::Content(RuleId::Take(_)));
+            let may_loop =
+                matches!(rule.key, RuleKey::Content(RuleId::Take(_))) && !self.bounds.fires(number);
             self.map
                 .edges
                 .extend(needed.into_iter().filter(|&from| from != to || may_loop).map(|from| (from, to)));

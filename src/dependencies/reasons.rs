@@ -7,11 +7,11 @@ use super::condition::Condition;
 use super::model::RuleNumber;
 use super::wants::{Direction, Want};
 use crate::content::{
-    AnyPath, Cells, Entity, Expr, ExprNode, Id, Job, Me, Moment, RuleId, Test, Wording, Work,
+    AnyPath, Cells, Entity, Expr, ExprNode, Id, Job, Me, Moment, RuleId, Test, Unmet, Wording, Work,
 };
 use crate::engine::{Outcome, Range, Ranges, RuleKey};
 use crate::language::expression::Term;
-use crate::language::{Kind, Stored, Type, Value, WorkState};
+use crate::language::{Kind, Reason, Stored, Type, Value, WorkState};
 use crate::text::quote;
 
 impl Bounds<'_, '_> {
@@ -52,6 +52,12 @@ impl Bounds<'_, '_> {
             ),
             (Wording::Cost(path), _) if let Some(path) = path.of(me) => {
                 format!("its cost can never be paid: {}{sources}", self.display_range(path.into()))
+            }
+            (Wording::Links(_), test)
+                if matches!(guard.refusal, Unmet::Blocked(Reason::Excluded | Reason::PerkExcluded))
+                    && let Some(other) = test.paths(me).first().and_then(|it| it.entity()) =>
+            {
+                format!("it is excluded by {}, which was chosen for good", content.display_titled(other))
             }
             (Wording::Links(_), test) => {
                 let states: Vec<_> =
@@ -150,7 +156,14 @@ impl Bounds<'_, '_> {
         let rule = &model.rules[number];
         let ceiling = rule.limits.iter().find(|limit| limit.path == path && limit.after.high.is_finite());
         let stop = match ceiling.and_then(|limit| rule.declared.guards[limit.guard].test.expression()) {
-            _ if !self.fires(number) => "never runs".into(),
+            _ if rule.is_one_off
+                && owner
+                    .and_then(Entity::id)
+                    .is_some_and(|job| self.view().state_of(Work::Job(job)) == WorkState::Done) =>
+            {
+                "is used up".into()
+            }
+            _ if !self.fires(number) => "cannot run".into(),
             Some(guard) if !guard.text.is_empty() => format!("stops at {}", quote(&guard.text)),
             _ => "gives no more".into(),
         };

@@ -163,6 +163,12 @@ impl Engine {
         self.writes.begin();
     }
 
+    /// Saves looking at every gate that a step may open. The state is then of no use to a session, since it
+    /// would announce old offers as new.
+    pub fn stop_announcing_jobs(&mut self) {
+        self.writes.announces = false;
+    }
+
     pub fn content(&self) -> &Arc<Content> {
         &self.content
     }

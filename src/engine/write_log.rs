@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::state::Lists;
 use super::{Engine, State};
-use crate::content::{Content, Path, Watcher};
+use crate::content::{Content, Id, Path, Watcher};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Written {
@@ -40,6 +40,8 @@ pub struct WriteLog {
     is_woken: Vec<bool>,
     /// Kept between steps for its capacity.
     pub spare: Vec<Watcher>,
+    /// Whether settling keeps track of which jobs are on offer, which only events depend on.
+    pub announces: bool,
 }
 
 impl WriteLog {
@@ -55,6 +57,7 @@ impl WriteLog {
             woken: Vec::new(),
             is_woken: vec![false; content.watchers.list_count()],
             spare: Vec::new(),
+            announces: true,
         }
     }
 
@@ -121,7 +124,15 @@ impl WriteLog {
 
     /// Adds the watchers whose inputs were written since this was last asked.
     pub fn take_woken(&mut self, content: &Content, into: &mut Vec<Watcher>) {
-        self.woken.iter().for_each(|&list| into.extend(content.watchers.members(list)));
+        for members in self.woken.iter().map(|&list| content.watchers.members(list)) {
+            if self.announces {
+                into.extend(members);
+            } else {
+                let gates = members.partition_point(|it| *it < Watcher::Gate(Id::new(0)));
+                let invariants = members.partition_point(|it| !matches!(it, Watcher::Invariant(_)));
+                into.extend(members[..gates].iter().chain(&members[invariants..]));
+            }
+        }
         self.clear_woken();
     }
 

@@ -2,15 +2,14 @@
 //!
 //! It plans a move that works against a gate, and asks the bounds what can still happen from there.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::planner::{Planner, Style};
 use super::rounds::{FIRST_PATIENCE, Search};
 use super::walker::{Walker, shrink};
 use super::{Finding, FindingKind, Start, has_already};
 use crate::content::{Entity, Guard, RuleId, Unmet, Wording, Work};
-use crate::dependencies::Want;
-use crate::dependencies::{Bounds, Cause, Condition, Model, ModelWrite, Obstacle, Starter, causes};
+use crate::dependencies::{Bounds, Cause, Condition, Model, ModelWrite, Obstacle, Starter, Want, causes};
 use crate::engine::{Move, Read, RuleKey, View};
 use crate::language::{Kind, Reason, WorkState};
 
@@ -30,7 +29,8 @@ impl<'a, 'c> Search<'a, 'c> {
             let is_shut = planner.run_once(harm.rule, Some(harm.part), share)
                 && planner.make_true(gate.negated(), share);
             let Planner { mut walker, script, .. } = planner;
-            for cause in is_shut.then(|| lost(self.model, &mut walker, &subjects)).unwrap_or_default() {
+            let causes = if is_shut { lost(self.model, &mut walker, &subjects) } else { Vec::new() };
+            for cause in causes {
                 findings.extend(self.shortest_loss(
                     &mut walker,
                     script.clone(),
@@ -56,6 +56,8 @@ impl<'a, 'c> Search<'a, 'c> {
                 && it.part.reads.is_empty()
         };
         let (mut harms, mut seen) = (Vec::new(), FxHashSet::default());
+        // Many gates read the same value, so what writes it is looked up once.
+        let (mut always_helped, mut writes) = (FxHashMap::default(), FxHashMap::default());
         for (number, rule) in
             model.rules.iter().enumerate().filter(|&(it, _)| bounds.fires(it) && model.leads_to_its_owner(it))
         {
@@ -80,20 +82,20 @@ impl<'a, 'c> Search<'a, 'c> {
                 guards.chain(branches.flat_map(|it| Condition::of_part(it, rule.declared.me, model.content)))
             {
                 let start = self.engine.view();
-                let can_be_made_good = |harm: &Want| {
-                    gate.all_wants(&start)
-                        .into_iter()
-                        .filter(|it| it.path == harm.path)
-                        .any(|it| bounds.helpers(it).any(is_always_open))
+                let mut can_be_made_good = |harm: &Want| {
+                    let mut mending = gate.all_wants(&start).into_iter().filter(|it| it.path == harm.path);
+                    mending.any(|it| {
+                        *always_helped.entry(it).or_insert_with(|| bounds.helpers(it).any(is_always_open))
+                    })
                 };
-                let wants = gate.negated().all_wants(&start).into_iter().filter(|it| !can_be_made_good(it));
-                let writes = wants.flat_map(|want| bounds.helpers(want));
-                harms.extend(
-                    writes
-                        .filter(|it| seen.insert((number, it.rule)))
-                        .take(HARMS_A_GATE)
-                        .map(|it| (gate, it)),
-                );
+                for want in gate.negated().all_wants(&start).into_iter().filter(|it| !can_be_made_good(it)) {
+                    let writes: &Vec<_> = writes
+                        .entry(want)
+                        .or_insert_with(|| bounds.helpers(want).take(HARMS_A_VALUE).collect());
+                    harms.extend(
+                        writes.iter().filter(|it| seen.insert((number, it.rule))).map(|&it| (gate, it)),
+                    );
+                }
             }
         }
         harms
@@ -131,8 +133,8 @@ impl<'a, 'c> Search<'a, 'c> {
     }
 }
 
-/// The most writes that are tried against one gate.
-const HARMS_A_GATE: usize = 16;
+/// The most writes that are tried against one value of a gate.
+const HARMS_A_VALUE: usize = 16;
 
 /// The subjects that the walker's state has not got to and never can, were no job or perk excluded and no
 /// job failed.

@@ -51,6 +51,11 @@ pub enum FindingKind {
 }
 
 impl FindingKind {
+    /// The three kinds that keep a subject out of reach count as one.
+    fn effect(self) -> Self {
+        if matches!(self, Self::Cycle | Self::NotReached) { Self::Unreachable } else { self }
+    }
+
     /// For a cause that is proved.
     fn of(cause: &Cause) -> Self {
         if cause.ring.is_empty() { Self::Unreachable } else { Self::Cycle }
@@ -214,34 +219,33 @@ impl Finding {
         if self.kind == FindingKind::Missable { Severity::Note } else { Severity::Error }
     }
 
-    /// Its subject, and all that it locks or has in its ring.
+    /// Its subject, and the rest of its ring.
+    fn members(&self) -> impl Iterator<Item = &String> {
+        [&self.subject].into_iter().chain(self.ring.iter().flatten())
+    }
+
     fn affected(&self) -> impl Iterator<Item = &String> {
-        [&self.subject].into_iter().chain(self.ring.iter().flatten()).chain(self.locks.iter().flatten())
+        self.members().chain(self.locks.iter().flatten())
     }
 }
 
 impl Exploration {
-    /// Keeps only the findings that `old` does not have, and lists those of its that are gone.
+    /// Keeps only the findings that `old` does not have, and lists those of its that are gone. Subjects are
+    /// compared, since the one that a finding is named after may change with the order of entries.
     pub fn compare_with(&mut self, old: Self) {
-        let affected = |findings: &[Finding]| -> FxHashSet<_> {
-            let blocks = |kind| {
-                matches!(kind, FindingKind::Cycle | FindingKind::Unreachable | FindingKind::NotReached)
-            };
-            let of_one = |it: &Finding| {
-                it.affected()
-                    .map(|name| ((!blocks(it.kind)).then_some(it.kind), name.clone()))
-                    .collect::<Vec<_>>()
-            };
-            findings.iter().flat_map(of_one).collect()
-        };
-        let is_among = |finding: &Finding, others: &[Finding]| {
-            others.iter().any(|it| (it.kind, &it.subject) == (finding.kind, &finding.subject))
-        };
-        let before = affected(&old.findings);
-        let mended = old.findings.iter().filter(|it| !is_among(it, &self.findings)).cloned().collect();
+        let (before, after) = (all_affected(&old.findings), all_affected(&self.findings));
+        let old_causes: FxHashSet<_> =
+            old.findings.iter().flat_map(|it| it.members().map(|name| (it.kind, name))).collect();
+        let is_gone =
+            |it: &&Finding| !it.members().any(|name| after.contains(&(it.kind.effect(), name.clone())));
+        self.mended = Some(old.findings.iter().filter(is_gone).cloned().collect());
         self.findings.retain(|it| {
-            !is_among(it, &old.findings) || !affected(std::slice::from_ref(it)).is_subset(&before)
+            !it.members().all(|name| old_causes.contains(&(it.kind, name)))
+                || !all_affected(std::slice::from_ref(it)).is_subset(&before)
         });
-        self.mended = Some(mended);
     }
+}
+
+fn all_affected(findings: &[Finding]) -> FxHashSet<(FindingKind, String)> {
+    findings.iter().flat_map(|it| it.affected().map(|name| (it.kind.effect(), name.clone()))).collect()
 }

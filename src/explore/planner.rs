@@ -379,7 +379,10 @@ impl<'a, 'c> Planner<'a, 'c> {
             }
             let mut has_failed = false;
             for condition in unmet {
-                if !self.is_done() && !(has_failed && self.style == Style::Direct) && !self.meet(condition) {
+                if self.is_done() || has_failed && self.style == Style::Direct {
+                    break;
+                }
+                if !self.meet(condition) {
                     self.note_failure(owner, condition);
                     has_failed = true;
                 }
@@ -394,7 +397,11 @@ impl<'a, 'c> Planner<'a, 'c> {
 
     /// Only the subject's own guards say how close play came to it.
     fn note_failure(&mut self, owner: Option<Entity>, condition: Condition) {
-        if matches!(self.aims.first(), Some(&Aim::Reach(subject)) if owner == Some(subject)) {
+        let subject = self.aims.first().and_then(|aim| match *aim {
+            Aim::Reach(subject) => Some(subject),
+            Aim::Change(want, _) => want.path.entity(),
+        });
+        if subject.is_some() && subject == owner {
             self.note_closest(condition);
         }
     }

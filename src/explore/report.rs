@@ -2,6 +2,7 @@
 
 use super::cone::{Breadth, Cone};
 use super::dead_ends::DeadEndSearch;
+use super::planner::Closest;
 use super::rounds::{FIRST_SHARE, Search};
 use super::target::Target;
 use super::walker::{Defect, Walker};
@@ -139,9 +140,9 @@ impl Search<'_, '_> {
         });
         let proved = proved.into_iter().map(|mut cause| {
             if let Some(proof) =
-                self.proofs.get(&Target::Entity(cause.subject)).filter(|_| cause.ring.is_empty())
+                self.proof_of(Target::Entity(cause.subject)).filter(|_| cause.ring.is_empty())
             {
-                cause.reason.clone_from(proof);
+                cause.reason = proof;
             }
             self.caused(FindingKind::of(&cause), &cause, cause.describe())
         });
@@ -154,8 +155,8 @@ impl Search<'_, '_> {
             }
         });
         let goal = self.goal.filter(|_| self.seen.goal_script.is_none()).map(|_| {
-            match self.proofs.get(&Target::Goal) {
-                Some(proof) => Finding::new(FindingKind::Unreachable, "goal".into(), proof.clone()),
+            match self.proof_of(Target::Goal) {
+                Some(proof) => Finding::new(FindingKind::Unreachable, "goal".into(), proof),
                 None => Finding {
                     closest: self.closest.get(&Target::Goal).cloned(),
                     ..Finding::new(FindingKind::NotReached, "goal".into(), self.why_not_reached(Target::Goal))
@@ -166,15 +167,20 @@ impl Search<'_, '_> {
     }
 
     pub(super) fn why_not_reached(&self, target: Target) -> String {
-        let closest = self
-            .closest
-            .get(&target)
-            .map(|it| format!("; {} stayed false, with {} at best", quote(&it.clause), it.best.literal()));
-        format!(
-            "no play got there in {}, but nothing proves that none can{}",
-            count(self.seen.states as usize, "state"),
-            closest.unwrap_or_default()
-        )
+        let states = count(self.seen.states as usize, "state");
+        format!("no play got there in {states}, but nothing proves that none can{}", self.how_close(target))
+    }
+
+    /// A proof by search names no cause, so the clause that stopped the plans stands in for one.
+    pub(super) fn proof_of(&self, target: Target) -> Option<String> {
+        let proof = self.proofs.get(&target)?.clone();
+        Some(if self.searched.contains(&target) { proof + &self.how_close(target) } else { proof })
+    }
+
+    fn how_close(&self, target: Target) -> String {
+        let Some(Closest { clause, best, .. }) = self.closest.get(&target) else { return String::new() };
+        let best = best.as_float().map(|_| format!(", with {best} at best"));
+        format!("; plans stop at {}{}", quote(clause), best.unwrap_or_default())
     }
 
     pub(super) fn caused(&self, kind: FindingKind, cause: &Cause, reason: String) -> Finding {

@@ -16,6 +16,7 @@ use crate::dependencies::{Bounds, Condition, Model, RuleNumber};
 use crate::diagnostic::Error;
 use crate::diagnostic::Result;
 use crate::engine::{Engine, ProgressHandle};
+use rustc_hash::FxHashSet;
 
 /// The work for each search of the first round. Later rounds get more.
 pub const FIRST_SHARE: u64 = 20_000;
@@ -28,6 +29,12 @@ const LEAST_ROUNDS: u64 = 3;
 /// How often a plan of the first round repeats a move with nothing to show for it.
 pub const FIRST_PATIENCE: usize = 32;
 
+enum Proof {
+    Prices(String),
+    /// All of this many states.
+    Visited(usize),
+}
+
 pub struct Search<'a, 'c> {
     pub engine: &'a Engine,
     pub model: &'a Model<'c>,
@@ -37,14 +44,25 @@ pub struct Search<'a, 'c> {
     pub seen: Observations,
     /// The targets that can never be met, and why. Subjects that the bounds rule out are not listed.
     pub proofs: IndexMap<Target, String>,
+    /// The targets whose proof is that every state was visited.
+    pub searched: FxHashSet<Target>,
     pub closest: FxHashMap<Target, Closest>,
 }
 
 impl<'a, 'c> Search<'a, 'c> {
     pub fn new(engine: &'a Engine, model: &'a Model<'c>, goal: Option<&'a Expr>) -> Self {
-        let (mut seen, proofs, closest): (Observations, _, _) = Default::default();
+        let (mut seen, proofs, searched, closest): (Observations, _, _, _) = Default::default();
         seen.goal_script = goal.filter(|goal| engine.view().holds(goal)).map(|_| Vec::new());
-        Self { engine, model, goal, bounds: Bounds::from(model, engine.view(), &[]), seen, proofs, closest }
+        Self {
+            engine,
+            model,
+            goal,
+            bounds: Bounds::from(model, engine.view(), &[]),
+            seen,
+            proofs,
+            searched,
+            closest,
+        }
     }
 
     pub fn context(&self, target: Target) -> TargetContext<'a, 'c> {
@@ -107,6 +125,9 @@ impl<'a, 'c> Search<'a, 'c> {
 
     /// The bounds that do without the targets, besides those that are proved impossible.
     pub fn bounds_without(&self, targets: &[Target]) -> Bounds<'a, 'c> {
+        if targets.is_empty() {
+            return self.bounds.clone();
+        }
         Bounds::from(self.model, self.engine.view(), &self.rules_for(self.proofs.keys().chain(targets)))
     }
 
@@ -227,7 +248,14 @@ impl<'a, 'c> Search<'a, 'c> {
             for (&target, (seen, proof)) in batch.iter().zip(batch.par_iter().map(pursue).collect::<Vec<_>>())
             {
                 self.seen.merge(seen);
-                self.proofs.extend(proof.map(|proof| (target, proof)));
+                match proof {
+                    Some(Proof::Prices(proof)) => _ = self.proofs.insert(target, proof),
+                    Some(Proof::Visited(states)) => {
+                        self.searched.insert(target);
+                        self.proofs.insert(target, super::exhausted(states));
+                    }
+                    None => {}
+                }
             }
             if batch.len() < BATCH {
                 break;
@@ -242,7 +270,7 @@ impl<'a, 'c> Search<'a, 'c> {
     }
 
     /// Searches the target's cone. Gives the proof, if the target turns out to be impossible.
-    fn pursue(&self, walker: &mut Walker, target: Target, round: u64, work: u64) -> Option<String> {
+    fn pursue(&self, walker: &mut Walker, target: Target, round: u64, work: u64) -> Option<Proof> {
         let (context, start) = (self.context(target), self.engine.state());
         let cone = Cone::new(context, Breadth::All);
         walker.seen.work += self.model.rules.len() as u64 * 8;
@@ -250,12 +278,12 @@ impl<'a, 'c> Search<'a, 'c> {
         if let Some(proof) =
             (round == 0).then(|| context.refuted_with_prices(&self.bounds, &cone.moves)).flatten()
         {
-            return Some(proof);
+            return Some(Proof::Prices(proof));
         }
         let graph =
             walker.visit_all(start, context, &cone, work / 2, |walker, _| context.is_met(&walker.seen));
         if graph.is_complete && !context.is_met(&walker.seen) {
-            return Some(super::exhausted(graph.len()));
+            return Some(Proof::Visited(graph.len()));
         }
         let (gainful, limit) = (Cone::new(context, Breadth::Gains), walker.seen.work + work / 2);
         for seed in round << 32.. {

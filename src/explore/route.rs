@@ -87,7 +87,7 @@ fn shorten(engine: &Engine, goal: &Expr, script: Vec<Move>) -> Vec<Move> {
 impl Search<'_, '_> {
     fn no_route(&self, goal: &Expr) -> Route {
         let (content, model) = (self.model.content, self.model);
-        let Some(proof) = self.proofs.get(&Target::Goal) else {
+        let Some(proof) = self.proof_of(Target::Goal) else {
             return Route::Missing(
                 format!("no route was found: {}", self.why_not_reached(Target::Goal)),
                 Vec::new(),

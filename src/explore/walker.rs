@@ -72,8 +72,10 @@ impl AsMut<Self> for Walker<'_> {
 
 impl<'a> Walker<'a> {
     pub fn new(engine: &Engine, goal: Option<&'a Expr>) -> Self {
+        let mut engine = engine.clone();
+        engine.stop_announcing_jobs();
         Self {
-            engine: engine.clone(),
+            engine,
             goal,
             seen: Observations::default(),
             undo_log: UndoLog::default(),

@@ -214,3 +214,45 @@ fn against_old_content_only_what_is_new_or_mended_is_reported() {
     workspace.played("set self.rep 5\nsave a.json");
     workspace.milepost("explore --against old --from a.json").exits(0);
 }
+
+#[test]
+fn reordering_or_widening_a_cycle_mends_nothing() {
+    let ring = |ids: &[&str]| json!({ "jobs": (0..ids.len()).map(|at| job(ids[at], json!({ "after": [ids[(at + 1) % ids.len()]] }))).collect::<Vec<_>>() });
+    for (ids, new_findings) in [(&["b", "a"][..], 0), (&["c", "b", "a"], 1)] {
+        let workspace = world(ring(ids));
+        workspace.write("old/world.jsonc", ring(&["a", "b"]).to_string());
+        let report = workspace.milepost("explore --against old --json").json();
+        assert_eq!(
+            (report["findings"].as_array().unwrap().len(), &report["mended"]),
+            (new_findings, &json!([]))
+        );
+    }
+}
+
+#[test]
+fn one_shortage_is_one_finding_and_a_job_that_can_only_fail_opens_nothing() {
+    let jobs = [
+        job("a", json!({ "minstage": 1 })),
+        job("b", json!({ "minstage": 1 })),
+        json!({ "id": "cure", "deadline": 2, "objectives": [{ "id": "it", "holds": "self.rep > 0" }] }),
+        job("end", json!({ "after": ["cure"] })),
+    ];
+    let expected = json!([["unreachable", "job[a]", ["job[b]"]], ["unreachable", "job[cure]", ["job[end]"]]]);
+    assert_eq!(brief(&findings(&world(json!({ "jobs": jobs })), "")), expected);
+}
+
+#[test]
+fn a_trigger_that_never_runs_is_the_cause_of_what_waits_for_it() {
+    let workspace = world(json!({
+        "profiles": [{ "id": "p" }],
+        "triggers": [
+            { "id": "points", "when": "stage > 0", "apply": ["add p.earned 3", "add p.unspent 3"] },
+            { "id": "idle", "when": "stage > 1", "apply": ["add self.money 1"] },
+        ],
+        "perks": [{ "id": "a", "points": 1 }, { "id": "b", "points": 2 }],
+    }));
+    assert_eq!(
+        brief(&findings(&workspace, "--seconds 0.1")),
+        json!([["unreachable", "trigger[points]", ["perk[a]", "perk[b]"]]])
+    );
+}

@@ -39,11 +39,15 @@ pub fn expand(written: Vec<File>, read: &ContentFiles, problems: &mut Problems) 
         lookup: Vec::new(),
     };
     let (mut files, mut is_whole) = (Vec::new(), true);
-    for file in written {
-        let mapped: Vec<_> = file.sources.list().iter().map(|source| expander.source(source)).collect();
-        is_whole &= mapped.iter().all(Option::is_some);
-        files.extend([file].into_iter().chain(mapped.into_iter().flatten()));
-    }
+    rayon::in_place_scope(|scope| {
+        // The game's files are parsed on the other cores while this one compiles the mappings.
+        read.named().for_each(|file| scope.spawn(|_| _ = file.parsed()));
+        for file in written {
+            let mapped: Vec<_> = file.sources.list().iter().map(|source| expander.source(source)).collect();
+            is_whole &= mapped.iter().all(Option::is_some);
+            files.extend([file].into_iter().chain(mapped.into_iter().flatten()));
+        }
+    });
     Expanded { files, lookup: Val::obj(expander.lookup.into_iter().collect()), is_whole }
 }
 

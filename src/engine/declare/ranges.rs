@@ -3,6 +3,7 @@
 use super::{Range, ValueSource};
 use crate::content::{AnyPath, DerivedValue, Expr, ExprNode, Guard, Me, Operand, Path, Test};
 use crate::engine::View;
+use crate::language::expression::Comparison;
 use crate::language::{Field, Stored, WorkState};
 
 pub trait Ranges: Sized {
@@ -13,12 +14,16 @@ pub trait Ranges: Sized {
 
     fn stored(&self, path: Path) -> Range;
 
+    /// Whether a job may be in this state. One that may fail need not pass through the states between.
+    fn may_be_in(&self, job_state: Path, state: i64) -> bool {
+        self.stored(job_state).contains(state as f64)
+    }
+
     fn path(&self, path: AnyPath) -> Range {
         let field = match path.field {
             // A job that is done counts as handed in once, whatever its cell holds.
             Field::Stored(Stored::JobTimes) if self.may_change(path.with(Stored::JobState)) => {
-                let may_be_done =
-                    self.stored(path.with(Stored::JobState)).contains((WorkState::Done as u8).into());
+                let may_be_done = self.may_be_in(path.with(Stored::JobState), WorkState::Done.into());
                 return Range::between(
                     self.stored(path.with(Stored::JobTimes)).low.min(0.0),
                     self.stored(path.with(Stored::JobTimes)).high.max(0.0) + f64::from(u8::from(may_be_done)),
@@ -73,6 +78,11 @@ pub trait Ranges: Sized {
     /// The first guard that can never pass.
     fn obstacle<'g>(&self, guards: &'g [Guard], me: Me) -> Option<&'g Guard> {
         let may_pass = |test: &Test| match *test {
+            Test::Cell(path, Comparison::Equal, state)
+                if let Some(path) = path.of(me).filter(|it| it.field == Stored::JobState) =>
+            {
+                self.may_be_in(path, state)
+            }
             Test::Cell(path, comparison, cell) => path
                 .of(me)
                 .is_some_and(|path| self.stored(path).compare(comparison, Range::of(cell.into())).may_hold()),

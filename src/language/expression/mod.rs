@@ -1,0 +1,165 @@
+//! The syntax of expressions. Runs of one operator are lists, so only real nesting makes a tree deep.
+
+mod parser;
+
+use std::ops::{Range, RangeInclusive};
+
+use smallvec::{SmallVec, smallvec};
+use strum::{Display, EnumString, VariantNames};
+
+pub use self::parser::parse;
+use super::{Value, Word};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display)]
+pub enum Arithmetic {
+    #[strum(serialize = "+")]
+    Add,
+    #[strum(serialize = "-")]
+    Subtract,
+    #[strum(serialize = "*")]
+    Multiply,
+    #[strum(serialize = "/")]
+    Divide,
+    #[strum(serialize = "%")]
+    Remainder,
+    #[strum(serialize = "^")]
+    Power,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display)]
+pub enum Comparison {
+    #[strum(serialize = "==")]
+    Equal,
+    #[strum(serialize = "!=")]
+    Unequal,
+    #[strum(serialize = "<")]
+    Less,
+    #[strum(serialize = "<=")]
+    AtMost,
+    #[strum(serialize = ">")]
+    Greater,
+    #[strum(serialize = ">=")]
+    AtLeast,
+}
+
+impl Comparison {
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Equal => Self::Unequal,
+            Self::Unequal => Self::Equal,
+            Self::Less => Self::AtLeast,
+            Self::AtMost => Self::Greater,
+            Self::Greater => Self::AtMost,
+            Self::AtLeast => Self::Less,
+        }
+    }
+
+    /// The same comparison with its sides swapped.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Equal | Self::Unequal => self,
+            Self::Less => Self::Greater,
+            Self::AtMost => Self::AtLeast,
+            Self::Greater => Self::Less,
+            Self::AtLeast => Self::AtMost,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Function {
+    Min,
+    Max,
+    Abs,
+    Floor,
+    Ceil,
+    Round,
+    Sqrt,
+    Log,
+    Clamp,
+    If,
+    Count,
+    At,
+    Rank,
+    Random,
+}
+
+impl Function {
+    /// How many arguments it takes, and what they are.
+    fn parameters(self) -> (RangeInclusive<usize>, &'static str) {
+        match self {
+            Self::Min | Self::Max => (2..=usize::MAX, "two or more numbers"),
+            Self::Abs | Self::Floor | Self::Ceil | Self::Round | Self::Sqrt | Self::Log => {
+                (1..=1, "one number")
+            }
+            Self::Clamp => (3..=3, "a number, its lowest and its highest"),
+            Self::If => (3..=3, "a condition, a value if it is true, and a value if it is not"),
+            Self::Random => (2..=2, "the lowest and the highest whole number"),
+            Self::Count => (1..=usize::MAX, "conditions"),
+            Self::At => (2..=2, "`table[ID]` and a row"),
+            Self::Rank => (2..=2, "`table[ID]` and a number"),
+        }
+    }
+}
+
+/// An expression whose paths are `P`: segments as written, or what they resolve to.
+#[derive(Debug, Clone)]
+pub struct Node<P> {
+    pub span: Range<usize>,
+    pub term: Term<P>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Term<P> {
+    Literal(Value),
+    Path(P),
+    Not(Box<Node<P>>),
+    Negate(Box<Node<P>>),
+    All(Vec<Node<P>>),
+    Any(Vec<Node<P>>),
+    Compare(Comparison, Box<[Node<P>; 2]>),
+    Chain(Box<Node<P>>, Vec<(Arithmetic, Node<P>)>),
+    Call(Function, Vec<Node<P>>),
+}
+
+impl<P> Node<P> {
+    pub fn children(&self) -> SmallVec<[&Self; 4]> {
+        match &self.term {
+            Term::Literal(_) | Term::Path(_) => SmallVec::new(),
+            Term::Not(inner) | Term::Negate(inner) => smallvec![&**inner],
+            Term::All(nodes) | Term::Any(nodes) | Term::Call(_, nodes) => nodes.iter().collect(),
+            Term::Compare(_, sides) => sides.iter().collect(),
+            Term::Chain(first, rest) => {
+                [&**first].into_iter().chain(rest.iter().map(|(_, node)| node)).collect()
+            }
+        }
+    }
+
+    /// Whether working it out may draw from dice.
+    pub fn is_random(&self) -> bool {
+        matches!(self.term, Term::Call(Function::Random, _))
+            || self.children().into_iter().any(Self::is_random)
+    }
+
+    /// Every path in the expression with its span, from left to right.
+    pub fn paths(&self) -> Vec<(&P, Range<usize>)> {
+        let (mut found, mut pending): (_, SmallVec<[_; 16]>) = (Vec::new(), smallvec![self]);
+        while let Some(node) = pending.pop() {
+            if let Term::Path(path) = &node.term {
+                found.push((path, node.span.clone()));
+            }
+            pending.extend(node.children().into_iter().rev());
+        }
+        found
+    }
+}
+
+/// One part of a path: `name` or `name[key]`.
+#[derive(Debug, Clone, Copy)]
+pub struct Segment<'a> {
+    pub name: Word<'a>,
+    pub key: Option<Word<'a>>,
+}
+
+pub type Syntax<'a> = Node<Vec<Segment<'a>>>;
