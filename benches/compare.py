@@ -188,7 +188,7 @@ def quests() -> Rows:
         ours, peer = whole("explore", cwd=books.world_of(book), times=9), books.fast_downward(book)
         yield book.name, ms(ours), f"Fast Downward, {ms(peer)}", f"{times(peer / ours)} as fast", "5×"
     folders = books.chain(5_000), books.chain(50_000)
-    (small, large), peaks = [whole("explore", cwd=it) for it in folders], [peak("explore", cwd=it) for it in folders]
+    (small, large), peaks = [whole("explore", cwd=it, times=3) for it in folders], [peak("explore", cwd=it) for it in folders]
     yield "a chain of 50,000 jobs", ms(large), f"5,000 jobs, {ms(small)}", times(large / small), "≤ 12×"
     yield "its peak memory", f"{peaks[1] / 1e6:.0f} MB", f"{peaks[0] / 1e6:.0f} MB", times(peaks[1] / peaks[0]), "≤ 12×"
 
