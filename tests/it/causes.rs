@@ -53,8 +53,10 @@ fn a_cycle_is_one_finding_with_its_ring_and_what_it_locks() {
 fn the_screen_shows_a_cycle_after_each_reload() {
     let workspace = world(ring_of_three());
     let mut sandbox = workspace.sandbox();
-    sandbox.ask("keys 7");
-    assert_has(&sandbox.screen(), &["lens needs crown"]);
+    for keys in ["keys 7", "keys E"] {
+        sandbox.ask(keys);
+        assert_has(&sandbox.screen(), &["lens needs crown", "1 error, 0 notes"]);
+    }
     workspace.replace("content/world.jsonc", "job[wyrm]", "job[start]");
     sandbox.ask("reload");
     assert_has(&sandbox.screen(), &["No problems"]);

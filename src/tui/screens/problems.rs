@@ -103,7 +103,16 @@ impl ProblemsScreen {
                 "explored: got to {reached} of {subjects} things, with {}",
                 count(findings.len(), "finding")
             );
-            self.explored = findings.into_iter().take(LISTED).map(|it| Problem::Explored(from, it)).collect();
+            let cycles = self.cycles.iter().flat_map(|(_, cycles)| cycles);
+            let is_new = |it: &explore::Finding| {
+                cycles.clone().all(|listed| listed.message != Diagnostic::new(&it.reason).message)
+            };
+            self.explored = findings
+                .into_iter()
+                .filter(is_new)
+                .take(LISTED)
+                .map(|it| Problem::Explored(from, it))
+                .collect();
             Request::Say(tone, message)
         }))
     }
