@@ -63,8 +63,7 @@ pub fn causes(bounds: Bounds, subjects: impl IntoIterator<Item = Entity>) -> Vec
         causes.push(cause);
     }
     // These have no rule at all, such as a milestone that no hook awards.
-    let covered: FxHashSet<_> =
-        causes.iter().flat_map(|it| it.members().chain(it.locks.iter().copied())).collect();
+    let covered: FxHashSet<_> = causes.iter().flat_map(Cause::affected).collect();
     let others = ruled_out.into_iter().filter(|it| !covered.contains(it));
     causes.extend(others.map(|subject| Cause::of(subject, super::reasons::why_nothing_runs(subject))));
     causes.sort_by_key(|cause| cause.subject);
@@ -91,6 +90,11 @@ impl Cause {
 
     pub fn members(&self) -> impl Iterator<Item = Entity> {
         [self.subject].into_iter().chain(self.ring.iter().copied().filter(|&it| it != self.subject))
+    }
+
+    /// Its members, and what it locks.
+    pub fn affected(&self) -> impl Iterator<Item = Entity> {
+        self.members().chain(self.locks.iter().copied())
     }
 
     /// The reason, and how much waits on it.

@@ -38,8 +38,7 @@ impl<'a, 'c> Search<'a, 'c> {
                     &subjects,
                     work / 8,
                 ));
-                subjects
-                    .retain(|it| cause.members().all(|member| member != *it) && !cause.locks.contains(it));
+                subjects.retain(|&it| cause.affected().all(|lost| lost != it));
             }
             spent += walker.seen.work + self.model.rules.len() as u64;
         }

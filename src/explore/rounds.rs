@@ -4,19 +4,16 @@
 use rayon::prelude::*;
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cone::{Breadth, Cone};
 use super::planner::{Closest, Planner, Style};
 use super::target::{Target, TargetContext};
 use super::walker::{Observations, Walker};
-use crate::content::Expr;
-use crate::dependencies::Obstacle;
-use crate::dependencies::{Bounds, Condition, Model, RuleNumber};
-use crate::diagnostic::Error;
-use crate::diagnostic::Result;
-use crate::engine::{Engine, ProgressHandle};
-use rustc_hash::FxHashSet;
+use crate::content::{Content, Expr};
+use crate::dependencies::{Bounds, Condition, Model, Obstacle, RuleNumber};
+use crate::diagnostic::{Error, Result};
+use crate::engine::{Engine, Fault, ProgressHandle};
 
 /// The work for each search of the first round. Later rounds get more.
 pub const FIRST_SHARE: u64 = 20_000;
@@ -28,6 +25,10 @@ const BATCH: usize = 4;
 const LEAST_ROUNDS: u64 = 3;
 /// How often a plan of the first round repeats a move with nothing to show for it.
 pub const FIRST_PATIENCE: usize = 32;
+
+pub fn goal_error(fault: &Fault, content: &Content) -> Error {
+    Error::new(format!("the goal cannot be worked out: {}", fault.describe(content)))
+}
 
 enum Proof {
     Prices(String),
@@ -148,7 +149,7 @@ impl<'a, 'c> Search<'a, 'c> {
     fn check_consistency(&self, targets: &[Target]) -> Result<()> {
         let content = self.model.content;
         if let Some(fault) = &self.seen.goal_fault {
-            return Err(Error::new(format!("the goal cannot be worked out: {}", fault.describe(content))));
+            return Err(goal_error(fault, content));
         }
         let is_disproved = |&&target: &&Target| {
             !matches!(target, Target::Fail(_))

@@ -2,17 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::rounds::Search;
+use super::rounds::{Search, goal_error};
 use super::target::Target;
 use super::walker::{Walker, shrink};
 use super::{LEAST_SHRINKING, SECONDS, WORK_A_SECOND};
 use crate::content::{CompiledCommand, Content, Expr, Op};
-use crate::dependencies::Cause;
-use crate::dependencies::{Condition, Model, causes};
-use crate::diagnostic::Error;
+use crate::dependencies::{Cause, Condition, Model, causes};
 use crate::diagnostic::Result;
-use crate::engine::Ranges;
-use crate::engine::{Engine, Move, Note, ProgressHandle};
+use crate::engine::{Engine, Move, Note, ProgressHandle, Ranges};
 use crate::limits;
 
 /// A route of more lines than this is shortened only as far as is quick.
@@ -45,10 +42,7 @@ pub fn route(engine: &Engine, goal: &Expr, progress: &ProgressHandle) -> Result<
     let mut engine = engine.clone();
     engine.progress = progress.silenced();
     let content = engine.content();
-    engine
-        .view()
-        .evaluate(goal)
-        .map_err(|fault| Error::new(format!("the goal cannot be worked out: {}", fault.describe(content))))?;
+    engine.view().evaluate(goal).map_err(|fault| goal_error(&fault, content))?;
     let model = Model::new(content, engine.view());
     let mut search = Search::new(&engine, &model, Some(goal));
     search.decide(&[Target::Goal], (SECONDS * WORK_A_SECOND) as u64, false, progress)?;
@@ -100,9 +94,7 @@ impl Search<'_, '_> {
             self.bounds_without(&[]),
             model.subjects().filter(|&it| !super::has_already(it, super::Start::MidGame, &self.bounds)),
         );
-        let behind = all.into_iter().filter(|cause| {
-            cause.members().chain(cause.locks.iter().copied()).any(|it| needed.contains(&it))
-        });
+        let behind = all.into_iter().filter(|cause| cause.affected().any(|it| needed.contains(&it)));
         let note = |cause: Cause| {
             let text = format!(
                 "{} {}: {}",
