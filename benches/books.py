@@ -47,7 +47,8 @@ def as_one_filter(folder: Path) -> Path:
         end = next(at for at in range(start, len(lines)) if lines[at].strip() == "],")
         return "\n".join(json.loads(line.strip().rstrip(",")) for line in lines[start:end] if not line.strip().startswith("//"))
 
-    program = f'([.] | {filter_named("lookup")}) as $lookup | .["questDatabase:9"][] | {filter_named("each")} | del(.quest)'
+    own = 'def strip_formatting: split("§") | reduce .[1:][] as $part (.[0] // ""; . + $part[1:]);'
+    program = f'{own} ([.] | {filter_named("lookup")}) as $lookup | .["questDatabase:9"][] | {filter_named("each")} | del(.quest)'
     (folder / "mapping.jq").write_text(program)
     return folder / "mapping.jq"
 

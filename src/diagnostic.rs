@@ -8,6 +8,7 @@ use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use serde::Serialize;
 
 use crate::text::{clip, escape_controls};
+use bstr::ByteSlice;
 
 /// A named text that diagnostics can point into.
 #[derive(Debug, Clone)]
@@ -52,7 +53,7 @@ impl Source {
     }
 
     fn line_starts(&self) -> &[usize] {
-        let breaks = || self.text.match_indices('\n').map(|(at, _)| at + 1);
+        let breaks = || self.text.as_bytes().find_iter("\n").map(|at| at + 1);
         self.line_starts.get_or_init(|| [0].into_iter().chain(breaks()).collect())
     }
 }

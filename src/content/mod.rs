@@ -18,9 +18,9 @@ pub use compile::expression::{Context, Resolver};
 pub use files::ContentFiles;
 pub use format::records::schema;
 pub use model::catalog::{ActionKind, Catalog, Entry, Place};
-pub use model::cells::Cells;
 #[cfg(test)]
 pub use model::cells::recorded;
+pub use model::cells::{Cells, DenseCell};
 pub use model::definitions::*;
 pub use model::derived::DerivedValue;
 pub use model::entity::Entity;
@@ -28,6 +28,8 @@ pub use model::expr::{Amount, Expr, ExprNode, ExprType, Operand};
 pub use model::hooks::{HookDefinition, HookLine, Writer};
 pub use model::id::*;
 pub use model::import::{Import, Mapping};
+pub use model::job_set::JobSet;
+pub use model::linear::Linear;
 pub use model::op::{BoonTarget, CompiledCommand, DeedRef, Op, Publish, Who};
 pub use model::path::{AnyPath, Me, Path, PathRef};
 pub use model::perks::{PerkCostDefinition, PerkDefinition, PerkGroupDefinition, PerkShare};
@@ -36,6 +38,7 @@ pub use model::rule::{
     Effect, Exchange, Guard, Moment, Points, Quantity, Rule, RuleId, Test, Transfer, Unmet, Wording,
     WriteKind,
 };
+pub use model::shortcut::{PlainAdd, PlainTarget, Shortcut};
 pub use model::usage::Mentions;
 pub use model::variable::Variable;
 pub use model::watchers::{Watcher, Watchers};

@@ -6,7 +6,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::LazyLock;
 
 use jaq_core::load::lex::{StrPart, Tok, Token};
+use jaq_core::load::parse::Term;
 use jaq_core::load::{self, Arena, File, Lexer, Loader};
+use jaq_core::native::{self, Fun};
+use jaq_core::path::{Part, Path};
 use jaq_core::{Compiler, Ctx, DataT, Lut, Vars};
 use jaq_json::Val;
 
@@ -78,8 +81,35 @@ impl<'a> jaq_core::data::HasLut<'a, Counted> for Program<'a> {
     }
 }
 
+/// Minecraft writes colours and styles as `§` and one more character.
+fn strip_formatting() -> Fun<Counted> {
+    native::run(("strip_formatting", native::v(0), |(_, input)| {
+        let stripped = input.text().map(|text| {
+            let mut parts = text.split('§');
+            let first = parts.next();
+            let rest = parts.filter_map(|part| part.strip_prefix(|_: char| true));
+            Val::from(first.into_iter().chain(rest).collect::<String>())
+        });
+        native::bome(stripped.ok_or_else(|| jaq_core::Error::typ(input.clone(), "string")))
+    }))
+}
+
+/// The keys, if the filter is only a path such as `.a.b`.
+fn plain_path(code: &str) -> Option<Vec<Val>> {
+    let Term::Path(start, Path(parts)) = load::parse(code, |parser| parser.term())? else { return None };
+    let key = |(part, _): &(Part<Term<&str>>, _)| match part {
+        Part::Index(Term::Str(None, text)) if let [StrPart::Str(key)] = text[..] => {
+            Some(key.to_owned().into())
+        }
+        _ => None,
+    };
+    matches!(*start, Term::Id).then(|| parts.iter().map(key).collect())?
+}
+
 pub struct Filter {
     compiled: jaq_core::Filter<Counted>,
+    /// Most holes are plain paths, which are ten times as quick to follow as to run.
+    keys: Option<Vec<Val>>,
     pub text: String,
     /// The fields and the texts that it names.
     pub names: Vec<String>,
@@ -107,7 +137,7 @@ impl Filter {
             seen.read(&tokens)
                 .map_err(|word| error(word, "`def` is not available: a mapping must always end".into()))?;
         }
-        // Most holes are plain paths, and compiling the library for each would take longer than running them.
+        // Compiling the library for each hole would take longer than running them all.
         let library = if seen.has_call { &DEFINITIONS[..] } else { &[] };
         let (arena, variables) =
             (Arena::default(), variables.iter().map(|name| format!("${name}")).collect::<Vec<_>>());
@@ -122,8 +152,9 @@ impl Filter {
             }
             _ => code.error("a filter cannot `import` or `include`"),
         })?;
-        let compiler =
-            Compiler::default().with_funs(jaq_core::funs().chain(jaq_std::funs()).chain(jaq_json::funs()));
+        let compiler = Compiler::default().with_funs(
+            jaq_core::funs().chain(jaq_std::funs()).chain(jaq_json::funs()).chain([strip_formatting()]),
+        );
         let compiled = compiler
             .with_global_vars(variables.iter().map(String::as_str))
             .compile(modules)
@@ -137,7 +168,16 @@ impl Filter {
                 };
                 error(name, format!("unknown jq {} {}", what.as_str(), quote(name))).hint(hint)
             })?;
-        Ok(Self { compiled, text: code.text.into(), names: seen.names })
+        Ok(Self { compiled, keys: plain_path(code.text), text: code.text.into(), names: seen.names })
+    }
+
+    /// What a plain path leads to, unless it passes through something that is no object.
+    fn follow(&self, input: &Val) -> Option<Val> {
+        let found = self.keys.as_ref()?.iter().try_fold(Some(input), |value, key| match value {
+            Some(Val::Obj(fields)) => Some(fields.get(key)),
+            _ => None,
+        })?;
+        Some(found.cloned().unwrap_or_default())
     }
 }
 
@@ -251,6 +291,9 @@ impl FilterRunner {
 
     /// The one value that the filter yields, if it yields any.
     pub fn one(&self, filter: &Filter, input: &Val, variables: &[Val]) -> Result<Option<Val>, String> {
+        if let Some(value) = filter.follow(input) {
+            return Ok(Some(value));
+        }
         let mut outputs = self.all(filter, input, variables)?;
         if outputs.len() > 1 {
             return Err(format!(

@@ -21,6 +21,7 @@ pub fn parse(text: &str) -> Result<Document, SpanError> {
         length: text.len(),
         builder: DocumentBuilder::default(),
         keys: FxHashMap::default(),
+        fields: Vec::new(),
     };
     let root = parser.value(0)?;
     match parser.peek() {
@@ -35,6 +36,8 @@ struct Parser<'a> {
     builder: DocumentBuilder,
     /// Records repeat their keys, so each is made once, by the way it is written.
     keys: FxHashMap<&'a [u8], Val>,
+    /// Those of the objects that are still open. Each map is then made at its final size.
+    fields: Vec<(Val, Val)>,
 }
 
 impl Parser<'_> {
@@ -76,12 +79,13 @@ impl Parser<'_> {
                 self.builder.too_deep(start)
             }
             Some(b'{') => {
-                let mut fields = Map::default();
+                let first = self.fields.len();
                 self.items(b'}', |parser| {
                     let key = parser.key()?;
                     parser.eat(b':').then_some(()).ok_or_else(|| parser.expected("`:`"))?;
-                    parser.value(depth + 1).map(|value| _ = fields.insert(key, value))
+                    parser.value(depth + 1).map(|value| parser.fields.push((key, value)))
                 })?;
+                let fields = self.fields.drain(first..).collect::<Map>();
                 self.builder.object(fields, Span::new(0, start..self.at()))
             }
             Some(b'[') => {

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use jaq_json::{Num, Rc, Val};
 
 use crate::text::clip;
+use bstr::ByteSlice;
 
 pub fn object<K: Into<String>>(fields: impl IntoIterator<Item = (K, Val)>) -> Val {
     Val::obj(fields.into_iter().map(|(key, value)| (key.into().into(), value)).collect())
@@ -34,11 +35,7 @@ pub trait ValExt {
 
 impl ValExt for Val {
     fn text(&self) -> Option<Cow<'_, str>> {
-        if let Self::TStr(bytes) | Self::BStr(bytes) = self {
-            Some(String::from_utf8_lossy(bytes))
-        } else {
-            None
-        }
+        if let Self::TStr(bytes) | Self::BStr(bytes) = self { Some(bytes.to_str_lossy()) } else { None }
     }
 
     fn scalar_text(&self) -> Option<Cow<'_, str>> {

@@ -10,7 +10,7 @@ use crate::content::{
     Trigger, Work, WriteKind,
 };
 use crate::engine::{
-    Declaration, Declarations, DeclaredWrite, Footprint, Move, Moves, Range, Read, RuleKey, View,
+    Declaration, Declarations, DeclaredWrite, Footprint, Move, Range, Read, RuleKey, View, all_moves,
 };
 use crate::language::expression::Comparison;
 use crate::language::{Kind, Stored, WorkState};
@@ -72,7 +72,7 @@ impl<'c> Model<'c> {
     /// The model holds for `start` and every state that play leads to from there.
     pub fn new(content: &'c Content, start: View) -> Self {
         let declarations = Declarations::new(content, start);
-        let moves: Vec<_> = Moves::new(content).all.into_iter().chain([Move::MORNING]).collect();
+        let moves: Vec<_> = all_moves(content).chain([Move::MORNING]).collect();
         let (numbers, writers, readers) = Default::default();
         let mut model = Self { content, rules: Vec::new(), moves, numbers, writers, readers };
         let chosen = model.moves.iter().filter_map(|&it| Some((it.rule()?.into(), Starter::Player(it))));

@@ -38,7 +38,7 @@ impl<O: Observer> Step<'_, O> {
             }
             Op::RemoveSkill(who, skill) => self.remove_skills(self.who(*who)?, Some(*skill)),
             Op::WipeSkills(who) => self.remove_skills(self.who(*who)?, None),
-            Op::Xp(who, amount) => self.earn(self.who(*who)?, self.whole(amount, 0, "AMOUNT")?),
+            Op::Xp(who, amount) => self.earn(self.who(*who)?, self.whole(amount, 0, "AMOUNT")?).map(done),
             Op::Advance(who) => self.advance(self.who(*who)?),
             Op::Kill { killer, victim } => self.kill(self.who(*killer)?, self.who(*victim)?),
             Op::SetLevel(who, level) => self.set_level(self.who(*who)?, self.whole(level, 1, "LEVEL")?),
@@ -57,7 +57,7 @@ impl<O: Observer> Step<'_, O> {
                 bit @ ..63 => self.move_job(*job, bit, |have, bit| have | 1 << bit),
                 bit => Err(Fault::new(Reason::BadValue, format!("BIT is from 0 to 62, not {bit}"))),
             },
-            Op::Count(scope, deed, n) => self.count(*scope, *deed, self.whole(n, 0, "a count")?),
+            Op::Count(scope, deed, n) => self.count(*scope, *deed, self.whole(n, 0, "a count")?).map(done),
             Op::HandInPost(board, slot) => {
                 self.run_rule(RuleId::HandIn(Work::Post(self.slot(*board, slot)?)))
             }
@@ -104,12 +104,12 @@ impl<O: Observer> Step<'_, O> {
         who.or(self.me).ok_or_else(nobody)
     }
 
-    #[inline]
+    #[inline(always)]
     fn evaluate(&self, expr: &Expr) -> StepResult<Value> {
         self.view().evaluate_with(expr, self.me.into())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn whole(&self, amount: &Amount, least: i64, name: &str) -> StepResult<i64> {
         self.view().whole(amount, self.me, least, name)
     }

@@ -7,6 +7,7 @@ use crate::language::expression::Arithmetic;
 use crate::language::{Stored, Value, WorkState};
 
 impl<O: Observer> View<'_, O> {
+    #[inline(never)]
     pub(super) fn derive(&self, value: DerivedValue) -> StepResult<Value> {
         use DerivedValue as Of;
         let last = self.session_values.and_then(|session| session.last);

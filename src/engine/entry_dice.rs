@@ -28,6 +28,10 @@ impl EntryDice {
     }
 
     #[inline(always)]
+    pub fn has_pending(&mut self) -> bool {
+        *self.pending.get_mut() != 0
+    }
+
     pub fn take_pending(&mut self) -> i64 {
         std::mem::take(self.pending.get_mut())
     }

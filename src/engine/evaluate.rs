@@ -33,8 +33,19 @@ impl<O: Observer> View<'_, O> {
         self.evaluate(expr).is_ok_and(Value::is_true)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn evaluate_with(&self, expr: &Expr, bindings: Bindings) -> StepResult<Value> {
+        match &expr.root.term {
+            Term::Literal(value) => Ok(*value),
+            Term::Negate(inner) if let Term::Literal(Value::Int(whole @ 0..)) = inner.term => {
+                Ok(Value::Int(-whole))
+            }
+            _ => self.evaluate_terms(expr, bindings),
+        }
+    }
+
+    #[inline(never)]
+    fn evaluate_terms(&self, expr: &Expr, bindings: Bindings) -> StepResult<Value> {
         self.quiet().node(&expr.root, bindings).map_err(|mut fault| {
             if fault.place.is_none() && !expr.text.is_empty() {
                 fault.message = format!("{} in {}", fault.message, quote(&expr.text));
@@ -52,8 +63,22 @@ impl<O: Observer> View<'_, O> {
     }
 
     /// An amount that must be whole and at least `least`. `name` is what a message calls it.
-    #[inline]
+    #[inline(always)]
     pub fn whole(&self, amount: &Amount, me: Option<Id<Profile>>, least: i64, name: &str) -> StepResult<i64> {
+        match *amount {
+            Amount::Fixed(Value::Int(whole)) if whole >= least => Ok(whole),
+            _ => self.checked_whole(amount, me, least, name),
+        }
+    }
+
+    #[inline(never)]
+    fn checked_whole(
+        &self,
+        amount: &Amount,
+        me: Option<Id<Profile>>,
+        least: i64,
+        name: &str,
+    ) -> StepResult<i64> {
         let value = self.amount(amount, me)?;
         value.nearly_whole().filter(|&n| n >= least).ok_or_else(|| {
             let range = if least == i64::MIN { String::new() } else { format!(" of at least {least}") };
@@ -64,6 +89,7 @@ impl<O: Observer> View<'_, O> {
         })
     }
 
+    #[inline(never)]
     pub(super) fn rounded_down(&self, expr: &Expr, bindings: Bindings) -> StepResult<i64> {
         let value = self.evaluate_with(expr, bindings)?;
         let unfit = || {
@@ -77,14 +103,23 @@ impl<O: Observer> View<'_, O> {
 }
 
 impl View<'_> {
+    /// Most operands are leaves, which need no call.
+    #[inline(always)]
     pub fn node(&self, node: &ExprNode, bindings: Bindings) -> StepResult<Value> {
+        match node.term {
+            Term::Literal(literal) => Ok(literal),
+            Term::Path(operand) if let Some(path) = operand.path(bindings.me) => self.read(path),
+            _ => self.term(node, &bindings),
+        }
+    }
+
+    fn term(&self, node: &ExprNode, &bindings: &Bindings) -> StepResult<Value> {
         let value = |node| self.node(node, bindings);
         Ok(match &node.term {
             Term::Literal(literal) => *literal,
-            Term::Path(operand) => match operand.path(bindings.me) {
-                Some(path) => self.read(path)?,
-                None => bindings.input,
-            },
+            Term::Path(operand) => {
+                operand.path(bindings.me).map_or(Ok(bindings.input), |path| self.read(path))?
+            }
             Term::Not(inner) => (!value(inner)?.is_true()).into(),
             Term::Negate(inner) => calculate(0.into(), Arithmetic::Subtract, value(inner)?)?,
             Term::All(clauses) | Term::Any(clauses) => {
@@ -96,10 +131,16 @@ impl View<'_> {
                 }
                 (!decisive).into()
             }
-            Term::Compare(comparison, sides) => comparison.holds(value(&sides[0])?, value(&sides[1])?).into(),
-            Term::Chain(first, rest) => rest
-                .iter()
-                .try_fold(value(first)?, |sum, (sign, node)| calculate(sum, *sign, value(node)?))?,
+            Term::Compare(comparison, sides) => {
+                comparison.holds(self.node(&sides[0], bindings)?, self.node(&sides[1], bindings)?).into()
+            }
+            Term::Chain(first, rest) => {
+                let mut result = self.node(first, bindings)?;
+                for (sign, node) in rest {
+                    result = calculate(result, *sign, self.node(node, bindings)?)?;
+                }
+                result
+            }
             Term::Call(function, arguments) => self.call(*function, arguments, bindings)?,
         })
     }
@@ -149,9 +190,10 @@ impl View<'_> {
 }
 
 impl Comparison {
-    #[inline]
+    #[inline(always)]
     pub fn holds(self, left: Value, right: Value) -> bool {
         match self {
+            _ if let (Value::Int(a), Value::Int(b)) = (left, right) => self.accepts(a.cmp(&b)),
             Self::Equal => left == right,
             Self::Unequal => left != right,
             _ => left.compare(right).is_some_and(|order| self.accepts(order)),
@@ -171,21 +213,28 @@ impl Comparison {
     }
 }
 
+#[inline(always)]
 pub fn calculate(left: Value, sign: Arithmetic, right: Value) -> StepResult<Value> {
+    let whole = match (left, sign, right) {
+        (Value::Int(a), Arithmetic::Add, Value::Int(b)) => a.checked_add(b),
+        (Value::Int(a), Arithmetic::Subtract, Value::Int(b)) => a.checked_sub(b),
+        (Value::Int(a), Arithmetic::Multiply, Value::Int(b)) => a.checked_mul(b),
+        _ => return calculate_otherwise(left, sign, right),
+    };
+    whole.map(Value::Int).ok_or_else(Fault::overflow)
+}
+
+fn calculate_otherwise(left: Value, sign: Arithmetic, right: Value) -> StepResult<Value> {
     use Arithmetic::*;
     let (Some(x), Some(y)) = (left.as_float(), right.as_float()) else { return Ok(Value::Null) };
     if matches!(sign, Divide | Remainder) && y == 0.0 {
         return Err(Fault::new(Reason::Arithmetic, "division by zero"));
     }
-    let whole = |result: Option<i64>| result.map(Value::Int).ok_or_else(Fault::overflow);
     match (left, sign, right) {
-        (Value::Int(a), Add, Value::Int(b)) => whole(a.checked_add(b)),
-        (Value::Int(a), Subtract, Value::Int(b)) => whole(a.checked_sub(b)),
-        (Value::Int(a), Multiply, Value::Int(b)) => whole(a.checked_mul(b)),
         (Value::Int(a), Remainder, Value::Int(b)) => Ok(a.wrapping_rem(b).into()),
         (Value::Int(a), Power, Value::Int(b @ 0..)) => {
             // Only 0, 1 and -1 survive a power past 64, and for those only whether it is even matters.
-            whole(a.checked_pow(b.min(64 + b % 2) as u32))
+            a.checked_pow(b.min(64 + b % 2) as u32).map(Value::Int).ok_or_else(Fault::overflow)
         }
         (_, Power, _) => match libm::pow(x, y) {
             power if power.is_nan() || x == 0.0 && y < 0.0 => {

@@ -6,6 +6,7 @@
 
 mod branch;
 mod change;
+
 mod command;
 mod declare;
 mod derived;
@@ -30,6 +31,7 @@ mod skills;
 mod state;
 mod step;
 mod triggers;
+mod wake_list;
 mod why;
 mod wording;
 
@@ -43,7 +45,7 @@ pub use declare::{
 pub use dice::{Rng, UnsavedRng};
 pub use event::{Event, Progress, Published, Use, WorkFacts};
 pub use jobs::JobList;
-pub use moves::{Move, Moves};
+pub use moves::{Move, PlayDice, Played, all_moves};
 pub use observer::{Cause, Detail, Mark, Note, Observer, Silent, Trace};
 pub use outcome::{Ending, Fault, Outcome, StepResult};
 
@@ -70,6 +72,7 @@ pub struct Engine {
     streams: dice::Streams,
     /// What every new world has in common, kept from the first restart.
     unrolled: Option<State>,
+
     pub progress: ProgressHandle,
     /// The boards that the latest `open` had to roll and could not. They stay empty.
     pub unrolled_boards: Vec<(Id<Board>, Box<Fault>)>,
@@ -84,6 +87,7 @@ impl Engine {
             writes,
             content,
             unrolled: None,
+
             progress: ProgressHandle::default(),
             unrolled_boards: Vec::new(),
         }
@@ -100,7 +104,7 @@ impl Engine {
     /// Starts a new world in place. It fails if a board cannot be rolled.
     pub fn restart(&mut self, seed: u64) -> Result<()> {
         let unrolled = self.unrolled.take().unwrap_or_else(|| {
-            self.writes.state = State::new(&self.content);
+            self.restore(&State::new(&self.content));
             self.prime();
             self.state().clone()
         });
@@ -138,13 +142,12 @@ impl Engine {
 
     /// Takes a state that an engine of this content gave out.
     pub fn restore(&mut self, state: &State) {
-        self.writes.state.copy_from(state);
-        self.writes.begin();
+        self.writes.restore(state);
     }
 
     /// Takes a state read from a file, and rolls the boards that the file left out. Nothing settles.
     pub fn open(&mut self, state: State, unrolled: &[Id<Board>]) {
-        self.writes.state = state;
+        self.writes.replace(state);
         self.unrolled_boards.clear();
         for &board in unrolled {
             let ending = self.transact(Silent, |step| step.roll_board(board).map(|()| Outcome::RESOLVED));
@@ -166,7 +169,7 @@ impl Engine {
     /// Saves looking at every gate that a step may open. The state is then of no use to a session, since it
     /// would announce old offers as new.
     pub fn stop_announcing_jobs(&mut self) {
-        self.writes.announces = false;
+        self.writes.stop_announcing(&self.content);
     }
 
     pub fn content(&self) -> &Arc<Content> {
@@ -225,16 +228,7 @@ impl Engine {
         self.writes.begin();
         let mut step = self.step(observer);
         let result = body(&mut step);
-        step.count_draws(result.is_ok());
-        let Step { work, broke, diverged, refusal, .. } = step;
-        match result {
-            Ok(outcome) => Ending { outcome, fault: None, work, broke, diverged, refusal },
-            Err(fault) => {
-                self.writes.roll_back();
-                observer.with(Trace::withdraw_events);
-                Ending { work, ..Ending::failed(fault) }
-            }
-        }
+        step.finish(result)
     }
 
     #[inline]

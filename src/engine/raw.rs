@@ -23,7 +23,31 @@ impl<O: Observer> Step<'_, O> {
         Err(Fault::new(Reason::Expectation, format!("expected {}{facts}", quote(&condition.text))))
     }
 
+    #[inline(always)]
     pub(super) fn add_to(&mut self, path: Path, amount: Value) -> CommandResult {
+        if let Value::Int(amount) = amount
+            && let Some(sum) = self.get(path).checked_add(amount)
+            && self.store_plain(path, sum)
+        {
+            return Ok(Outcome::RESOLVED);
+        }
+        self.add_with_checks(path, amount)
+    }
+
+    /// Writes a whole number and says so, if it is within its bounds and nothing else has to follow it.
+    #[inline(always)]
+    fn store_plain(&mut self, path: Path, whole: i64) -> bool {
+        let is_plain =
+            self.content.plain_bounds(path).is_some_and(|(least, most)| least <= whole && whole <= most)
+                && !self.has_extras;
+        if is_plain {
+            self.put(path, whole);
+        }
+        is_plain
+    }
+
+    #[inline(never)]
+    fn add_with_checks(&mut self, path: Path, amount: Value) -> CommandResult {
         let before = self.view().read(path)?;
         let sum = calculate(before, Arithmetic::Add, amount);
         let overflow =
@@ -33,7 +57,11 @@ impl<O: Observer> Step<'_, O> {
     }
 
     /// Bounds are checked when the round ends, so a hook may raise `unspent` and then `earned`.
+    #[inline(never)]
     pub(super) fn set(&mut self, path: Path, value: Value) -> CommandResult {
+        if matches!(value, Value::Int(whole) if self.store_plain(path, whole)) {
+            return Ok(Outcome::RESOLVED);
+        }
         if path.field == Stored::SkillRaw && value == Value::Null {
             return Err(Fault::new(Reason::BadValue, self.content.misfit(path, "null")));
         }

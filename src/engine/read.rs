@@ -73,8 +73,13 @@ impl<'a, O: Observer> View<'a, O> {
     }
 
     /// The value in a stored path's cell.
-    #[inline]
+    #[inline(always)]
     pub fn stored(&self, path: Path) -> Value {
+        if self.content.plain_bounds(path).is_some() { self.get(path).into() } else { self.decoded(path) }
+    }
+
+    #[inline(never)]
+    fn decoded(&self, path: Path) -> Value {
         self.content.decode(path, |path| self.get(path))
     }
 
@@ -83,7 +88,7 @@ impl<'a, O: Observer> View<'a, O> {
         self.quiet().read(path).map_or_else(|fault| format!("unknown ({})", fault.message), Value::short)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, path: impl Into<AnyPath>) -> StepResult<Value> {
         let path = path.into();
         if !self.state.lists.extras.is_empty() {
@@ -95,7 +100,7 @@ impl<'a, O: Observer> View<'a, O> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_unreadable(&self) -> bool {
         !self.state.lists.extras.is_empty() && self.state.lists.unreadable().next().is_some()
     }

@@ -46,7 +46,11 @@ impl<O: Observer> View<'_, O> {
 
     #[inline]
     fn assess_rule(&self, rule: &Rule, me: Me) -> CommandResult {
-        let refusal = self.refusal(&rule.guards, me)?;
+        self.outcome(rule, me, self.refusal(&rule.guards, me)?)
+    }
+
+    #[inline(always)]
+    pub(super) fn outcome(&self, rule: &Rule, me: Me, refusal: Option<Unmet>) -> CommandResult {
         let points = match (&rule.points, refusal) {
             (Points::Gain(points), None) => *points,
             (Points::Price(price), None | Some(Unmet::Blocked(_))) => self.quantity(price, me)?,
@@ -105,7 +109,7 @@ impl<O: Observer> View<'_, O> {
             .at(content.place(milestone)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn quantity(&self, quantity: &Quantity, me: Me) -> StepResult<i64> {
         match quantity {
             Quantity::Fixed(number) => Ok(*number),
@@ -123,18 +127,25 @@ impl<O: Observer> Step<'_, O> {
         self.run(rule, me)
     }
 
+    #[inline(never)]
     pub(super) fn run(&mut self, rule: &Rule, me: Me) -> CommandResult {
-        let view = self.view();
-        let assessed = view.assess_rule(rule, me)?;
+        let assessed = self.view().assess_rule(rule, me)?;
         if assessed.status != Status::Ready {
             return Ok(assessed);
         }
-        let mut amounts = SmallVec::<[i64; 8]>::new();
+        self.carry_out(rule, me)?;
+        Ok(Outcome { status: Status::Resolved, ..assessed })
+    }
+
+    /// What follows the guards.
+    pub(super) fn carry_out(&mut self, rule: &Rule, me: Me) -> StepResult<()> {
+        let (mut amounts, mut transfers) = (SmallVec::<[i64; 8]>::new(), SmallVec::new());
         for write in &rule.writes {
-            amounts.push(view.quantity(&write.amount, me)?);
+            amounts.push(self.view().quantity(&write.amount, me)?);
         }
-        let transfers =
-            rule.exchange.as_deref().map(|exchange| self.transfer_amounts(exchange, me)).transpose()?;
+        if let Some(exchange) = &rule.exchange {
+            self.transfer_amounts(exchange, me, &mut transfers)?;
+        }
         for (write, &amount) in rule.writes.iter().zip(&amounts) {
             let path = write.target.resolve(me)?;
             match write.kind {
@@ -142,8 +153,8 @@ impl<O: Observer> Step<'_, O> {
                 WriteKind::Add => _ = self.add(path, amount)?,
             }
         }
-        if let Some((exchange, amounts)) = rule.exchange.as_deref().zip(transfers) {
-            self.transfer(exchange, &amounts, me)?;
+        if let Some(exchange) = &rule.exchange {
+            self.transfer(exchange, &transfers, me)?;
         }
         let added = |field| {
             rule.writes
@@ -152,13 +163,27 @@ impl<O: Observer> Step<'_, O> {
                 .find(|(write, _)| write.target.without_me().field == field)
                 .map_or(0, |(_, &amount)| amount)
         };
-        rule.effects.iter().try_for_each(|&effect| self.run_effect(effect, me, added))?;
-        Ok(Outcome { status: Status::Resolved, ..assessed })
+        for &effect in &rule.effects {
+            self.run_effect(effect, me, added)?;
+        }
+        Ok(())
     }
 
-    fn transfer_amounts(&mut self, exchange: &Exchange, me: Me) -> StepResult<SmallVec<[Value; 4]>> {
+    #[inline(always)]
+    fn transfer_amounts(
+        &mut self,
+        exchange: &Exchange,
+        me: Me,
+        amounts: &mut SmallVec<[Value; 4]>,
+    ) -> StepResult<()> {
         self.on_behalf_of(exchange.owner, me, |step| {
-            exchange.transfers.iter().map(|it| step.view().evaluate_with(&it.amount, me.into())).collect()
+            for transfer in &exchange.transfers {
+                amounts.push(match transfer.shortcut.as_ref().and_then(|add| step.plain_amount(add)) {
+                    Some(whole) => whole.into(),
+                    None => step.view().evaluate_with(&transfer.amount, me.into())?,
+                });
+            }
+            Ok(())
         })
     }
 
@@ -180,7 +205,12 @@ impl<O: Observer> Step<'_, O> {
                 };
                 let added = observer.caused_by(cause, || match path.id().filter(|_| transfer.is_earned) {
                     Some(profile) => step.earn(profile, step.whole(&Amount::Fixed(amount), 0, "XP")?),
-                    None => step.add_to(path, amount),
+                    None if let (Some(add), Value::Int(whole)) = (&transfer.shortcut, amount)
+                        && step.add_for_me(&add.target, whole) =>
+                    {
+                        Ok(())
+                    }
+                    None => step.add_to(path, amount).map(drop),
                 });
                 if let Some((receipt, amount)) =
                     transfer.receipt.and_then(|it| it.of(me)).zip(amount.as_float())
@@ -190,13 +220,13 @@ impl<O: Observer> Step<'_, O> {
                         Cells::from_float(Cells::to_float(step.get(receipt)).unwrap_or(0.0) - amount),
                     );
                 }
-                added.map(drop).map_err(|fault| fault.at(transfer.amount.place))
+                added.map_err(|fault| fault.at(transfer.amount.place))
             })
         })
     }
 
     /// `added` gives the amount that the rule has written to a field.
-    #[inline]
+    #[inline(always)]
     fn run_effect(&mut self, effect: Effect, me: Me, added: impl Fn(Stored) -> i64) -> StepResult<()> {
         match effect {
             Effect::Hook(hook) => self.apply(&self.content[hook], me),
@@ -249,7 +279,7 @@ impl<'c> Declarer<'c> {
         if let Some(Quantity::Argument { amount, least, .. }) = rule.points.price() {
             self.part().whole(amount, *least);
         }
-        for Transfer { target, amount, is_earned, receipt } in
+        for Transfer { target, amount, is_earned, receipt, .. } in
             rule.exchange.iter().flat_map(|it| &it.transfers)
         {
             let Some(path) = target.of(self.me) else { continue };

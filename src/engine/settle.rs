@@ -174,6 +174,7 @@ impl<O: Observer> Step<'_, O> {
     pub(super) fn rebuild_caches(&mut self) {
         for job in self.content.ids() {
             self.recheck_gate(job);
+            self.mark_active(job);
         }
         for invariant in self.content.ids() {
             self.recheck_invariant(invariant);

@@ -4,9 +4,15 @@ use super::dice::Streams;
 use super::entry_dice::EntryDice;
 use super::outcome::{CommandResult, StepResult};
 use super::write_log::WriteLog;
-use super::{Declaration, Declarations, Event, Fault, Mark, Note, Observer, Outcome, ProgressHandle, View};
-use crate::content::{Amount, Content, Entity, HookDefinition, Id, Op, Path, Profile, Publish};
-use crate::language::Reason;
+use super::{
+    Declaration, Declarations, Ending, Event, Fault, Mark, Note, Observer, Outcome, ProgressHandle, Trace,
+    View,
+};
+use crate::content::{
+    Amount, Content, DenseCell, Entity, HookDefinition, HookLine, Id, Me, Op, Path, PlainAdd, PlainTarget,
+    Profile, Publish, RuleId, Shortcut,
+};
+use crate::language::{Reason, Stored};
 use crate::limits;
 
 pub struct Step<'a, O> {
@@ -25,6 +31,8 @@ pub struct Step<'a, O> {
     work_limit: u64,
     /// The most work that the step may ever do; a preview lowers it.
     pub(super) work_ceiling: u64,
+    /// Whether the state kept parts of a save verbatim when the step began. Some may stand for unreadable values.
+    pub(super) has_extras: bool,
     pub(super) broke: bool,
     pub(super) diverged: bool,
     pub(super) refusal: Option<Outcome>,
@@ -43,6 +51,7 @@ impl<'a, O: Observer> Step<'a, O> {
         observer: O,
     ) -> Self {
         Self {
+            has_extras: !writes.state.lists.extras.is_empty(),
             content,
             writes,
             streams,
@@ -58,6 +67,28 @@ impl<'a, O: Observer> Step<'a, O> {
             broke: false,
             diverged: false,
             refusal: None,
+        }
+    }
+
+    /// Starts the next step, after one that has gone through.
+    #[inline(always)]
+    pub(super) fn begin_again(&mut self) {
+        self.writes.begin();
+        (self.work, self.work_limit, self.diverged) = (0, limits::STEP_WORK, false);
+    }
+
+    /// An error takes the step back.
+    #[inline(always)]
+    pub(super) fn finish(mut self, result: CommandResult) -> Ending {
+        self.count_draws(result.is_ok());
+        let Self { work, broke, diverged, refusal, .. } = self;
+        match result {
+            Ok(outcome) => Ending { outcome, fault: None, work, broke, diverged, refusal },
+            Err(fault) => {
+                self.writes.roll_back();
+                self.observer.with(Trace::withdraw_events);
+                Ending { work, ..Ending::failed(fault) }
+            }
         }
     }
 
@@ -79,6 +110,9 @@ impl<'a, O: Observer> Step<'a, O> {
     pub(super) fn put(&mut self, path: Path, cell: impl Into<i64>) {
         self.observer.wrote(path);
         self.writes.write(self.content, path, cell.into());
+        if path.field == Stored::JobState {
+            self.mark_active(Id::new(path.owner));
+        }
     }
 
     /// Adds to a whole number, and gives the sum.
@@ -123,6 +157,28 @@ impl<'a, O: Observer> Step<'a, O> {
             self.check_readable(declarations, vec![declarations.command(op)])?;
         }
         self.round(op)
+    }
+
+    /// A move whose guards are known to pass, as a whole step. Gives its points.
+    #[inline(never)]
+    pub(super) fn open_move(&mut self, id: RuleId) -> StepResult<i64> {
+        self.spend(1)?;
+        let (rule, me) = self.content.rule(id);
+        let points = self.view().outcome(rule, me, None)?.points;
+        self.carry_out(rule, me)?;
+        self.count_draws(true);
+        self.settle().map(|()| points)
+    }
+
+    /// The same for a move that is nothing but a hook, which leaves no outer hook to return to.
+    #[inline(always)]
+    pub(super) fn run_as_step(&mut self, hook: &HookDefinition, me: Me) -> StepResult<()> {
+        self.observer.with(|trace| trace.achieve(hook.owner));
+        (self.me, self.dice.owner, self.hook_depth, self.work) = (me, Some(hook.owner), 1, 1);
+        self.run_lines_inline(hook)?;
+        self.count_draws(true);
+        (self.me, self.dice.owner, self.hook_depth) = (None, None, 0);
+        self.settle()
     }
 
     /// A command and, unless a hook is running, the settling after it.
@@ -209,18 +265,23 @@ impl<'a, O: Observer> Step<'a, O> {
         Ok(done)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn apply(&mut self, hook: &HookDefinition, me: Option<Id<Profile>>) -> StepResult<()> {
         self.observer.with(|trace| trace.achieve(hook.owner));
         if hook.lines.is_empty() {
             Ok(())
         } else {
-            self.on_behalf_of(hook.owner, me, |step| step.run_lines(hook))
+            self.on_behalf_of(
+                hook.owner,
+                me,
+                #[inline(always)]
+                |step| step.run_lines(hook),
+            )
         }
     }
 
     /// Runs part of an entry of content, with its `me` and its dice.
-    #[inline]
+    #[inline(always)]
     pub(super) fn on_behalf_of<T>(
         &mut self,
         owner: Entity,
@@ -246,32 +307,95 @@ impl<'a, O: Observer> Step<'a, O> {
     /// Adds the pending draws to the state, unless they were for a command that changed nothing.
     #[inline(always)]
     pub(super) fn count_draws(&mut self, keeps: bool) {
-        let draws = self.dice.take_pending();
-        if draws != 0 {
-            let path = self.dice.path(self.content);
-            self.observer.with(|trace| trace.rolled = true);
-            self.put(path, self.get(path).wrapping_add(if keeps { draws } else { 0 }));
+        if self.dice.has_pending() {
+            self.store_draws(keeps);
         }
     }
 
+    #[inline(never)]
+    fn store_draws(&mut self, keeps: bool) {
+        let (draws, path) = (self.dice.take_pending(), self.dice.path(self.content));
+        self.observer.with(|trace| trace.rolled = true);
+        self.put(path, self.get(path).wrapping_add(if keeps { draws } else { 0 }));
+    }
+
+    #[inline(never)]
     pub(super) fn run_lines(&mut self, hook: &HookDefinition) -> StepResult<()> {
-        let (content, observer, owner) = (self.content, self.observer, hook.owner);
+        self.run_lines_inline(hook)
+    }
+
+    #[inline(always)]
+    fn run_lines_inline(&mut self, hook: &HookDefinition) -> StepResult<()> {
+        self.spend(hook.lines.len()).map_err(|fault| fault.at(hook.lines.first().map(|it| it.place)))?;
+        let (content, observer) = (self.content, self.observer);
         for line in &hook.lines {
             let cause = || {
-                Note::new(Mark::Hook, format!("{}: {}", content.display_entity(owner), line.text))
+                Note::new(Mark::Hook, format!("{}: {}", content.display_entity(hook.owner), line.text))
                     .at(line.place)
             };
-            let outcome = observer
-                .caused_by(cause, || self.perform(&line.op))
+            let passed = observer
+                .caused_by(
+                    cause,
+                    #[inline(always)]
+                    || self.run_line(line),
+                )
                 .map_err(|fault| fault.at(Some(line.place)))?;
-            if !outcome.is_resolved() {
-                observer.emit(|| Event::Passed {
-                    command: line.text.clone(),
-                    status: outcome.status,
-                    reason: outcome.reason,
-                });
+            if let Some(Outcome { status, reason, .. }) = passed {
+                observer.emit(|| Event::Passed { command: line.text.clone(), status, reason });
             }
         }
         Ok(())
+    }
+
+    /// Gives the outcome, unless it is `resolved`.
+    #[inline(always)]
+    fn run_line(&mut self, line: &HookLine) -> StepResult<Option<Outcome>> {
+        let is_done = match line.shortcut {
+            Shortcut::AddConstant(ref target, amount) => self.add_plainly(target, target.cell, amount),
+            Shortcut::Add(ref add) => self.add_formula(add),
+            Shortcut::Count(scope, deed, times) => self.count(scope, deed, times).map(|()| true)?,
+            Shortcut::Earn(who, amount) => self.earn(self.who(who)?, amount).map(|()| true)?,
+            Shortcut::None => false,
+        };
+        if is_done {
+            return Ok(None);
+        }
+        // `perform` counts the line itself.
+        self.work -= 1;
+        Ok(Some(self.perform(&line.op)?).filter(|it| !it.is_resolved()))
+    }
+
+    #[inline(never)]
+    fn add_formula(&mut self, add: &PlainAdd) -> bool {
+        self.plain_amount(add).is_some_and(|amount| self.add_for_me(&add.target, amount))
+    }
+
+    #[inline(always)]
+    pub(super) fn add_for_me(&mut self, target: &PlainTarget, amount: i64) -> bool {
+        self.add_plainly(target, target.cell.of(self.me.map_or(0, Id::number)), amount)
+    }
+
+    /// `None` if it has to be worked out as any other expression is.
+    #[inline(always)]
+    pub(super) fn plain_amount(&self, add: &PlainAdd) -> Option<i64> {
+        add.amount.value(&self.writes.state.cells, self.me.map_or(0, Id::number)).filter(|_| !self.has_extras)
+    }
+
+    /// Says whether the sum was within the bounds, and so was written.
+    #[inline(always)]
+    fn add_plainly(&mut self, target: &PlainTarget, cell: DenseCell, amount: i64) -> bool {
+        let Some(sum) = self
+            .writes
+            .state
+            .cells
+            .get_dense(cell)
+            .checked_add(amount)
+            .filter(|&sum| target.least <= sum && sum <= target.most && !self.has_extras)
+        else {
+            return false;
+        };
+        self.observer.wrote(cell.path);
+        self.writes.write_at(cell.position as usize, cell.path, sum);
+        true
     }
 }

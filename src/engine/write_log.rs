@@ -3,12 +3,17 @@
 //! The log holds each path's value from before the step, once, however often the step writes it.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashSet;
 
+use super::moves::OpenMoves;
 use super::state::Lists;
+use super::wake_list::WakeList;
 use super::{Engine, State};
 use crate::content::{Content, Id, Path, Watcher};
+
+const ANY: RangeInclusive<i64> = i64::MIN..=i64::MAX;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Written {
@@ -23,6 +28,18 @@ struct Tag {
     step: u32,
     /// Its list of watchers, or 0.
     watchers: u32,
+    /// Its number among the inputs of the open moves, or one past all numbers.
+    input: u32,
+    /// The values that it can take without anything having to be told: the least, and how many.
+    quiet: (i64, u64),
+}
+
+impl Tag {
+    #[inline(always)]
+    fn be_quiet_within(&mut self, range: RangeInclusive<i64>) {
+        let count = (range.end().wrapping_sub(*range.start()) as u64).saturating_add(1);
+        self.quiet = (*range.start(), if self.watchers == 0 { count } else { 0 });
+    }
 }
 
 #[derive(Clone)]
@@ -36,12 +53,16 @@ pub struct WriteLog {
     step: u32,
     tags: Vec<Tag>,
     logged_sparse: FxHashSet<Path>,
-    woken: Vec<u32>,
-    is_woken: Vec<bool>,
+    /// Whether the step has touched the lists or a sparse cell.
+    needs_tidying: bool,
+    /// The lists of watchers whose paths were written.
+    woken: WakeList,
+    /// Kept up to date from the first move that is drawn.
+    open_moves: Option<Box<OpenMoves>>,
     /// Kept between steps for its capacity.
     pub spare: Vec<Watcher>,
     /// Whether settling keeps track of which jobs are on offer, which only events depend on.
-    pub announces: bool,
+    announces: bool,
 }
 
 impl WriteLog {
@@ -52,24 +73,31 @@ impl WriteLog {
             old_lists: None,
             out_of_bounds: Vec::new(),
             step: 1,
-            tags: content.watchers.dense_lists().iter().map(|&watchers| Tag { step: 0, watchers }).collect(),
+            tags: content
+                .watchers
+                .dense_lists()
+                .iter()
+                .map(|&watchers| Tag {
+                    step: 0,
+                    watchers,
+                    input: u32::MAX,
+                    quiet: (0, if watchers == 0 { u64::MAX } else { 0 }),
+                })
+                .collect(),
             logged_sparse: FxHashSet::default(),
-            woken: Vec::new(),
-            is_woken: vec![false; content.watchers.list_count()],
+            needs_tidying: false,
+            woken: WakeList::new(content.watchers.list_count()),
+            open_moves: None,
             spare: Vec::new(),
             announces: true,
         }
     }
 
     /// Forgets the latest step's log.
-    #[inline]
+    #[inline(always)]
     pub fn begin(&mut self) {
         self.log.clear();
-        if self.old_lists.is_some()
-            || !self.logged_sparse.is_empty()
-            || !self.woken.is_empty()
-            || self.step == u32::MAX
-        {
+        if self.needs_tidying || !self.woken.is_empty() || self.step == u32::MAX {
             self.tidy();
         }
         self.step += 1;
@@ -77,7 +105,7 @@ impl WriteLog {
 
     #[cold]
     fn tidy(&mut self) {
-        self.old_lists = None;
+        (self.old_lists, self.needs_tidying) = (None, false);
         self.logged_sparse.clear();
         self.clear_woken();
         if self.step == u32::MAX {
@@ -88,31 +116,114 @@ impl WriteLog {
 
     #[inline(always)]
     pub fn write(&mut self, content: &Content, path: Path, cell: i64) {
-        let old = self.state.cells.put(path, cell);
+        match self.state.cells.position(path) {
+            Some(at) => self.write_at(at, path, cell),
+            None => self.write_sparse(content, path, cell),
+        }
+    }
+
+    /// `at` is the position of the path's dense cell.
+    #[inline(always)]
+    pub fn write_at(&mut self, at: usize, path: Path, cell: i64) {
+        let old = self.state.cells.put_at(at, cell);
         if old == cell {
             return;
         }
-        let (first, watchers) = match self.state.cells.position(path) {
-            Some(at) => {
-                let tag = &mut self.tags[at];
-                (std::mem::replace(&mut tag.step, self.step) != self.step, tag.watchers)
-            }
-            None => self.tag_sparse(content, path),
-        };
-        if first {
+        let tag = &mut self.tags[at];
+        let is_quiet = (cell.wrapping_sub(tag.quiet.0) as u64) < tag.quiet.1;
+        if std::mem::replace(&mut tag.step, self.step) != self.step {
             self.log.push(Written { path, old });
         }
-        if watchers != 0 && !std::mem::replace(&mut self.is_woken[watchers as usize], true) {
-            self.woken.push(watchers);
+        if !is_quiet {
+            self.announce(at, cell);
         }
     }
 
     #[inline(never)]
-    fn tag_sparse(&mut self, content: &Content, path: Path) -> (bool, u32) {
-        (self.logged_sparse.insert(path), content.watchers.sparse_list(path))
+    fn announce(&mut self, at: usize, cell: i64) {
+        let tag = &mut self.tags[at];
+        if tag.watchers != 0 {
+            self.woken.wake(tag.watchers);
+        }
+        tag.be_quiet_within(self.open_moves.as_mut().map_or(ANY, |open| open.change(tag.input, cell)));
+    }
+
+    #[inline(never)]
+    fn write_sparse(&mut self, content: &Content, path: Path, cell: i64) {
+        let old = self.state.cells.put(path, cell);
+        if old == cell {
+            return;
+        }
+        self.needs_tidying = true;
+        if self.logged_sparse.insert(path) {
+            self.log.push(Written { path, old });
+        }
+        if let watchers @ 1.. = content.watchers.sparse_list(path) {
+            self.woken.wake(watchers);
+        }
+        self.tell_open_moves(path);
+    }
+
+    fn tell_open_moves(&mut self, path: Path) {
+        let Some(open) = &mut self.open_moves else { return };
+        let cell = self.state.cells.get(path);
+        match self.state.cells.position(path) {
+            Some(at) => {
+                let tag = &mut self.tags[at];
+                tag.be_quiet_within(open.change(tag.input, cell))
+            }
+            None => _ = open.input_at(path).map(|input| open.change(input, cell)),
+        }
+    }
+
+    /// `None` while a guard or a weight cannot be worked out.
+    #[inline(always)]
+    pub fn open_moves(&mut self, content: &Content) -> Option<&OpenMoves> {
+        if self.open_moves.is_none() {
+            self.find_open_moves(content);
+        }
+        let open = self.open_moves.as_mut()?;
+        open.catch_up(content, &self.state).then_some(open)
+    }
+
+    #[cold]
+    fn find_open_moves(&mut self, content: &Content) {
+        let inputs = self.open_moves.insert(OpenMoves::new(content)).inputs();
+        for (input, path) in (0..).zip(inputs) {
+            if let Some(at) = self.state.cells.position(path) {
+                self.tags[at].input = input;
+            }
+            self.tell_open_moves(path);
+        }
+    }
+
+    /// Takes another state, by no step.
+    pub fn replace(&mut self, state: State) {
+        (self.state, self.open_moves) = (state, None);
+    }
+
+    /// Like [`Self::replace`], and quicker for a state that is much like the present one.
+    pub fn restore(&mut self, state: &State) {
+        let changed =
+            if self.open_moves.is_some() { self.state.cells.differences(&state.cells) } else { Vec::new() };
+        self.state.copy_from(state);
+        changed.into_iter().for_each(|path| self.tell_open_moves(path));
+        self.begin();
+    }
+
+    /// Settling no longer looks at gates.
+    pub fn stop_announcing(&mut self, content: &Content) {
+        self.announces = false;
+        let is_gate = |it: &Watcher| matches!(it, Watcher::Gate(_));
+        for tag in self.tags.iter_mut().filter(|tag| tag.watchers != 0) {
+            if content.watchers.members(tag.watchers).iter().all(is_gate) {
+                tag.watchers = 0;
+            }
+        }
     }
 
     pub fn lists_mut(&mut self) -> &mut Lists {
+        self.needs_tidying = true;
         self.old_lists.get_or_insert_with(|| self.state.lists.clone());
         &mut self.state.lists
     }
@@ -124,7 +235,8 @@ impl WriteLog {
 
     /// Adds the watchers whose inputs were written since this was last asked.
     pub fn take_woken(&mut self, content: &Content, into: &mut Vec<Watcher>) {
-        for members in self.woken.iter().map(|&list| content.watchers.members(list)) {
+        while let Some(list) = self.woken.pop() {
+            let members = content.watchers.members(list);
             if self.announces {
                 into.extend(members);
             } else {
@@ -133,18 +245,16 @@ impl WriteLog {
                 into.extend(members[..gates].iter().chain(&members[invariants..]));
             }
         }
-        self.clear_woken();
     }
 
     pub fn clear_woken(&mut self) {
-        for list in self.woken.drain(..) {
-            self.is_woken[list as usize] = false;
-        }
+        self.woken.clear();
     }
 
     pub fn roll_back(&mut self) {
-        for written in &self.log {
-            self.state.cells.put(written.path, written.old);
+        while let Some(Written { path, old }) = self.log.pop() {
+            self.state.cells.put(path, old);
+            self.tell_open_moves(path);
         }
         if let Some(lists) = self.old_lists.take() {
             self.state.lists = lists;

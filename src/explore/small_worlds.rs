@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use super::{FindingKind, Start, explore};
 use crate::content::Content;
 use crate::diagnostic::Source;
-use crate::engine::{Detail, Engine, Moves, ProgressHandle, Rng, UnsavedRng};
+use crate::engine::{Detail, Engine, ProgressHandle, Rng, UnsavedRng, all_moves};
 
 const JOBS: u64 = 5;
 const PERKS: u64 = 3;
@@ -76,7 +76,7 @@ impl Generator {
 fn brute_force(mut engine: Engine) -> FxHashSet<String> {
     let content = engine.content().clone();
     let paths = crate::test_worlds::paths_of(&content);
-    let (moves, mut pending) = (Moves::new(&content).all, vec![engine.state().clone()]);
+    let (moves, mut pending) = (all_moves(&content).collect::<Vec<_>>(), vec![engine.state().clone()]);
     let (mut seen, mut reached) = (FxHashSet::default(), FxHashSet::default());
     while let Some(state) = pending.pop() {
         engine.restore(&state);

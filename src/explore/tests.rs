@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{FindingKind, GoalStatus, Route, Start, explore, route, script_lines};
 use crate::content::Op;
 use crate::dependencies::{Bounds, Model};
-use crate::engine::{Detail, Engine, Move, Moves, ProgressHandle, Range, Ranges, Silent, Trace};
+use crate::engine::{Detail, Engine, Move, ProgressHandle, Range, Ranges, Silent, Trace, all_moves};
 use crate::language::{Value, Word};
 use crate::test_worlds::{TestWorld, check_worlds, first_failure};
 
@@ -31,7 +31,7 @@ fn visit_states(
     world: &mut TestWorld,
     mut visit: impl FnMut(&Engine, &Trace) -> Result<(), String>,
 ) -> Result<(), String> {
-    let moves: Vec<_> = Moves::new(&world.content).all.into_iter().chain([Move::MORNING]).collect();
+    let moves: Vec<_> = all_moves(&world.content).chain([Move::MORNING]).collect();
     let mut make = |engine: &mut Engine, chosen: Move| {
         let trace = RefCell::new(Trace::new(Detail::Achievements));
         let is_resolved = engine.run(&chosen.op(), &trace).outcome.is_resolved();

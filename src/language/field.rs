@@ -61,6 +61,7 @@ macro_rules! fields {
     )* })*) => {
         /// A field that a state holds.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[repr(u32)]
         pub enum Stored { $($($($stored,)?)*)* }
 
         /// A field that is worked out each time that it is read.
@@ -247,6 +248,7 @@ Scope {
         stored JobReturned Internal: "returned" NATURAL, "1 once it has come back from a cooldown";
         derived OnOffer: "on_offer" Bool, "whether it can be taken now";
         stored Announced Cache: "announced" Bool, "whether it was on offer when the world last settled";
+        stored ActiveJobs Cache: "active_jobs" Bits, "for every 64th job, a bit for each of the 64 from it that is active";
     }
     Objective {
         stored ObjectiveHave Set: "have" NATURAL, "progress towards its need";

@@ -11,6 +11,8 @@ use crate::text::{escape_controls, rounded};
 /// The value of a path or an expression. Integers and fractions are equal when their values are.
 #[derive(Debug, Clone, Copy, Serialize)]
 #[serde(untagged)]
+// Two whole words are copied faster than a byte and its padding.
+#[repr(u64)]
 pub enum Value {
     /// Nothing: an unknown skill, an empty slot.
     Null,

@@ -7,7 +7,7 @@ use super::timeline::LineId;
 use super::{Answer, Reply, Report, Session, StepId};
 use crate::content::CompiledCommand;
 use crate::diagnostic::Error;
-use crate::engine::{Detail, Ending, Moves, Silent, Stopped};
+use crate::engine::{Detail, Ending, PlayDice, Silent, Stopped};
 use crate::limits;
 use crate::storage::save::{Snapshot, Unusual};
 
@@ -74,12 +74,14 @@ impl Session {
     pub fn play(&mut self, times: usize) -> Answer {
         self.make_room(times)?;
         let (before, content) = (self.bookmark(), self.content().clone());
-        let moves = Moves::new(&content);
-        let mut dice = Moves::dice(self.view(), self.timeline.depth(self.cursor()) as u64);
+        let mut dice = PlayDice::new(self.view(), self.timeline.depth(self.cursor()) as u64);
         let (mut steps, mut failed) = (Vec::new(), None);
         while steps.len() < times && failed.is_none() {
-            let chosen =
-                moves.choose(self.view(), &mut dice).map_err(|fault| Error::from(fault.diagnostic(&content)));
+            let chosen = self
+                .head
+                .engine
+                .draw_move(&mut dice)
+                .map_err(|fault| Error::from(fault.diagnostic(&content)));
             let Some(chosen) = chosen.inspect_err(|_| self.go_back_to(before))? else { break };
             let line = self.timeline.intern(&chosen.display(&content));
             let step = self.timeline.push(self.cursor(), line, None);

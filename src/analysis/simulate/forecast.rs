@@ -31,9 +31,11 @@ impl Spread {
         } else {
             samples.iter().map(|it| it / count as f64).sum()
         };
-        samples.sort_unstable_by(f64::total_cmp);
-        let (min, max) = (*samples.first()?, *samples.last()?);
-        let rank = |percent: usize| samples[(count * percent).div_ceil(100).max(1) - 1];
+        let min = samples.iter().copied().min_by(f64::total_cmp)?;
+        let max = samples.iter().copied().max_by(f64::total_cmp)?;
+        let mut rank = |percent: usize| {
+            *samples.select_nth_unstable_by((count * percent).div_ceil(100).max(1) - 1, f64::total_cmp).1
+        };
         Some(Self { mean: mean.clamp(min, max), min, p5: rank(5), p50: rank(50), p95: rank(95), max })
     }
 

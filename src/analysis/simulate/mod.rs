@@ -16,7 +16,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use self::player::{Player, Run};
 use crate::content::{CompiledCommand, Content, Expr, ExprType};
 use crate::diagnostic::{Error, Result, SpanError};
-use crate::engine::{Engine, Moves, ProgressHandle, Silent, State, UnsavedRng};
+use crate::engine::{Engine, ProgressHandle, Silent, State, UnsavedRng};
 use crate::language::Word;
 use crate::limits;
 
@@ -76,16 +76,19 @@ impl Plan {
             );
             return Err(Error::new(format!("a simulation is limited to {limits}")));
         }
-        let (moves, done, first_failure) =
-            (Moves::new(&self.content), AtomicU64::new(0), AtomicU64::new(u64::MAX));
+        let (done, first_failure) = (AtomicU64::new(0), AtomicU64::new(u64::MAX));
         let one = |engine: &mut Engine, run: usize| {
             if run as u64 > first_failure.load(Ordering::Relaxed)
                 || progress.report(done.fetch_add(1, Ordering::Relaxed), self.runs as u64).is_err()
             {
                 return Ok(Run::default());
             }
-            let mut player = Player::new(self, &moves, engine);
-            let played = if self.counts_draws { player.play_counting(run) } else { player.play(run, Silent) };
+            let mut player = Player::new(self);
+            let played = if self.counts_draws {
+                player.play_counting(engine, run)
+            } else {
+                player.play(engine, run, Silent)
+            };
             played.map(|()| player.run).map_err(|message| {
                 first_failure.fetch_min(run as u64, Ordering::Relaxed);
                 Failure { run, message }
@@ -99,17 +102,18 @@ impl Plan {
     /// One run as commands, each with its line for a script. From a state they start with its `reseed`; a
     /// new world needs [`Self::seed_of`].
     pub fn script_of(&self, run: usize, progress: &ProgressHandle) -> Vec<(CompiledCommand, String)> {
-        let (moves, engine) = (&Moves::new(&self.content), &mut self.engine(progress));
-        let mut player = Player::new(self, moves, engine);
+        let engine = &mut self.engine(progress);
+        let mut player = Player::new(self);
         player.script = Some(Vec::new());
         // A run that fails ends with the step that fails.
-        let _ = player.play(run, Silent);
+        let _ = player.play(engine, run, Silent);
         player.script.unwrap_or_default()
     }
 
     fn engine(&self, progress: &ProgressHandle) -> Engine {
         let mut engine = Engine::blank(self.content.clone());
         engine.progress = progress.silenced();
+        engine.stop_announcing_jobs();
         engine
     }
 }

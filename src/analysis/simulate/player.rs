@@ -8,7 +8,7 @@ use super::Plan;
 use super::script_line::{ScriptLine, Task};
 use crate::content::{Board, CompiledCommand, Expr, Id, Invariant, Op};
 use crate::diagnostic::Result;
-use crate::engine::{Detail, Ending, Engine, Fault, Move, Moves, Observer, Trace};
+use crate::engine::{Detail, Ending, Engine, Fault, Move, Observer, PlayDice, Played, Trace};
 use crate::language::{Stored, Value};
 use crate::limits;
 
@@ -23,8 +23,6 @@ pub struct Run {
 /// One run in progress.
 pub struct Player<'a> {
     plan: &'a Plan,
-    moves: &'a Moves,
-    engine: &'a mut Engine,
     steps: u64,
     day: usize,
     pub run: Run,
@@ -32,31 +30,36 @@ pub struct Player<'a> {
 }
 
 impl<'a> Player<'a> {
-    pub fn new(plan: &'a Plan, moves: &'a Moves, engine: &'a mut Engine) -> Self {
-        Self { plan, moves, engine, steps: 0, day: 0, run: Run::default(), script: None }
+    pub fn new(plan: &'a Plan) -> Self {
+        Self { plan, steps: 0, day: 0, run: Run::default(), script: None }
     }
 
-    pub fn play_counting(&mut self, number: usize) -> Result<(), String> {
+    pub fn play_counting(&mut self, engine: &mut Engine, number: usize) -> Result<(), String> {
         let trace = RefCell::new(Trace::new(Detail::Draws));
-        self.play(number, &trace).map(|()| self.run.draws = trace.into_inner().draws)
+        self.play(engine, number, &trace).map(|()| self.run.draws = trace.into_inner().draws)
     }
 
-    pub fn play<O: Observer>(&mut self, number: usize, observer: O) -> Result<(), String> {
+    pub fn play<O: Observer>(
+        &mut self,
+        engine: &mut Engine,
+        number: usize,
+        observer: O,
+    ) -> Result<(), String> {
         let (plan, seed) = (self.plan, self.plan.seed_of(number));
         self.day = 1;
         match &plan.start {
-            None => self.engine.restart(seed).map_err(|error| error.brief())?,
+            None => engine.restart(seed).map_err(|error| error.brief())?,
             Some(state) => {
-                self.engine.restore(state);
-                self.make(Move::Reseed(seed), false, observer)?;
+                engine.restore(state);
+                self.make(engine, Move::Reseed(seed), false, observer)?;
             }
         }
         self.run.samples.reserve_exact(plan.days * plan.tracks.len());
         loop {
-            self.check_goal()?;
-            plan.day.iter().try_for_each(|script_line| self.script_line(script_line, observer))?;
+            self.check_goal(engine)?;
+            plan.day.iter().try_for_each(|script_line| self.script_line(engine, script_line, observer))?;
             for track in &plan.tracks {
-                self.run.samples.push(match self.evaluate(track)? {
+                self.run.samples.push(match self.evaluate(engine, track)? {
                     Value::Bool(flag) => u8::from(flag).into(),
                     value => value.as_float().unwrap_or(f64::NAN),
                 });
@@ -64,75 +67,124 @@ impl<'a> Player<'a> {
             if self.day == plan.days || plan.tracks.is_empty() && self.run.days_to_goal.is_some() {
                 return Ok(());
             }
-            self.engine.progress.check().map_err(|_| "stopped")?;
+            engine.progress.check().map_err(|_| "stopped")?;
             self.day += 1;
-            self.make(Move::MORNING, false, observer)?;
+            self.make(engine, Move::MORNING, false, observer)?;
         }
     }
 
-    fn script_line<O: Observer>(&mut self, script_line: &ScriptLine, observer: O) -> Result<(), String> {
+    fn script_line<O: Observer>(
+        &mut self,
+        engine: &mut Engine,
+        script_line: &ScriptLine,
+        observer: O,
+    ) -> Result<(), String> {
         match &script_line.task {
-            Task::Game(op) => self.step(op, || script_line.text.clone(), script_line.tolerant, observer),
-            Task::Expect(holds) if script_line.tolerant || self.evaluate(holds)?.is_true() => Ok(()),
+            Task::Game(op) => {
+                self.step(engine, op, || script_line.text.clone(), script_line.tolerant, observer)
+            }
+            Task::Expect(holds) if script_line.tolerant || self.evaluate(engine, holds)?.is_true() => Ok(()),
             Task::Expect(_) => {
                 Err(format!("on day {} of the run, `{}` is false", self.day, script_line.text))
             }
             Task::Play(times) => {
-                let times = self
-                    .engine
-                    .view()
-                    .amount(times, None)
-                    .map_err(|fault| self.describe(&fault))?
-                    .nearly_whole();
+                let times =
+                    engine.view().amount(times, None).map_err(|fault| self.describe(&fault))?.nearly_whole();
                 let times = times
                     .filter(|&n| (0..=limits::STEPS as i64).contains(&n))
                     .ok_or_else(|| format!("`{}` has no usable count", script_line.text))?;
-                let mut dice = Moves::dice(self.engine.view(), self.steps);
-                for _ in 0..times {
-                    let Some(chosen) = self
-                        .moves
-                        .choose(self.engine.view(), &mut dice)
-                        .map_err(|fault| self.describe(&fault))?
-                    else {
-                        break;
-                    };
-                    self.make(chosen, script_line.tolerant, observer)?;
-                }
-                Ok(())
+                self.play_moves(engine, times, script_line.tolerant, observer)
             }
         }
     }
 
-    fn make<O: Observer>(&mut self, chosen: Move, tolerant: bool, observer: O) -> Result<(), String> {
-        let content = &self.plan.content;
-        self.step(&chosen.op(), || chosen.display(content), tolerant, observer)
+    #[inline(never)]
+    fn play_moves<O: Observer>(
+        &mut self,
+        engine: &mut Engine,
+        times: i64,
+        tolerant: bool,
+        observer: O,
+    ) -> Result<(), String> {
+        let (mut dice, end) = (PlayDice::new(engine.view(), self.steps), self.steps + times as u64);
+        while self.steps < end {
+            let most = if self.script.is_some() { 1 } else { end - self.steps };
+            let goal = self.plan.until.as_ref().filter(|_| self.run.days_to_goal.is_none());
+            let Played { steps: steps @ 1.., last } =
+                engine.play(most, goal, &mut dice, observer).map_err(|fault| self.describe(&fault))?
+            else {
+                break;
+            };
+            self.steps += steps;
+            if let Some((chosen, ending)) = last {
+                self.after_step(engine, ending, || chosen.command(engine.content()), tolerant)?;
+            }
+        }
+        Ok(())
     }
 
-    #[inline]
+    fn make<O: Observer>(
+        &mut self,
+        engine: &mut Engine,
+        chosen: Move,
+        tolerant: bool,
+        observer: O,
+    ) -> Result<(), String> {
+        let content = &self.plan.content;
+        self.step(engine, &chosen.op(), || chosen.display(content), tolerant, observer)
+    }
+
     fn step<O: Observer>(
         &mut self,
+        engine: &mut Engine,
         op: &Op,
         text: impl Fn() -> String,
         tolerant: bool,
         observer: O,
     ) -> Result<(), String> {
-        let ending = self.engine.run(op, observer);
+        let ending = engine.run(op, observer);
         self.steps += 1;
-        if let Some(script) = &mut self.script {
-            script.push((CompiledCommand { op: op.clone(), text: text() }, ending.script_line(&text())));
+        self.after_step(engine, ending, || CompiledCommand { op: op.clone(), text: text() }, tolerant)
+    }
+
+    #[inline(always)]
+    fn after_step(
+        &mut self,
+        engine: &Engine,
+        ending: Ending,
+        command: impl FnOnce() -> CompiledCommand,
+        tolerant: bool,
+    ) -> Result<(), String> {
+        if self.script.is_some() || ending.is_failure() {
+            self.record(engine, ending, command(), tolerant)?;
         }
-        if ending.is_failure() && !tolerant {
-            return Err(format!("on day {} of the run, `{}` {}", self.day, text(), self.failure(&ending)));
-        }
-        self.check_goal()
+        self.check_goal(engine)
     }
 
     #[cold]
-    fn failure(&self, ending: &Ending) -> String {
+    fn record(
+        &mut self,
+        engine: &Engine,
+        ending: Ending,
+        command: CompiledCommand,
+        tolerant: bool,
+    ) -> Result<(), String> {
+        let failure = (ending.is_failure() && !tolerant).then(|| {
+            format!("on day {} of the run, `{}` {}", self.day, command.text, self.failure(engine, &ending))
+        });
+        if let Some(script) = &mut self.script {
+            let line = ending.script_line(&command.text);
+            script.push((command, line));
+        }
+        failure.map_or(Ok(()), Err)
+    }
+
+    #[cold]
+    fn failure(&self, engine: &Engine, ending: &Ending) -> String {
         let content = &self.plan.content;
         let broken = content.ids::<Invariant>().find(|id| {
-            self.engine.written().any(|path| path == id.at(Stored::Broken))
-                && self.engine.view().flag(id.at(Stored::Broken))
+            engine.written().any(|path| path == id.at(Stored::Broken))
+                && engine.view().flag(id.at(Stored::Broken))
         });
         broken.map_or_else(
             || format!("ends in {}", ending.describe(content)),
@@ -140,11 +192,11 @@ impl<'a> Player<'a> {
         )
     }
 
-    #[inline]
-    fn check_goal(&mut self) -> Result<(), String> {
+    #[inline(always)]
+    fn check_goal(&mut self, engine: &Engine) -> Result<(), String> {
         if let Some(goal) = &self.plan.until
             && self.run.days_to_goal.is_none()
-            && self.evaluate(goal)?.is_true()
+            && self.evaluate(engine, goal)?.is_true()
         {
             self.run.days_to_goal = Some(self.day);
         }
@@ -152,8 +204,8 @@ impl<'a> Player<'a> {
     }
 
     #[inline]
-    fn evaluate(&self, expr: &Expr) -> Result<Value, String> {
-        self.engine.view().evaluate(expr).map_err(|fault| self.describe(&fault))
+    fn evaluate(&self, engine: &Engine, expr: &Expr) -> Result<Value, String> {
+        engine.view().evaluate(expr).map_err(|fault| self.describe(&fault))
     }
 
     fn describe(&self, fault: &Fault) -> String {

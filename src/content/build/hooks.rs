@@ -100,7 +100,7 @@ impl Builder<'_> {
                 (Op::Pick(outcomes), text)
             }
         };
-        Some(HookLine { op, text, place: entry.place })
+        Some(HookLine { shortcut: Default::default(), op, text, place: entry.place })
     }
 
     pub(super) fn terms(
@@ -112,11 +112,12 @@ impl Builder<'_> {
         let catalog = self.catalog;
         let cost = |(target, amount): (PathRef, Expr)| {
             (
-                Transfer { target, amount, is_earned: false, receipt: None },
+                Transfer { target, amount, is_earned: false, receipt: None, shortcut: None },
                 catalog.variable(target.without_me()).and_then(|it| it.min).unwrap_or(0.into()),
             )
         };
         let gift = |(target, amount): (PathRef, Expr)| Transfer {
+            shortcut: None,
             target,
             amount,
             receipt: None,

@@ -47,6 +47,15 @@ impl Builder<'_> {
             if let Some(deed) = job.deed {
                 content.deeds[deed.kind.index()].jobs.push(id);
             }
+            let of_objectives =
+                self.catalog.objectives(id).filter_map(|it| match content.objectives.get(it.index())?.goal {
+                    Goal::Deeds { deed, .. } => Some(deed),
+                    Goal::Holds(_) | Goal::Play => None,
+                });
+            job.deed
+                .into_iter()
+                .chain(of_objectives)
+                .for_each(|deed| content.deeds[deed.kind.index()].counted_by.push(id));
         }
         for (id, board) in self.catalog.ids().zip(&content.boards) {
             for template in &board.templates {

@@ -78,6 +78,7 @@ pub fn build(read: ContentFiles) -> Result<Content> {
     content.notes = [problems.notes, gates::doubtful_skills(&content)].concat();
     let puts_up_posts = content.hook_lines().any(|(_, line)| line.op.puts_up_posts());
     content.hooks_put_up_posts = puts_up_posts;
+    content.find_shortcuts();
     content.watchers = Watchers::new(&content);
     Ok(content)
 }

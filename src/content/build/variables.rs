@@ -127,7 +127,7 @@ fn variable(var: &At<records::Var>, problems: &mut Problems) -> Variable {
     let [min, max] =
         [&var.min, &var.max].map(|bound| bound.get().and_then(|it| number(it.value.0, it.place)));
     let start = var.start.get().and_then(|it| Some((number(it.value, it.place)?, it.place)));
-    let variable = Variable { ty, min, max, words: words(var, problems) };
+    let variable = Variable::new(ty, [min, max], words(var, problems));
     if let Some((start, place)) = start.filter(|&(start, _)| variable.bound_passed_by(start).is_some()) {
         problems.add(place, format!("`start` is {start}, but the variable is {}", variable.display_bounds()));
     }

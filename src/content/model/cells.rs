@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::content::{Catalog, Id, Named, Path, Profile};
+use crate::content::{Catalog, Id, Named, Path, PathRef, Profile};
 use crate::language::{Holder, Kind, Stored, Symbol, Type, Value, WorkState};
 use crate::text::{one_of, quote};
 
@@ -23,6 +23,41 @@ pub struct Cells {
     columns: [Column; Stored::ALL.len()],
     dense: Vec<i64>,
     sparse: BTreeMap<Path, i64>,
+}
+
+/// A table, so that the test folds away for a field that is known and is one load for any other.
+const HAS_ITEMS: [bool; Stored::ALL.len()] = {
+    let (mut table, mut at) = ([false; _], 0);
+    while at < Stored::ALL.len() {
+        table[at] = Stored::ALL[at].holder().keys().1.is_some();
+        at += 1;
+    }
+    table
+};
+
+/// A dense cell with its position.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct DenseCell {
+    pub path: Path,
+    pub position: u32,
+    /// For a cell of `me`, how far it is from one profile's to the next. Otherwise 0.
+    stride: u32,
+}
+
+impl DenseCell {
+    /// `me` is the number of the profile.
+    #[inline(always)]
+    pub fn of(self, me: u32) -> Self {
+        if self.stride == 0 {
+            self
+        } else {
+            Self {
+                path: Path { owner: me, ..self.path },
+                position: self.position + me * self.stride,
+                stride: 0,
+            }
+        }
+    }
 }
 
 impl Default for Cells {
@@ -59,7 +94,25 @@ impl Cells {
     #[inline(always)]
     pub fn position(&self, path: Path) -> Option<usize> {
         let column = self.columns[path.field as usize];
+        if !HAS_ITEMS[path.field as usize] {
+            return Some((column.base + path.owner) as usize);
+        }
         (path.item < column.width).then(|| (column.base + path.owner * column.width + path.item) as usize)
+    }
+
+    pub fn dense(&self, target: PathRef) -> Option<DenseCell> {
+        let (path, stride) = match target {
+            PathRef::Fixed(path) => (path, 0),
+            PathRef::Mine(path) => (Path { owner: 0, ..path }, self.columns[path.field as usize].width),
+        };
+        Some(DenseCell { path, position: self.position(path)? as u32, stride })
+    }
+
+    #[inline(always)]
+    pub fn get_dense(&self, cell: DenseCell) -> i64 {
+        #[cfg(test)]
+        recorded::read(cell.path);
+        self.dense[cell.position as usize]
     }
 
     pub fn dense_len(&self) -> usize {
@@ -85,9 +138,14 @@ impl Cells {
     #[inline(always)]
     pub fn put(&mut self, path: Path, cell: i64) -> i64 {
         match self.position(path) {
-            Some(at) => std::mem::replace(&mut self.dense[at], cell),
+            Some(at) => self.put_at(at, cell),
             None => self.put_sparse(path, cell),
         }
+    }
+
+    #[inline(always)]
+    pub fn put_at(&mut self, at: usize, cell: i64) -> i64 {
+        std::mem::replace(&mut self.dense[at], cell)
     }
 
     #[inline(never)]

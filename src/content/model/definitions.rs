@@ -149,6 +149,8 @@ pub struct DeedDefinition {
     pub evidence: Vec<(Option<Symbol>, Expr)>,
     pub jobs: Vec<Id<Job>>,
     pub objectives: Vec<Id<Objective>>,
+    /// The jobs that count it, themselves or in an objective.
+    pub counted_by: super::job_set::JobSet,
     /// The boards that have a template of this kind.
     pub boards: Vec<Id<Board>>,
 }

@@ -34,6 +34,7 @@ pub struct HookDefinition {
 #[derive(Debug)]
 pub struct HookLine {
     pub op: Op,
+    pub shortcut: super::shortcut::Shortcut,
     pub text: String,
     pub place: Place,
 }

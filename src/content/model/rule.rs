@@ -62,6 +62,7 @@ pub struct Transfer {
     pub is_earned: bool,
     /// Where the sum of what was paid is kept, for a cost that can be given back.
     pub receipt: Option<PathRef>,
+    pub shortcut: Option<super::shortcut::PlainAdd>,
 }
 
 /// When triggers run, besides those that wait for a condition.
@@ -213,6 +214,18 @@ impl Rule {
     pub fn then(mut self, effect: Effect) -> Self {
         self.effects.push(effect);
         self
+    }
+
+    /// Its hook, if it does nothing else once its guards have passed.
+    pub fn only_hook(&self) -> Option<Id<Hook>> {
+        match self {
+            Self { exchange: None, points: Points::None, writes, effects, .. }
+                if let ([], &[Effect::Hook(hook)]) = (&writes[..], &effects[..]) =>
+            {
+                Some(hook)
+            }
+            _ => None,
+        }
     }
 
     /// The guards that say whether its costs can be paid, which come last.

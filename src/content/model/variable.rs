@@ -1,7 +1,7 @@
 //! What content says of a variable or a named value, apart from its name.
 
-use crate::content::{AnyPath, Catalog};
-use crate::language::{Holder, Symbol, Type, Value};
+use crate::content::{AnyPath, Catalog, Path};
+use crate::language::{Holder, Stored, Symbol, Type, Value};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Variable {
@@ -10,6 +10,8 @@ pub struct Variable {
     pub max: Option<Value>,
     /// The texts that it may hold, if it is a variable that holds text.
     pub words: Vec<Symbol>,
+    /// `min` and `max`, if it holds whole numbers.
+    whole_bounds: Option<(i64, i64)>,
 }
 
 /// By the number of the id, for each kind.
@@ -22,8 +24,15 @@ pub struct Variables {
 }
 
 impl Variable {
+    pub fn new(ty: Type, [min, max]: [Option<Value>; 2], words: Vec<Symbol>) -> Self {
+        let whole = |bound: Option<Value>, widest| bound.map_or(Some(widest), Value::as_int);
+        let whole_bounds =
+            whole(min, i64::MIN).zip(whole(max, i64::MAX)).filter(|_| matches!(ty, Type::Int(..)));
+        Self { ty, min, max, words, whole_bounds }
+    }
+
     pub fn of_type(ty: Type) -> Self {
-        Self { ty, min: None, max: None, words: Vec::new() }
+        Self::new(ty, [None; 2], Vec::new())
     }
 
     #[inline]
@@ -65,6 +74,30 @@ impl Variable {
 }
 
 impl Catalog {
+    /// The bounds of a whole number that is nothing but its cell, and that no other value goes with.
+    #[inline(always)]
+    pub fn plain_bounds(&self, path: Path) -> Option<(i64, i64)> {
+        match path.field {
+            Stored::Var => self.variables.vars.get(path.owner as usize)?.whole_bounds,
+            Stored::ProfileVar => self.variables.profile_vars.get(path.item as usize)?.whole_bounds,
+            Stored::Money
+            | Stored::Rep
+            | Stored::Day
+            | Stored::Stage
+            | Stored::Level
+            | Stored::Xp
+            | Stored::Injury
+            | Stored::Fatigue => {
+                if let Type::Int(least, most) = path.field.ty() {
+                    Some((least, most))
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        }
+    }
+
     /// `None` for a path that is no variable and no named value.
     #[inline]
     pub fn variable(&self, path: impl Into<AnyPath>) -> Option<&Variable> {

@@ -94,7 +94,7 @@ impl Terms {
             let test = Test::Holds(Expr { root: is_affordable, ty: ExprType::Truth, ..cost.clone() }.into());
             rule = rule.guard(test, Unmet::Blocked(Reason::TooLittle), Wording::Cost(target));
             let amount = Expr { root: Node { span, term: Term::Negate(cost.root.clone().into()) }, ..cost };
-            transfers.push(Transfer { target, amount, receipt, is_earned: false });
+            transfers.push(Transfer { target, amount, receipt, is_earned: false, shortcut: None });
         }
         transfers.extend(self.gives);
         Rule {

@@ -8,8 +8,10 @@ use crate::test_worlds::{TestWorld, check_worlds, first_failure};
 
 /// Where the dice stand, and caches: no rule's result depends on them, so none declares them.
 fn is_bookkeeping(path: Path) -> bool {
-    let is_cache =
-        matches!(path.field, Stored::Unsettled | Stored::StrayPosts | Stored::Announced | Stored::Broken);
+    let is_cache = matches!(
+        path.field,
+        Stored::Unsettled | Stored::StrayPosts | Stored::Announced | Stored::Broken | Stored::ActiveJobs
+    );
     is_cache
         || matches!(path.field, Stored::Seed | Stored::Dice | Stored::Draws | Stored::Held | Stored::HeldFor)
 }

@@ -1,10 +1,10 @@
 //! Counts deeds for objectives, and runs what happens to a job by itself.
 
-use crate::content::{Amount, DeedRef, Goal, Id, Job, Objective, RuleId, Work};
+use crate::content::{Amount, DeedRef, Goal, Id, Job, Objective, RuleId};
 use crate::engine::outcome::StepResult;
 use crate::engine::step::Step;
 use crate::engine::{Declarer, Note, Observer, Read, ValueSource, View};
-use crate::language::{Scope, Stored, WorkState};
+use crate::language::{Scope, Stored};
 
 impl<O: Observer> View<'_, O> {
     /// A job's objectives, deadline and cooldown.
@@ -51,36 +51,30 @@ impl<O: Observer> Step<'_, O> {
     }
 
     /// A deed counts for every objective that was open before it, so with `in_order` for only one.
-    #[inline]
-    pub(super) fn count_objectives(&mut self, scope: Option<Scope>, done: DeedRef, n: i64) -> StepResult<()> {
+    #[inline(never)]
+    pub(super) fn count_objectives(
+        &mut self,
+        job: Id<Job>,
+        scope: Option<Scope>,
+        done: DeedRef,
+        n: i64,
+    ) -> StepResult<()> {
         let content = self.content;
-        for objectives in
-            content[done.kind].objectives.chunk_by(|&a, &b| content.job_of(a) == content.job_of(b))
-        {
-            self.spend(objectives.len())?;
-            let (job, view) = (content.job_of(objectives[0]), self.view().quiet());
-            let in_scope = scope.map_or_else(
-                || view.flag(content[job].scope.at(Stored::Kept)),
-                |scope| scope == content[job].scope,
-            );
-            if view.state_of(Work::Job(job)) != WorkState::Active || !in_scope {
-                continue;
-            }
-            for &id in objectives {
-                if let Goal::Deeds { deed, need } = content[id].goal
-                    && deed.takes(done)
-                    && self.view().quiet().refusal(&content[id].is_open, None)?.is_none()
-                {
-                    let [have, ahead] =
-                        [Stored::ObjectiveHave, Stored::ObjectiveAhead].map(|field| id.at(field));
-                    let seen = self.get(ahead).clamp(0, n);
-                    self.put(ahead, self.get(ahead) - seen);
-                    self.put(have, self.get(have).saturating_add(n - seen).min(need).max(self.get(have)));
-                }
-            }
-            self.update_job(job)?;
+        if content[job].deed.is_some() || !self.view().counts_in(scope, content[job].scope) {
+            return Ok(());
         }
-        Ok(())
+        for id in content.objectives(job) {
+            if let Goal::Deeds { deed, need } = content[id].goal
+                && deed.takes(done)
+                && self.view().quiet().refusal(&content[id].is_open, None)?.is_none()
+            {
+                let [have, ahead] = [Stored::ObjectiveHave, Stored::ObjectiveAhead].map(|field| id.at(field));
+                let seen = self.get(ahead).clamp(0, n);
+                self.put(ahead, self.get(ahead) - seen);
+                self.put(have, self.get(have).saturating_add(n - seen).min(need).max(self.get(have)));
+            }
+        }
+        self.update_job(job)
     }
 }
 

@@ -1,11 +1,10 @@
 //! How work moves and is paid. Deeds and evidence both count the same work, and `have` is the higher count.
 
-use crate::content::{Amount, DeedRef, Guard, RuleId, Slot, Test, Work};
-use crate::engine::{Declarer, Event, Note, Observer, Outcome, Read, RuleKey, ValueSource, View};
-use crate::language::{Scope, Stored, WorkState, round_down};
-
-use crate::engine::outcome::{CommandResult, StepResult, fit};
+use crate::content::{Amount, DeedRef, Guard, Id, Job, JobSet, RuleId, Slot, Test, Work};
+use crate::engine::outcome::{StepResult, fit};
 use crate::engine::step::Step;
+use crate::engine::{Declarer, Event, Note, Observer, Read, RuleKey, ValueSource, View};
+use crate::language::{Scope, Stored, WorkState, round_down};
 
 impl<O: Observer> View<'_, O> {
     /// What the state proves of a deed. Negative or null evidence proves nothing.
@@ -15,6 +14,12 @@ impl<O: Observer> View<'_, O> {
             crate::language::Value::Int(proven) => proven.max(0),
             other => other.as_float().map_or(0, |proven| round_down(proven.max(0.0)) as i64),
         })
+    }
+
+    /// Whether a deed that was done in `scope`, or in all that are kept, counts for work in `its_scope`.
+    #[inline(always)]
+    pub(super) fn counts_in(&self, scope: Option<Scope>, its_scope: Scope) -> bool {
+        scope.map_or_else(|| self.flag(its_scope.at(Stored::Kept)), |scope| scope == its_scope)
     }
 
     /// The evidence that counts for this work: only what is above its baseline.
@@ -46,27 +51,73 @@ impl<O: Observer> View<'_, O> {
 }
 
 impl<O: Observer> Step<'_, O> {
-    pub(in crate::engine) fn count(&mut self, scope: Option<Scope>, deed: DeedRef, n: i64) -> CommandResult {
-        let content = self.content;
-        let counted = &content[deed.kind];
-        self.spend(counted.jobs.len())?;
-        for &job in &counted.jobs {
-            self.count_for(Work::Job(job), scope, deed, n)?;
+    #[inline(always)]
+    pub(in crate::engine) fn count(&mut self, scope: Option<Scope>, deed: DeedRef, n: i64) -> StepResult<()> {
+        let counted = &self.content[deed.kind];
+        self.spend(counted.jobs.len() + counted.objectives.len())?;
+        let has_active =
+            |&(first, members): &(Id<Job>, u64)| members & self.get(first.at(Stored::ActiveJobs)) as u64 != 0;
+        if counted.counted_by.blocks().iter().any(has_active) {
+            self.count_jobs(scope, deed, n)?;
         }
-        self.count_objectives(scope, deed, n)?;
-        let count_slot = |step: &mut Self, slot| {
-            step.spend(1).and_then(|()| step.count_for(Work::Post(slot), scope, deed, n))
-        };
-        if self.get(Stored::StrayPosts.into()) != 0 {
-            content.ids::<Slot>().try_for_each(|slot| count_slot(self, slot))?;
+        if self.content.slots.is_empty() { Ok(()) } else { self.count_posts(scope, deed, n) }
+    }
+
+    #[inline(never)]
+    fn count_jobs(&mut self, scope: Option<Scope>, deed: DeedRef, n: i64) -> StepResult<()> {
+        let counted = &self.content[deed.kind];
+        self.for_each_active(
+            &counted.counted_by,
+            #[inline(always)]
+            |step, job| step.count_for(Work::Job(job), scope, deed, n),
+        )?;
+        if !counted.objectives.is_empty() {
+            self.for_each_active(&counted.counted_by, |step, job| {
+                step.count_objectives(job, scope, deed, n)
+            })?;
+        }
+
+        Ok(())
+    }
+
+    /// `visit` may change the state of no other job.
+    #[inline(always)]
+    fn for_each_active(
+        &mut self,
+        jobs: &JobSet,
+        mut visit: impl FnMut(&mut Self, Id<Job>) -> StepResult<()>,
+    ) -> StepResult<()> {
+        for &(first, members) in jobs.blocks() {
+            let mut active = members & self.get(first.at(Stored::ActiveJobs)) as u64;
+            while active != 0 {
+                visit(self, Id::new(first.number() + active.trailing_zeros()))?;
+                active &= active - 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps the job's bit among the active ones in step with its state.
+    #[inline(never)]
+    pub(in crate::engine) fn mark_active(&mut self, job: Id<Job>) {
+        let ((path, bit), is_active) =
+            (job.active_bit(), self.view().state_of(Work::Job(job)) == WorkState::Active);
+        self.writes.write(
+            self.content,
+            path,
+            if is_active { self.get(path) | bit } else { self.get(path) & !bit },
+        );
+    }
+
+    #[inline(never)]
+    fn count_posts(&mut self, scope: Option<Scope>, deed: DeedRef, n: i64) -> StepResult<()> {
+        let (content, has_strays) = (self.content, self.get(Stored::StrayPosts.into()) != 0);
+        let count_slot = |slot| self.spend(1).and_then(|()| self.count_for(Work::Post(slot), scope, deed, n));
+        if has_strays {
+            content.ids::<Slot>().try_for_each(count_slot)
         } else {
-            counted
-                .boards
-                .iter()
-                .flat_map(|&board| content.slots(board))
-                .try_for_each(|slot| count_slot(self, slot))?;
+            content[deed.kind].boards.iter().flat_map(|&board| content.slots(board)).try_for_each(count_slot)
         }
-        Ok(Outcome::RESOLVED)
     }
 
     #[inline(always)]
@@ -75,10 +126,9 @@ impl<O: Observer> Step<'_, O> {
         if view.state_of(work) != WorkState::Active {
             return Ok(());
         }
-        let its_scope = work.scope(self.content);
-        let in_scope =
-            scope.map_or_else(|| view.flag(its_scope.at(Stored::Kept)), |scope| scope == its_scope);
-        if !in_scope || !view.deed_of(work).is_some_and(|wanted| wanted.takes(deed)) {
+        if !view.counts_in(scope, work.scope(self.content))
+            || !view.deed_of(work).is_some_and(|wanted| wanted.takes(deed))
+        {
             return Ok(());
         }
         let (have, ahead) = (view.get(work.have()), view.get(work.ahead()));
@@ -90,7 +140,9 @@ impl<O: Observer> Step<'_, O> {
                 if seen > 0 { format!(", of which evidence had shown {seen}") } else { String::new() }
             ))
         });
-        self.put(work.ahead(), ahead - seen);
+        if seen > 0 {
+            self.put(work.ahead(), ahead - seen);
+        }
         self.move_to(work, i128::from(have) + i128::from(n - seen))
     }
 

@@ -58,9 +58,25 @@ impl<O: Observer> View<'_, O> {
 }
 
 impl<O: Observer> Step<'_, O> {
-    pub(in crate::engine) fn earn(&mut self, profile: Id<Profile>, amount: i64) -> CommandResult {
-        self.add(profile.at(Stored::Xp), amount)?;
+    #[inline(always)]
+    pub(in crate::engine) fn earn(&mut self, profile: Id<Profile>, amount: i64) -> StepResult<()> {
+        let xp = self.add(profile.at(Stored::Xp), amount)?;
         self.observer.reward(|| Event::Earned { actor: self.content.public_id(profile), amount });
+        let known_tnl = self
+            .content
+            .levels
+            .early_tnl
+            .get()
+            .and_then(|all| all.get(self.get(profile.at(Stored::Level)) as usize));
+        if known_tnl.is_some_and(|&tnl| xp < tnl) && !self.observer.explains() {
+            Ok(())
+        } else {
+            self.auto_level(profile)
+        }
+    }
+
+    #[inline(never)]
+    fn auto_level(&mut self, profile: Id<Profile>) -> StepResult<()> {
         let auto_level = self.content.levels.auto_level;
         while auto_level != AutoLevel::Off
             && self.advance(profile)?.is_resolved()
@@ -68,7 +84,7 @@ impl<O: Observer> Step<'_, O> {
         {
             self.spend(1)?;
         }
-        Ok(Outcome::RESOLVED)
+        Ok(())
     }
 
     pub(in crate::engine) fn advance(&mut self, profile: Id<Profile>) -> CommandResult {
@@ -141,7 +157,7 @@ impl<O: Observer> Step<'_, O> {
             ))
             .at(rules.place)
         });
-        self.earn(killer, xp)
+        self.earn(killer, xp).map(|()| Outcome::RESOLVED)
     }
 }
 
