@@ -2,7 +2,7 @@
 """Runs Milepost and its peers side by side, and prints Markdown: compare.py [JOB...] [BOOK.json...]
 
 It needs Linux, cargo, Node.js and pip, and installs the peers under target/bench. A BOOK is a
-BetterQuesting database, which `sources` and `quests` then use in place of a made-up one.
+BetterQuesting database, which `moves`, `sources` and `quests` then use in place of a made-up one.
 """
 import itertools
 import json
@@ -15,7 +15,8 @@ from pathlib import Path
 
 import books
 from harness import (MILEPOST, ROOT, WORK, Pipe, inside, json_tools, median_seconds, numba, output, peak,
-                     redux, script_of, whole, world)
+                     redux, script_of, starter, whole, world, world_with)
+from peers import economy
 
 Rows = Iterator[tuple[str, ...]]
 
@@ -26,6 +27,10 @@ def ms(seconds: float) -> str:
 
 def us(seconds: float) -> str:
     return f"{seconds * 1e6:,.2f} µs"
+
+
+def ns(seconds: float) -> str:
+    return f"{seconds * 1e9:,.0f} ns"
 
 
 def times(ratio: float) -> str:
@@ -45,7 +50,7 @@ def time_reload(pipe: Pipe, file: Path) -> float:
 
 def reload() -> Rows:
     yield "100,000 steps", "Milepost", "Redux DevTools", "ratio", "goal"
-    for scale, goal in (1, "5×"), (10, "20×"):
+    for scale, goal in (1, "8×"), (10, "20×"):
         folder = world("plain", 100_000, scale)
         peer, script = redux(folder), script_of(folder)
         with Pipe(folder) as pipe:
@@ -58,14 +63,80 @@ def reload() -> Rows:
 
 
 def simulate() -> Rows:
-    yield "200 million skill uses", "Milepost, whole process", "Numba, inner loop", "ratio", "goal"
-    folder = world("plain", 100_000, 1)
-    for runs, uses in (4_000, 50_000), (200_000, 1_000):
-        (folder / "day.play").write_text(f"repeat {uses} use p0 combat.melee.slashing\n")
-        peer = min(numba(runs, uses)["seconds"] for _ in range(3))
-        ours = whole("simulate", "day.play", "--runs", runs, "--days", 1, "--format", "csv",
-                     "--track", "p0.skill[combat.melee.slashing].raw", cwd=folder)
-        yield f"{runs:,} runs of {uses:,}", ms(ours), ms(peer), times(peer / ours), "2×"
+    yield "On all cores", "Milepost, whole process", "Numba, inner loop", "ratio", "goal"
+
+    def compare(name: str, folder: Path, arguments: tuple[object, ...], peer: tuple[object, ...], goal: str) -> tuple[str, ...]:
+        pairs = [(whole("simulate", "day.play", "--format", "csv", *arguments, cwd=folder, times=1), numba(*peer)["seconds"]) for _ in range(5)]
+        ours, theirs = map(statistics.median, zip(*pairs))
+        return name, ms(ours), ms(theirs), f"{theirs / ours:.2f}×", goal
+
+    yield compare("a small economy, 24 million moves", world_with("economy", economy.world(), economy.DAY), ("--runs", 20_000), ("economy.py", 20_000), "1×")
+    plain, use = json.loads((world("plain", 100_000, 1) / "content/world.json").read_text()), "use p0 combat.melee.slashing"
+    options = "--runs", 50_000, "--days", 1, "--track", "p0.skill[combat.melee.slashing].raw"
+    for name, command in ("as a command", use), ("through an action", "do train"):
+        folder = world_with("uses", plain | {"actions": [{"id": "train", "apply": [use]}]}, f"repeat 1000 {command}\n")
+        yield compare(f"50 million skill uses, {name}", folder, options, ("monte_carlo.py", 50_000, 1_000), "")
+
+
+def cost_of_a_move(folder: Path, runs: int) -> float:
+    """Seconds on one core, for day.play over 30 days. Loading is left out, and each step of a run counts."""
+    def seconds(runs: int) -> float:
+        return median_seconds(lambda: output(MILEPOST, "simulate", "day.play", "--runs", runs, "--format", "csv", cwd=folder, RAYON_NUM_THREADS="1"))
+    steps = statistics.mean(len(output(MILEPOST, "simulate", "day.play", "--print-run", run, cwd=folder).splitlines()) - 1 for run in range(5))
+    return (seconds(runs) - seconds(1)) / (runs - 1) / steps
+
+
+def moves() -> Rows:
+    yield "One move of `play`, on one core", "in `simulate`", "to the first row (goal ≤ 2×)"
+    base = cost_of_a_move(world_with("economy", economy.world(), economy.DAY), 4_000)
+    yield "the small economy", ns(base), ""
+    gates = "var[wood] >= {}", "self.money >= 200 * (var[tools] + {})", "var[energy] >= 1 and p.level > {}"
+    closed = [{"id": f"closed{n}", "requires": {"cannot": gates[n % 3].format(10_000 + n)}} for n in range(2_400)]
+    for name, content in ("jobs", economy.world(100 * economy.JOBS)), ("actions", economy.world() | {"actions": economy.world()["actions"] + closed}):
+        cost = cost_of_a_move(world_with("economy-closed", content, economy.DAY), 4_000)
+        yield f"the same with 100 times the closed moves, as {name}", ns(cost), times(cost / base)
+    others = [("the farming starter", starter("farm"), "play 40", 2_000), ("the same, `toward` Farming 5", WORK / "starter-farm", "play 40 toward value[farming] >= 5", 500),
+              ("the role-playing starter", starter("rpg"), "play 40", 2_000), *((book.name, books.world_of(book), "play 40", 500) for book in quest_books())]
+    for name, folder, day, runs in others:
+        (folder / "day.play").write_text(day)
+        yield name, ns(cost_of_a_move(folder, runs)), ""
+
+
+def commands() -> Rows:
+    yield "Whole process", "small", "ten times as much", "growth", "each, in the larger"
+    folder = world("busy", 100_000, 1)
+    script, imported = script_of(folder), WORK / "imported"
+    mapping = [{"from": "/items/{n}", "to": "var[{.id}]", "value": ".count"}]
+    world_with("imported", {"vars": [{"id": f"item{n}", "start": 0} for n in range(200)], "import": mapping}, "")
+
+    def render(keys: int) -> tuple[object, ...]:
+        return folder, "render", "--keys", "2j<Enter>4j<Enter>m" * (keys // 7)
+
+    def test(lines: int) -> tuple[object, ...]:
+        (folder / "long.play").write_text("\n".join(script[:lines]))
+        return folder, "test", "long.play"
+
+    def follow(lines: int) -> tuple[object, ...]:
+        (folder / "game.play").write_text("\n".join(f"try {line}" for line in script[:lines]) + "\n")
+        return folder, "render", "--follow", "game.play"
+
+    def migrate(saves: int) -> tuple[object, ...]:
+        shutil.rmtree(folder / "old", ignore_errors=True)
+        (folder / "old").mkdir()
+        (folder / "make.play").write_text("\n".join([*script[:200], *(f"save old/{n}.json" for n in range(saves))]))
+        output(MILEPOST, "run", "make.play", "--quiet", cwd=folder)
+        return folder, "migrate", "old", "--out", "new", "--force"
+
+    def query_imported(saves: int) -> tuple[object, ...]:
+        shutil.rmtree(imported / "saves", ignore_errors=True)
+        (imported / "saves").mkdir()
+        for n in range(saves):
+            (imported / f"saves/{n}.json").write_text(json.dumps({"items": [{"id": f"item{it}", "count": n + it} for it in range(200)]}))
+        return imported, "query", "saves", "--select", "var[item7]"
+
+    for name, prepare, size in ("`render`, {} keys", render, 700), ("`test`, {} lines", test, 10_000), ("`--follow`, {} lines", follow, 10_000), ("`migrate`, {} saves", migrate, 50), ("`query`, {} imported saves of 200 values", query_imported, 200):
+        small, large = (whole(*arguments, cwd=cwd, times=3) for cwd, *arguments in (prepare(it) for it in (size, 10 * size)))
+        yield name.format(f"{size:,}"), ms(small), ms(large), times(large / small), us(large / size / 10)
 
 
 def query() -> Rows:
@@ -193,7 +264,7 @@ def quests() -> Rows:
     yield "its peak memory", f"{peaks[1] / 1e6:.0f} MB", f"{peaks[0] / 1e6:.0f} MB", times(peaks[1] / peaks[0]), "≤ 12×"
 
 
-JOBS: list[Callable[[], Rows]] = [reload, simulate, query, frames, travel, steps, growth, explore, sources, quests]
+JOBS: list[Callable[[], Rows]] = [reload, simulate, moves, commands, query, frames, travel, steps, growth, explore, sources, quests]
 
 if __name__ == "__main__":
     WORK.mkdir(parents=True, exist_ok=True)

@@ -59,6 +59,22 @@ def world(kind: str, steps: int, scale: int) -> Path:
     return folder
 
 
+def world_with(name: str, content: dict, day: str) -> Path:
+    """A folder with content/ and day.play."""
+    folder = WORK / name
+    (folder / "content").mkdir(parents=True, exist_ok=True)
+    (folder / "content/world.json").write_text(json.dumps(content, indent=1))
+    (folder / "day.play").write_text(day)
+    return folder
+
+
+def starter(name: str) -> Path:
+    folder = WORK / f"starter-{name}"
+    shutil.rmtree(folder, ignore_errors=True)
+    output(MILEPOST, "init", folder, "--starter", name)
+    return folder
+
+
 def redux(folder: Path) -> dict[str, float]:
     home = WORK / "redux"
     if not (home / "node_modules").exists():
@@ -68,11 +84,11 @@ def redux(folder: Path) -> dict[str, float]:
     return json.loads(output("node", "--expose-gc", "time_travel.mjs", folder, cwd=home, NODE_ENV="production"))
 
 
-def numba(runs: int, uses: int) -> dict[str, float]:
+def numba(script: str, *arguments: int) -> dict[str, float]:
     home = WORK / "numba"
     if not home.exists():
         output(sys.executable, "-m", "pip", "install", "--target", home, "numba")
-    return json.loads(output(sys.executable, PEERS / "monte_carlo.py", runs, uses, PYTHONPATH=str(home)))
+    return json.loads(output(sys.executable, PEERS / script, *arguments, PYTHONPATH=str(home)))
 
 
 def json_tools() -> dict[str, Path]:

@@ -79,6 +79,10 @@ limits! {
     RUNS: usize = 10_000_000;
     /// Samples in one simulation (runs × days × tracks)
     SAMPLES: u64 = 100_000_000;
+    /// Values that one `simulate --vary` tries
+    SWEEP_VALUES: usize = 1_000;
+    /// Knobs that one `tune` ranks
+    RANKED_KNOBS: usize = 5_000;
     /// Columns or rows of a drawn screen
     SCREEN_SIDE: u16 = 1_000;
 }

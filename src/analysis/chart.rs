@@ -1,6 +1,7 @@
-//! Draws a curve with its percentile band in characters, for the screen and the command line alike.
+//! Draws curves over days in characters, for the screen and the command line alike.
 
-use super::simulate::{Curve, Spread};
+use super::simulate::Spread;
+use super::tune::round_step;
 use crate::text::rounded;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -10,73 +11,132 @@ pub enum Ink {
     Band,
     Median,
     Old,
+    Cursor,
 }
 
 pub const LEGEND: &str = "● median  ▒ 5th to 95th percentile  ░ all runs";
-pub const OLD_LEGEND: &str = "× median before the reload";
 
-/// Lines of pieces. The last two are the axis of days. Nothing is drawn if there is no room or no data.
-pub fn chart(
-    curve: &Curve,
-    old: Option<&Curve>,
-    first_day: i64,
-    width: usize,
-    height: usize,
-) -> Vec<Vec<(String, Ink)>> {
-    let ends = curve.days.iter().flatten().flat_map(|it| [it.min, it.max]);
-    let values = ends.chain(old.into_iter().flat_map(|old| old.days.iter().flatten().map(|it| it.p50)));
-    let (low, high) =
-        values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), x| (low.min(x), high.max(x)));
-    let high = if high > low { high } else { low + 1.0 };
-    let rows = height.saturating_sub(2);
-    let level = |row: usize| low + (high - low) * row as f64 / (rows.max(2) - 1) as f64;
-    let label = |row| rounded(level(row), if high - low >= 50.0 { 0 } else { 2 });
-    let margin = (0..rows).map(|row| label(row).len()).max().unwrap_or(0);
-    let columns = width.saturating_sub(margin + 2);
-    if rows < 2 || columns < 2 || !low.is_finite() {
-        return Vec::new();
+pub struct Line {
+    pub glyph: char,
+    pub ink: Ink,
+    pub days: Vec<Option<f64>>,
+}
+
+#[derive(Default)]
+pub struct Chart<'a> {
+    /// The first is drawn on top.
+    pub lines: Vec<Line>,
+    pub band: &'a [Option<Spread>],
+    pub first_day: i64,
+    /// The position of a day to mark.
+    pub cursor: Option<usize>,
+}
+
+impl Line {
+    pub fn median(days: Vec<Option<f64>>) -> Self {
+        Self { glyph: '●', ink: Ink::Median, days }
     }
-    let row_of = |x: f64| ((x - low) / (high - low) * (rows - 1) as f64).round() as usize;
-    let at = |curve: &Curve, column: usize| -> Option<Spread> {
-        *curve.days.get(column * curve.days.len() / columns)?
-    };
-    let cell = |row: usize, column: usize| {
-        let within = |from, to| (row_of(from)..=row_of(to)).contains(&row);
-        match at(curve, column) {
-            Some(now) if within(now.p50, now.p50) => ("●", Ink::Median),
-            _ if old.and_then(|old| at(old, column)).is_some_and(|old| within(old.p50, old.p50)) => {
-                ("×", Ink::Old)
-            }
-            Some(now) if within(now.p5, now.p95) => ("▒", Ink::Band),
-            Some(now) if within(now.min, now.max) => ("░", Ink::Range),
-            _ => (" ", Ink::Axis),
+}
+
+impl Chart<'_> {
+    /// Lines of pieces. The last two are the axis of days. Nothing is drawn if there is no room or no data.
+    pub fn draw(&self, width: usize, height: usize) -> Vec<Vec<(String, Ink)>> {
+        let ends = self.band.iter().flatten().flat_map(|it| [it.min, it.max]);
+        let (low, high) =
+            extent(ends.chain(self.lines.iter().flat_map(|line| line.days.iter().flatten().copied())));
+        let (rows, days) =
+            (height.saturating_sub(2), self.lines.iter().map(|it| it.days.len()).max().unwrap_or(0));
+        if rows < 2 || !(high - low).is_finite() {
+            return Vec::new();
         }
-    };
-    let line = |row: usize| {
-        let is_labelled = row == 0 || row == rows - 1 || row == rows / 2;
-        let axis =
-            if is_labelled { format!("{:>margin$} ┤", label(row)) } else { format!("{:margin$} │", "") };
-        [(axis, Ink::Axis)]
-            .into_iter()
-            .chain((0..columns).map(|column| cell(row, column)).map(|(glyph, ink)| (glyph.into(), ink)))
-            .collect()
-    };
-    let (first, last) = (
-        format!("day {first_day}"),
-        format!("day {}", first_day.saturating_add(curve.days.len() as i64 - 1)),
-    );
-    let axis = [
-        format!("{:margin$} └{}", "", "─".repeat(columns)),
-        format!("{:margin$}  {first}{last:>rest$}", "", rest = columns.saturating_sub(first.len())),
-    ];
-    (0..rows).rev().map(line).chain(axis.map(|text| vec![(text, Ink::Axis)])).collect()
+        let step = round_step(if high > low {
+            (high - low) / (rows / 2).min(8) as f64
+        } else {
+            1.0_f64.max(low.abs() / 1e6)
+        });
+        let high = if high > low { high } else { low + step };
+        let row_of = |x: f64| ((x - low) / (high - low) * (rows - 1) as f64).round() as usize;
+        let ticks =
+            (0..=rows).map(|it| ((low / step).ceil() + it as f64) * step).take_while(|&it| it <= high);
+        let mut labels = vec![String::new(); rows];
+        ticks.for_each(|tick| labels[row_of(tick).min(rows - 1)] = rounded(tick, 6));
+        let margin = labels.iter().map(String::len).max().unwrap_or(0);
+        let columns = width.saturating_sub(margin + 2);
+        if columns < 2 {
+            return Vec::new();
+        }
+
+        let cursor = self.cursor.map(|day| column_of(day, days, columns));
+        let cell = |row: usize, column: usize| {
+            let day =
+                ((2 * column + 1) * days / (2 * columns), self.cursor.filter(|_| cursor == Some(column)));
+            let (day, within) =
+                (day.1.unwrap_or(day.0), |from, to| (row_of(from)..=row_of(to)).contains(&row));
+            let line = self
+                .lines
+                .iter()
+                .find(|line| line.days.get(day).copied().flatten().is_some_and(|it| within(it, it)));
+            match (line, self.band.get(day).copied().flatten()) {
+                (Some(line), _) => (line.glyph, line.ink),
+                _ if cursor == Some(column) => ('│', Ink::Cursor),
+                (_, Some(spread)) if within(spread.p5, spread.p95) => ('▒', Ink::Band),
+                (_, Some(spread)) if within(spread.min, spread.max) => ('░', Ink::Range),
+                _ => (' ', Ink::Axis),
+            }
+        };
+        let line = |row: usize| {
+            let axis = format!("{:>margin$} {}", labels[row], if labels[row].is_empty() { '│' } else { '┤' });
+            [(axis, Ink::Axis)]
+                .into_iter()
+                .chain((0..columns).map(|column| cell(row, column)).map(|(glyph, ink)| (glyph.into(), ink)))
+                .collect()
+        };
+        let [axis, numbers] = self.day_axis(days, columns);
+        let axis = [
+            format!("{:margin$} └{axis}", ""),
+            format!("{:>1$} {numbers}", if margin < 2 { "" } else { "day" }, margin + 1),
+        ];
+        (0..rows).rev().map(line).chain(axis.map(|text| vec![(text, Ink::Axis)])).collect()
+    }
+
+    /// The line with its ticks, and the numbers under them.
+    fn day_axis(&self, days: usize, columns: usize) -> [String; 2] {
+        let last = self.first_day.saturating_add(days as i64 - 1);
+        let step = round_step((days * (last.to_string().len() + 5)) as f64 / columns as f64).max(1.0) as i64;
+        let (mut axis, mut numbers) = (vec!['─'; columns], String::new());
+        for (position, day) in
+            (self.first_day..=last).enumerate().filter(|&(position, day)| position == 0 || day % step == 0)
+        {
+            let (column, number) = (column_of(position, days, columns), day.to_string());
+            let start = column.saturating_sub(number.len() / 2).min(columns.saturating_sub(number.len()));
+            if numbers.is_empty() || start > numbers.len() {
+                axis[column] = '┬';
+                numbers = format!("{numbers:start$}{number}");
+            }
+        }
+        [axis.into_iter().collect(), numbers]
+    }
+}
+
+/// The middle of the columns that show the day.
+fn column_of(day: usize, days: usize, columns: usize) -> usize {
+    ((2 * day + 1) * columns / (2 * days.max(1))).min(columns - 1)
+}
+
+fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), x| (low.min(x), high.max(x)))
+}
+
+/// Losses go to the left of an axis and gains to the right, with `greatest` filling `side` columns.
+pub fn flow_bars(lost: f64, gained: f64, greatest: f64, side: usize) -> [String; 2] {
+    let bar = |amount: f64| "█".repeat(((amount / greatest * side as f64).ceil() as usize).min(side));
+    [format!("{:>side$}", bar(lost)), format!("{:side$}", bar(gained))]
 }
 
 /// One bar for each value, or for each stretch of them if there are more than `width`.
 pub fn sparkline(values: &[f64], width: usize) -> String {
     const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-    let (low, high) =
-        values.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &x| (low.min(x), high.max(x)));
+    let (low, high) = extent(values.iter().copied());
     let columns = width.min(values.len());
     let bar = |column: usize| {
         let value = values[(column + 1) * values.len() / columns - 1];

@@ -5,3 +5,4 @@ pub mod batch;
 pub mod chart;
 pub mod log;
 pub mod simulate;
+pub mod tune;

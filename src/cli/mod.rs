@@ -16,10 +16,11 @@ use clap_complete::Shell;
 
 use self::commands::{
     check, diff, explore, init, map, migrate, query, reference, render, route, run, screen, simulate, test,
+    tune,
 };
 use self::output::Out;
 use crate::analysis::batch;
-use crate::content::Content;
+use crate::content::{Content, Setting};
 use crate::diagnostic::{Error, Result};
 use crate::engine::{Engine, ProgressHandle};
 use crate::limits;
@@ -49,6 +50,22 @@ pub struct World {
     /// Overrides the content's seed; a save's own seed wins
     #[arg(long, global = true, value_name = "N")]
     seed: Option<u64>,
+}
+
+/// Other numbers to try, for the commands that ask "what if?".
+#[derive(Args)]
+struct Settings {
+    /// Use this number in a field of content, such as `jobs[supper].money=30`. No file is changed
+    #[arg(long, value_name = "KNOB=N")]
+    set: Vec<String>,
+}
+
+impl Settings {
+    fn load(&self, world: &World) -> Result<Arc<Content>> {
+        let parse = |text: &String| Setting::parse(text).map_err(|error| error.in_line("--set", 1, text));
+        let (settings, content) = (self.set.iter().map(parse).collect::<Result<Vec<_>, _>>()?, world.load()?);
+        if settings.is_empty() { Ok(content) } else { content.with_settings(&settings) }
+    }
 }
 
 #[derive(Subcommand)]
@@ -85,6 +102,11 @@ enum Command {
         after_help = "Example:\n  milepost simulate day.play --days 30 --track self.money --until 'stage >= 1'"
     )]
     Simulate(simulate::Options),
+    /// Find the numbers that move an answer, and the value that hits a target
+    #[command(
+        after_help = "Examples:\n  milepost tune day.play --until 'stage >= 1'\n  milepost tune day.play --until 'stage >= 1' --vary 'jobs[supper].money=10..90' --target 3"
+    )]
+    Tune(tune::Options),
     /// Search for what nobody can get to, for errors and for dead ends
     #[command(after_help = "Example:\n  milepost explore --goal \"job[beacon].state == 'done'\"")]
     Explore(explore::Options),
@@ -162,6 +184,7 @@ fn dispatch(Cli { world, screen, command }: Cli, out: &mut Out) -> Result<Exit> 
         Command::Render(options) => render::run(&world, options, out),
         Command::Test(options) => test::run(&world, options, out),
         Command::Simulate(options) => simulate::run(&world, options, out),
+        Command::Tune(options) => tune::run(&world, options, out),
         Command::Explore(options) => explore::run(&world, options, out),
         Command::Route(options) => route::run(&world, options, out),
         Command::Map(options) => map::run(&world, options, out),

@@ -96,7 +96,11 @@ impl Out {
         let rows: Vec<Vec<_>> = rows.iter().map(|row| row.iter().map(|cell| safe(cell)).collect()).collect();
         let column = |at: usize| {
             let width = rows.iter().chain([&header]).map(|row| tui::columns(&row[at])).max().unwrap_or(0);
-            (width, rows.iter().all(|row| matches!(&*row[at], "" | "null") || row[at].parse::<f64>().is_ok()))
+            (
+                width,
+                rows.iter()
+                    .all(|row| matches!(&*row[at], "" | "null" | "never") || row[at].parse::<f64>().is_ok()),
+            )
         };
         let columns: Vec<_> = (0..header.len()).map(column).collect();
         [&header].into_iter().chain(&rows).try_for_each(|row| {

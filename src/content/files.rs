@@ -14,6 +14,8 @@ pub struct ContentFiles {
     pub matches: BTreeMap<(String, String), Result<Vec<Arc<DataFile>>>>,
     /// Where a change may change those matches.
     pub source_folders: BTreeSet<PathBuf>,
+    /// Numbers that stand in for those in the files.
+    pub settings: Vec<super::Setting>,
 }
 
 impl From<Source> for ContentFiles {

@@ -10,7 +10,7 @@ use super::blocked::{Blocked, Ring};
 use super::bounds::{Bounds, Obstacle};
 use super::model::{Model, RuleNumber};
 use super::wants::Want;
-use crate::content::{Content, Entity};
+use crate::content::{Content, Entity, Wording};
 use crate::diagnostic::{ContentCode, Diagnostic};
 use crate::engine::View;
 use crate::text::count;
@@ -79,7 +79,17 @@ pub fn cycles(start: View) -> Vec<Diagnostic> {
         ..Diagnostic::new(cause.describe())
             .hint("drop one of these links, or give one of them another way in".to_owned())
     };
-    let causes = causes(Bounds::from(&model, start, &[]), model.subjects());
+    let bounds = Bounds::from(&model, start, &[]);
+    // Tracing causes is the slow part, and a cycle needs a guard that the designer wrote.
+    let is_written = |rule, it: Obstacle| {
+        it.wording(&model, rule).is_some_and(|it| it.is_gate() || matches!(it, Wording::Cost(_)))
+    };
+    if !(0..model.rules.len())
+        .any(|rule| !bounds.fires(rule) && bounds.obstacles(rule).into_iter().any(|it| is_written(rule, it)))
+    {
+        return Vec::new();
+    }
+    let causes = causes(bounds, model.subjects());
     causes.into_iter().filter(|cause| !cause.ring.is_empty()).map(report).collect()
 }
 

@@ -59,6 +59,20 @@ impl<'a> Condition<'a> {
         }
     }
 
+    /// Tells an expression's condition from all others, for as long as the expression lives.
+    pub fn identity(self) -> Option<(usize, Me, bool)> {
+        if let Claim::Expr(node) = self.claim {
+            Some((std::ptr::from_ref(node).addr(), self.me, self.wanted))
+        } else {
+            None
+        }
+    }
+
+    /// Whether it is `<`, `>` or the like, which can be missed on one side only.
+    pub fn is_one_sided(self) -> bool {
+        matches!(self.claim, Claim::Expr(Node { term: Term::Compare(comparison, _), .. }) if !matches!(comparison, Comparison::Equal | Comparison::Unequal))
+    }
+
     pub fn negated(self) -> Self {
         Self { wanted: !self.wanted, ..self }
     }

@@ -10,6 +10,7 @@ mod condition;
 mod limits;
 pub mod map;
 mod model;
+mod pursuit;
 mod reasons;
 mod wants;
 
@@ -17,4 +18,5 @@ pub use bounds::{Bounds, Obstacle};
 pub use causes::{Cause, causes, cycles};
 pub use condition::Condition;
 pub use model::{Model, ModelWrite, RuleNumber, Starter};
+pub use pursuit::Pursuit;
 pub use wants::{Direction, Want};

@@ -190,7 +190,7 @@ impl<'r, R: Ranges> WantFinder<'r, R> {
                 let repeats = rest.iter().any(|(sign, _)| *sign == Arithmetic::Remainder);
                 let direction = if repeats { Direction::Any } else { direction };
                 self.number(first, me, direction);
-                for (sign, operand) in rest {
+                for (sign, operand) in rest.iter() {
                     let lowers = matches!(sign, Arithmetic::Subtract | Arithmetic::Divide);
                     self.number(operand, me, if lowers { direction.reversed() } else { direction });
                 }

@@ -27,9 +27,9 @@ impl<O: Observer> Step<'_, O> {
             }
             Op::Inline(rule) => self.run(rule, self.me),
 
-            Op::Use(who, lineage, bound) => self
-                .use_skill(self.who(*who)?, lineage, self.gain_bound(bound.as_ref())?, 1)
-                .map(|_| Outcome::RESOLVED),
+            Op::Use(who, lineage, bound) => {
+                self.use_once(self.who(*who)?, lineage, self.gain_bound(bound.as_ref())?).map(done)
+            }
             Op::Improve(who, lineage, bound) => {
                 self.improve(self.who(*who)?, lineage, self.gain_bound(bound.as_ref())?)
             }

@@ -38,11 +38,14 @@ impl EntryDice {
 
     /// Where the state counts the owner's draws.
     pub fn path(&self, content: &Content) -> Path {
-        let name = |Entity { kind, number }| format!("{kind} {}", content.entries(kind)[number as usize].key);
+        let of_entry = |Entity { kind, number }| {
+            let entry = &content.entries(kind)[number as usize];
+            *entry.stream.get_or_init(|| content.stream(&format!("{kind} {}", entry.key)))
+        };
         Path {
             field: Stored::Draws,
             owner: 0,
-            item: content.stream(&self.owner.map_or_else(|| "commands".into(), name)),
+            item: self.owner.map_or_else(|| content.stream("commands"), of_entry),
         }
     }
 }

@@ -136,7 +136,7 @@ impl View<'_> {
             }
             Term::Chain(first, rest) => {
                 let mut result = self.node(first, bindings)?;
-                for (sign, node) in rest {
+                for (sign, node) in rest.iter() {
                     result = calculate(result, *sign, self.node(node, bindings)?)?;
                 }
                 result
@@ -145,12 +145,18 @@ impl View<'_> {
         })
     }
 
+    #[inline(never)]
+    fn argument(&self, node: Option<&ExprNode>, bindings: &Bindings) -> StepResult<Value> {
+        match node {
+            Some(node) => self.node(node, *bindings),
+            None => Ok(Value::Null),
+        }
+    }
+
     /// Parsing has checked the number of arguments.
     #[inline(never)]
     fn call(&self, function: Function, arguments: &[ExprNode], bindings: Bindings) -> StepResult<Value> {
-        let value = |position: usize| {
-            arguments.get(position).map_or(Ok(Value::Null), |node| self.node(node, bindings))
-        };
+        let value = |position: usize| self.argument(arguments.get(position), &bindings);
         let rows = || match arguments.first().map(|node| &node.term) {
             Some(Term::Path(Operand::Table(table))) => &self.content[*table].rows[..],
             _ => &[],

@@ -14,6 +14,7 @@ mod dice;
 mod entry_dice;
 mod evaluate;
 mod event;
+mod flows;
 mod jobs;
 mod moves;
 mod observer;
@@ -44,6 +45,7 @@ pub use declare::{
 };
 pub use dice::{Rng, UnsavedRng};
 pub use event::{Event, Progress, Published, Use, WorkFacts};
+pub use flows::{Flow, FlowMeter};
 pub use jobs::JobList;
 pub use moves::{Move, PlayDice, Played, all_moves};
 pub use observer::{Cause, Detail, Mark, Note, Observer, Silent, Trace};

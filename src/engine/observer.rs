@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Change, Ending, Event};
+use super::{Change, Ending, Event, FlowMeter};
 use crate::content::{Board, Content, Entity, Id, Path, Place};
 use crate::diagnostic::{Error, Result};
 use crate::language::{Reason, Status};
@@ -90,7 +90,7 @@ impl Note {
 /// How much a [`Trace`] keeps.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
-    /// Only which templates were drawn.
+    /// Only which templates were drawn, and the flows of one value.
     Draws,
     /// Only what was done, bought, awarded, won or handed in.
     Achievements,
@@ -125,6 +125,7 @@ pub struct Trace {
     pub drift: Vec<Change>,
     /// How often each template of each board was drawn.
     pub draws: FxHashMap<(Id<Board>, usize), u64>,
+    pub flows: Option<FlowMeter>,
     /// The entities whose `apply` hook ran, even an empty one.
     pub achieved: Vec<Entity>,
     chain: Cause,
@@ -149,6 +150,7 @@ impl Trace {
             rolled: false,
             unmet: None,
             drift,
+            flows: None,
             draws,
             achieved,
             chain,
@@ -311,9 +313,29 @@ pub trait Observer: Copy {
         result
     }
 
+    /// Puts the flows that `body` causes down to an entry of content.
     #[inline(always)]
-    fn wrote(self, path: Path) {
+    fn owned_by<T>(self, owner: impl FnOnce() -> Option<Entity>, body: impl FnOnce() -> T) -> T {
+        let outer =
+            self.with(|trace| trace.flows.as_mut().map(|flows| std::mem::replace(&mut flows.owner, owner())));
+        let result = body();
         self.with(|trace| {
+            trace.flows.as_mut().zip(outer.flatten()).map(|(flows, outer)| flows.owner = outer)
+        });
+        result
+    }
+
+    #[inline(always)]
+    fn end_step(self, went_through: bool) {
+        self.with(|trace| trace.flows.iter_mut().for_each(|flows| flows.end_step(went_through)));
+    }
+
+    #[inline(always)]
+    fn wrote(self, path: Path, old: impl FnOnce() -> i64, new: i64) {
+        self.with(|trace| {
+            if let Some(flows) = &mut trace.flows {
+                flows.wrote(path, old(), new);
+            }
             if !trace.chain.is_empty() {
                 trace.causes.insert(path, trace.chain.clone());
             }

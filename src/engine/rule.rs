@@ -44,7 +44,7 @@ impl<O: Observer> View<'_, O> {
         self.assess_rule(rule, me)
     }
 
-    #[inline]
+    #[inline(always)]
     fn assess_rule(&self, rule: &Rule, me: Me) -> CommandResult {
         self.outcome(rule, me, self.refusal(&rule.guards, me)?)
     }
@@ -123,8 +123,8 @@ impl<O: Observer> View<'_, O> {
 impl<O: Observer> Step<'_, O> {
     #[inline]
     pub(super) fn run_rule(&mut self, id: RuleId) -> CommandResult {
-        let (rule, me) = self.content.rule(id);
-        self.run(rule, me)
+        let (content, (rule, me)) = (self.content, self.content.rule(id));
+        self.observer.owned_by(|| id.owner(content), || self.run(rule, me))
     }
 
     #[inline(never)]
@@ -133,7 +133,10 @@ impl<O: Observer> Step<'_, O> {
         if assessed.status != Status::Ready {
             return Ok(assessed);
         }
-        self.carry_out(rule, me)?;
+        match rule.only_hook() {
+            Some(hook) => self.apply(&self.content[hook], me),
+            None => self.carry_out(rule, me),
+        }?;
         Ok(Outcome { status: Status::Resolved, ..assessed })
     }
 

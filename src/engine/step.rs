@@ -73,6 +73,7 @@ impl<'a, O: Observer> Step<'a, O> {
     /// Starts the next step, after one that has gone through.
     #[inline(always)]
     pub(super) fn begin_again(&mut self) {
+        self.observer.end_step(true);
         self.writes.begin();
         (self.work, self.work_limit, self.diverged) = (0, limits::STEP_WORK, false);
     }
@@ -81,6 +82,7 @@ impl<'a, O: Observer> Step<'a, O> {
     #[inline(always)]
     pub(super) fn finish(mut self, result: CommandResult) -> Ending {
         self.count_draws(result.is_ok());
+        self.observer.end_step(result.is_ok());
         let Self { work, broke, diverged, refusal, .. } = self;
         match result {
             Ok(outcome) => Ending { outcome, fault: None, work, broke, diverged, refusal },
@@ -108,8 +110,9 @@ impl<'a, O: Observer> Step<'a, O> {
 
     #[inline(always)]
     pub(super) fn put(&mut self, path: Path, cell: impl Into<i64>) {
-        self.observer.wrote(path);
-        self.writes.write(self.content, path, cell.into());
+        let cell = cell.into();
+        self.observer.wrote(path, || self.get(path), cell);
+        self.writes.write(self.content, path, cell);
         if path.field == Stored::JobState {
             self.mark_active(Id::new(path.owner));
         }
@@ -165,7 +168,8 @@ impl<'a, O: Observer> Step<'a, O> {
         self.spend(1)?;
         let (rule, me) = self.content.rule(id);
         let points = self.view().outcome(rule, me, None)?.points;
-        self.carry_out(rule, me)?;
+        let content = self.content;
+        self.observer.owned_by(|| id.owner(content), || self.carry_out(rule, me))?;
         self.count_draws(true);
         self.settle().map(|()| points)
     }
@@ -175,7 +179,11 @@ impl<'a, O: Observer> Step<'a, O> {
     pub(super) fn run_as_step(&mut self, hook: &HookDefinition, me: Me) -> StepResult<()> {
         self.observer.with(|trace| trace.achieve(hook.owner));
         (self.me, self.dice.owner, self.hook_depth, self.work) = (me, Some(hook.owner), 1, 1);
-        self.run_lines_inline(hook)?;
+        self.observer.owned_by(
+            || Some(hook.owner),
+            #[inline(always)]
+            || self.run_lines_inline(hook),
+        )?;
         self.count_draws(true);
         (self.me, self.dice.owner, self.hook_depth) = (None, None, 0);
         self.settle()
@@ -355,6 +363,9 @@ impl<'a, O: Observer> Step<'a, O> {
             Shortcut::Add(ref add) => self.add_formula(add),
             Shortcut::Count(scope, deed, times) => self.count(scope, deed, times).map(|()| true)?,
             Shortcut::Earn(who, amount) => self.earn(self.who(who)?, amount).map(|()| true)?,
+            Shortcut::Use(who, ref lineage) => {
+                self.use_once(self.who(who)?, lineage, self.content.skills.default_gain).map(|()| true)?
+            }
             Shortcut::None => false,
         };
         if is_done {
@@ -394,7 +405,7 @@ impl<'a, O: Observer> Step<'a, O> {
         else {
             return false;
         };
-        self.observer.wrote(cell.path);
+        self.observer.wrote(cell.path, || sum - amount, sum);
         self.writes.write_at(cell.position as usize, cell.path, sum);
         true
     }

@@ -175,7 +175,9 @@ fn take<'a>(verb: Verb, param: Param, rest: Word<'a>) -> (Word<'a>, Word<'a>) {
                 _ => rest.text.len(),
             }
         }
-        Param::File | Param::Expression(_) | Param::Command | Param::Rest(_) => rest.text.len(),
+        Param::File | Param::Toward | Param::Expression(_) | Param::Command | Param::Rest(_) => {
+            rest.text.len()
+        }
         _ => return rest.first(),
     };
     let (argument, rest) = rest.split_at(end);

@@ -78,6 +78,11 @@ impl Value {
         if let Self::Text(text) = self { Some(text.as_str()) } else { None }
     }
 
+    /// A whole number is written without a fraction, and one that is not finite is null.
+    pub(crate) fn shortest(x: f64) -> Self {
+        Self::Float(x).as_int().map_or(x.into(), Self::Int)
+    }
+
     /// The number rounded down, if that fits an integer.
     pub(crate) fn floor(self) -> Option<i64> {
         if let Self::Float(x) = self { Self::Float(round_down(x)).as_int() } else { self.as_int() }

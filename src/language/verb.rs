@@ -19,6 +19,8 @@ pub enum Param {
     File,
     /// An expression to the end of the line.
     Expression(&'static str),
+    /// The word `toward`, and an expression to the end of the line.
+    Toward,
     /// A game command to the end of the line.
     Command,
     /// Any text to the end of the line.
@@ -34,6 +36,7 @@ impl Param {
             Self::Class => "CLASS",
             Self::Target => "TARGET",
             Self::Publish => "publish",
+            Self::Toward => "toward EXPR",
             Self::Path => "PATH",
             Self::File => "FILE",
             Self::Command => "COMMAND",
@@ -178,7 +181,7 @@ verbs! {
             Diff "diff" [Word("STEP")] [Word("STEP")] "compare two steps, or one with the current step";
         }
         Move {
-            Play "play" [N] [] "make N random moves that a player could make";
+            Play "play" [N] [Toward] "make N random moves that a player could make; with `toward`, only those that bring EXPR nearer";
             Undo "undo" [] [N] "step back";
             Redo "redo" [] [N] "step forward, along the branch just left";
             Goto "goto" [Rest("STEP")] [] "go to a step, by number or label";

@@ -70,7 +70,10 @@ impl Session {
                 let second = call.optional(1).map_or(Ok(self.cursor()), |word| self.find_step(word))?;
                 Reply::Changes(self.diff(self.find_step(first)?, second)?)
             }
-            SessionVerb::Play => self.play(self.times(call)?)?,
+            SessionVerb::Play => self.play(
+                self.times(call)?,
+                call.optional(1).map(|it| resolver.toward(it)).transpose()?.as_ref(),
+            )?,
             SessionVerb::Undo => self.undo(self.times(call)?)?,
             SessionVerb::Redo => self.redo(self.times(call)?)?,
             SessionVerb::Goto => self.go(self.find_step(first)?)?,

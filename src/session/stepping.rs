@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::report::report;
 use super::timeline::LineId;
 use super::{Answer, Reply, Report, Session, StepId};
-use crate::content::CompiledCommand;
+use crate::content::{CompiledCommand, Expr};
+use crate::dependencies::{Model, Pursuit};
 use crate::diagnostic::Error;
 use crate::engine::{Detail, Ending, PlayDice, Silent, Stopped};
 use crate::limits;
@@ -70,18 +71,20 @@ impl Session {
         Ok(ending)
     }
 
-    /// Makes up to `times` moves, ending early when none is open or one fails or breaks an invariant.
-    pub fn play(&mut self, times: usize) -> Answer {
+    /// Makes up to `times` moves, ending early when none is open, or would help toward the goal, or one fails or breaks an invariant.
+    pub fn play(&mut self, times: usize, toward: Option<&Expr>) -> Answer {
         self.make_room(times)?;
         let (before, content) = (self.bookmark(), self.content().clone());
         let mut dice = PlayDice::new(self.view(), self.timeline.depth(self.cursor()) as u64);
+        let model = toward.map(|_| Model::new(&content, self.view()));
+        let mut pursuit = model.as_ref().map(Pursuit::new).zip(toward);
         let (mut steps, mut failed) = (Vec::new(), None);
         while steps.len() < times && failed.is_none() {
-            let chosen = self
-                .head
-                .engine
-                .draw_move(&mut dice)
-                .map_err(|fault| Error::from(fault.diagnostic(&content)));
+            let chosen = match &mut pursuit {
+                Some((pursuit, goal)) => pursuit.next_move(self.view(), goal, &mut dice),
+                None => self.head.engine.draw_move(&mut dice),
+            };
+            let chosen = chosen.map_err(|fault| Error::from(fault.diagnostic(&content)));
             let Some(chosen) = chosen.inspect_err(|_| self.go_back_to(before))? else { break };
             let line = self.timeline.intern(&chosen.display(&content));
             let step = self.timeline.push(self.cursor(), line, None);

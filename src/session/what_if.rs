@@ -108,7 +108,10 @@ impl Session {
         let differs = |&step: &StepId| !replay.summary(step).ends_like(self.replay.summary(step));
         let changed = self.timeline.branch()[1..].iter().copied().filter(differs).collect();
         let old = std::mem::replace(&mut self.replay, replay);
-        self.what_if = Some(WhatIf { changed, old, head: std::mem::replace(&mut self.head, head) });
+        let older =
+            self.what_if.replace(WhatIf { changed, old, head: std::mem::replace(&mut self.head, head) });
+        // Freeing large content takes a third as long as loading it.
+        rayon::spawn(move || drop(older));
         self.spare_head = None;
         self.reports.clear();
         self.versions.inputs += 1;

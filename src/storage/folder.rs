@@ -70,7 +70,11 @@ impl Origin {
         if texts.iter().map(|it| it.text.len() as u64).sum::<u64>() > limits::CONTENT_BYTES {
             return Err(too_large());
         }
-        if problems.is_empty() { Ok(ContentFiles { texts, ..reader.found }) } else { Err(Error(problems)) }
+        if problems.is_empty() {
+            Ok(ContentFiles { texts, settings: earlier.settings.clone(), ..reader.found })
+        } else {
+            Err(Error(problems))
+        }
     }
 
     fn files(folder: &Path) -> Result<Vec<PathBuf>> {

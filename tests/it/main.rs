@@ -32,5 +32,6 @@ mod support;
 #[cfg(unix)]
 mod terminal;
 mod time_travel;
+mod tuning;
 #[cfg(unix)]
 mod writing;

@@ -1,12 +1,16 @@
 //! What the runs come to: each track's spread by day, and the days to a goal.
 
-use super::Plan;
-use super::player::Run;
-use crate::content::{Board, Expr, Id};
-use crate::language::Stored;
-use rayon::prelude::*;
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+
+use super::player::Run;
+use super::{Estimate, Plan, Sample};
+use crate::content::{Board, Entity, Expr, Id, Place};
+use crate::engine::Flow;
+use crate::language::Stored;
+
+use rayon::prelude::*;
 
 /// How some samples are spread. Percentiles are by nearest rank.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -50,6 +54,7 @@ pub struct Curve {
     /// `None` on a day on which the value was null in every run.
     pub days: Vec<Option<Spread>>,
     pub examples: Examples,
+    pub last_day: Sample,
 }
 
 /// The numbers of the runs that end lowest, in the middle and highest.
@@ -81,6 +86,43 @@ pub struct Goal {
     /// The share of runs, from 0 to 1, that never got there.
     pub never: f64,
     pub examples: Examples,
+    /// How far chance may have moved the median of `days`.
+    pub noise: Option<f64>,
+    #[serde(skip)]
+    pub sample: Sample,
+}
+
+impl Goal {
+    /// For each of the first days, the percentage of runs that have got there.
+    pub fn arrived(&self, days: usize) -> Vec<Option<f64>> {
+        let runs = &self.sample.of_runs;
+        let mut on_day = vec![0; days];
+        runs.iter().filter(|&&day| day <= days as f64).for_each(|&day| on_day[day as usize - 1] += 1);
+        let so_far = |sum: &mut usize, more| {
+            *sum += more;
+            Some(Some(100.0 * *sum as f64 / runs.len() as f64))
+        };
+        on_day.into_iter().scan(0, so_far).collect()
+    }
+
+    /// The days that it takes to show every run that gets there.
+    pub fn days_to_show(&self) -> usize {
+        self.sample.of_runs.iter().map(|&day| day.min(self.sample.never - 1.0) as usize).max().unwrap_or(1)
+    }
+}
+
+/// What one entry of content adds to a value and takes from it, a day.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct DailyFlow {
+    pub source: String,
+    #[serde(rename = "in")]
+    pub gained: f64,
+    #[serde(rename = "out")]
+    pub lost: f64,
+    /// Of the difference between the two.
+    pub noise: f64,
+    #[serde(skip)]
+    pub place: Option<Place>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -90,6 +132,26 @@ pub struct Forecast {
     pub goal: Option<Goal>,
     /// How often each template of each board was drawn, if the plan counts that.
     pub draws: FxHashMap<(Id<Board>, usize), u64>,
+    /// From the greatest gain to the greatest loss.
+    pub flows: Vec<DailyFlow>,
+}
+
+impl Forecast {
+    /// By the first track or, with none, by the goal.
+    pub fn examples(&self) -> Option<Examples> {
+        self.curves.first().map(|it| it.examples).or(self.goal.as_ref().map(|it| it.examples))
+    }
+
+    /// The days until the goal or, with none, the first track on the last day.
+    pub fn into_answer(self) -> Option<Sample> {
+        self.goal.map(|it| it.sample).or(self.curves.into_iter().next().map(|it| it.last_day))
+    }
+}
+
+impl Curve {
+    pub fn medians(&self) -> Vec<Option<f64>> {
+        self.days.iter().map(|day| day.map(|it| it.p50)).collect()
+    }
 }
 
 impl Plan {
@@ -103,13 +165,19 @@ impl Plan {
                 )
             };
             // Of the runs that end alike, the one that was higher on the way got there sooner.
-            let on_the_way =
-                |run| (0..self.days).map(|day| sample(run, day, track)).filter(|it| !it.is_nan()).sum();
-            let end = |run| [sample(run, self.days - 1, track).max(f64::NEG_INFINITY), on_the_way(run)];
+            let on_the_way = |run| {
+                (0..self.question.days).map(|day| sample(run, day, track)).filter(|it| !it.is_nan()).sum()
+            };
+            let end =
+                |run| [sample(run, self.question.days - 1, track).max(f64::NEG_INFINITY), on_the_way(run)];
             Curve {
                 track: expr.text.to_string(),
-                days: (0..self.days).into_par_iter().map(spread).collect(),
+                days: (0..self.question.days).into_par_iter().map(spread).collect(),
                 examples: Examples::by(end, runs.len()),
+                last_day: Sample {
+                    of_runs: (0..runs.len()).map(|run| sample(run, self.question.days - 1, track)).collect(),
+                    never: f64::INFINITY,
+                },
             }
         };
         let goal = self.until.as_ref().map(|until| {
@@ -118,7 +186,13 @@ impl Plan {
             let days_of = |run: &Run| run.days_to_goal.map_or(f64::INFINITY, |days| days as f64);
             let speed = |run: usize| [-days_of(&runs[run]), 0.0];
             let of_all = Spread::of(runs.iter().map(days_of).collect());
+            let sample = Sample {
+                of_runs: runs.iter().map(days_of).collect(),
+                never: self.question.days as f64 + 1.0,
+            };
             Goal {
+                noise: sample.median().map(|it| it.noise),
+                sample,
                 expression: until.text.to_string(),
                 reached: days.len(),
                 never: (runs.len() - days.len()) as f64 / runs.len() as f64,
@@ -131,6 +205,34 @@ impl Plan {
             *draws.entry(template).or_default() += times;
         }
         let first_day = self.start.as_ref().map_or(1, |state| state.cells.get(Stored::Day.into()));
-        Forecast { first_day, curves: self.tracks.iter().enumerate().map(curve).collect(), goal, draws }
+        Forecast {
+            first_day,
+            curves: self.tracks.iter().enumerate().map(curve).collect(),
+            goal,
+            draws,
+            flows: self.daily_flows(runs),
+        }
+    }
+
+    fn daily_flows(&self, runs: &[Run]) -> Vec<DailyFlow> {
+        let owners: IndexSet<_> = runs.iter().flat_map(|run| run.flows.keys().copied()).collect();
+        let daily = |owner: Option<Entity>| {
+            let mean = |amount: fn(Flow) -> f64| {
+                Estimate::mean_of(
+                    runs.iter()
+                        .map(|run| run.flows.get(&owner).copied().map_or(0.0, amount) / run.days as f64),
+                )
+            };
+            DailyFlow {
+                source: owner.map_or("the script".into(), |it| self.content.display_entity(it)),
+                gained: mean(|it| it.gained).value,
+                lost: mean(|it| it.lost).value,
+                noise: mean(|it| it.gained - it.lost).noise,
+                place: owner.and_then(|it| self.content.place_of_entity(it)),
+            }
+        };
+        let mut flows: Vec<_> = owners.into_iter().map(daily).collect();
+        flows.sort_by(|a, b| (b.gained - b.lost).total_cmp(&(a.gained - a.lost)));
+        flows
     }
 }

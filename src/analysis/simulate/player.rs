@@ -1,14 +1,18 @@
-//! Plays one run.
+//! Plays one run after another.
 
 use std::cell::RefCell;
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::Plan;
 use super::script_line::{ScriptLine, Task};
-use crate::content::{Board, CompiledCommand, Expr, Id, Invariant, Op};
-use crate::diagnostic::Result;
-use crate::engine::{Detail, Ending, Engine, Fault, Move, Observer, PlayDice, Played, Trace};
+use crate::content::{Amount, Board, CompiledCommand, Entity, Expr, Id, Invariant, Op};
+use crate::dependencies::{Model, Pursuit};
+use crate::engine::{
+    Detail, Ending, Engine, Fault, Flow, FlowMeter, Move, Observer, PlayDice, Played, ProgressHandle, Silent,
+    Trace,
+};
 use crate::language::{Stored, Value};
 use crate::limits;
 
@@ -16,162 +20,163 @@ use crate::limits;
 pub struct Run {
     /// Day by day, a sample for each track; NaN for null.
     pub samples: Vec<f64>,
+    /// How many it played.
+    pub days: usize,
     pub days_to_goal: Option<usize>,
     pub draws: FxHashMap<(Id<Board>, usize), u64>,
+    pub flows: IndexMap<Option<Entity>, Flow>,
 }
 
-/// One run in progress.
 pub struct Player<'a> {
     plan: &'a Plan,
+    engine: Engine,
+    pursuit: Option<Pursuit<'a, 'a>>,
     steps: u64,
-    day: usize,
-    pub run: Run,
+    run: Run,
     pub script: Option<Vec<(CompiledCommand, String)>>,
 }
 
 impl<'a> Player<'a> {
-    pub fn new(plan: &'a Plan) -> Self {
-        Self { plan, steps: 0, day: 0, run: Run::default(), script: None }
+    pub fn new(plan: &'a Plan, model: Option<&'a Model<'a>>, progress: &ProgressHandle) -> Self {
+        let mut engine = Engine::blank(plan.content.clone());
+        engine.progress = progress.silenced();
+        engine.stop_announcing_jobs();
+        Self { plan, engine, pursuit: model.map(Pursuit::new), steps: 0, run: Run::default(), script: None }
     }
 
-    pub fn play_counting(&mut self, engine: &mut Engine, number: usize) -> Result<(), String> {
-        let trace = RefCell::new(Trace::new(Detail::Draws));
-        self.play(engine, number, &trace).map(|()| self.run.draws = trace.into_inner().draws)
+    /// The error says how the run failed.
+    pub fn play(&mut self, number: usize) -> Result<Run, String> {
+        (self.steps, self.run) = (0, Run { days: 1, ..Run::default() });
+        if self.plan.question.counts_draws || self.plan.flows.is_some() {
+            let trace = RefCell::new(Trace::new(Detail::Draws));
+            trace.borrow_mut().flows = self.plan.flows.map(|path| FlowMeter::new(&self.plan.content, path));
+            self.play_days(number, &trace)?;
+            let Trace { draws, flows, .. } = trace.into_inner();
+            (self.run.draws, self.run.flows) = (draws, flows.map(|it| it.totals).unwrap_or_default());
+        } else {
+            self.play_days(number, Silent)?;
+        }
+        Ok(std::mem::take(&mut self.run))
     }
 
-    pub fn play<O: Observer>(
-        &mut self,
-        engine: &mut Engine,
-        number: usize,
-        observer: O,
-    ) -> Result<(), String> {
+    fn play_days(&mut self, number: usize, observer: impl Observer) -> Result<(), String> {
         let (plan, seed) = (self.plan, self.plan.seed_of(number));
-        self.day = 1;
         match &plan.start {
-            None => engine.restart(seed).map_err(|error| error.brief())?,
+            None => self.engine.restart(seed).map_err(|error| error.brief())?,
             Some(state) => {
-                engine.restore(state);
-                self.make(engine, Move::Reseed(seed), false, observer)?;
+                self.engine.restore(state);
+                self.make(Move::Reseed(seed), false, observer)?;
             }
         }
-        self.run.samples.reserve_exact(plan.days * plan.tracks.len());
+        self.run.samples.reserve_exact(plan.question.days * plan.tracks.len());
+        self.check_goal()?;
         loop {
-            self.check_goal(engine)?;
-            plan.day.iter().try_for_each(|script_line| self.script_line(engine, script_line, observer))?;
+            plan.day.iter().try_for_each(|line| self.script_line(line, observer))?;
             for track in &plan.tracks {
-                self.run.samples.push(match self.evaluate(engine, track)? {
+                self.run.samples.push(match self.evaluate(track)? {
                     Value::Bool(flag) => u8::from(flag).into(),
                     value => value.as_float().unwrap_or(f64::NAN),
                 });
             }
-            if self.day == plan.days || plan.tracks.is_empty() && self.run.days_to_goal.is_some() {
+            if self.run.days == plan.question.days
+                || plan.tracks.is_empty() && self.run.days_to_goal.is_some()
+            {
                 return Ok(());
             }
-            engine.progress.check().map_err(|_| "stopped")?;
-            self.day += 1;
-            self.make(engine, Move::MORNING, false, observer)?;
+            self.engine.progress.check().map_err(|_| "stopped")?;
+            self.run.days += 1;
+            self.make(Move::MORNING, false, observer)?;
         }
     }
 
-    fn script_line<O: Observer>(
-        &mut self,
-        engine: &mut Engine,
-        script_line: &ScriptLine,
-        observer: O,
-    ) -> Result<(), String> {
-        match &script_line.task {
-            Task::Game(op) => {
-                self.step(engine, op, || script_line.text.clone(), script_line.tolerant, observer)
-            }
-            Task::Expect(holds) if script_line.tolerant || self.evaluate(engine, holds)?.is_true() => Ok(()),
-            Task::Expect(_) => {
-                Err(format!("on day {} of the run, `{}` is false", self.day, script_line.text))
-            }
-            Task::Play(times) => {
-                let times =
-                    engine.view().amount(times, None).map_err(|fault| self.describe(&fault))?.nearly_whole();
-                let times = times
-                    .filter(|&n| (0..=limits::STEPS as i64).contains(&n))
-                    .ok_or_else(|| format!("`{}` has no usable count", script_line.text))?;
-                self.play_moves(engine, times, script_line.tolerant, observer)
+    fn script_line(&mut self, line: &ScriptLine, observer: impl Observer) -> Result<(), String> {
+        match &line.task {
+            Task::Game(op) => self.step(op, || line.text.clone(), line.tolerant, observer),
+            Task::Expect(holds) if line.tolerant || self.evaluate(holds)?.is_true() => Ok(()),
+            Task::Expect(_) => Err(self.today(&format!("`{}` is false", line.text))),
+            Task::Play(times, None) => self.play_at_random(self.count(times, line)?, line.tolerant, observer),
+            Task::Play(times, Some(goal)) => {
+                self.play_toward(goal, self.count(times, line)?, line.tolerant, observer)
             }
         }
     }
 
-    #[inline(never)]
-    fn play_moves<O: Observer>(
-        &mut self,
-        engine: &mut Engine,
-        times: i64,
-        tolerant: bool,
-        observer: O,
-    ) -> Result<(), String> {
-        let (mut dice, end) = (PlayDice::new(engine.view(), self.steps), self.steps + times as u64);
+    fn count(&self, times: &Amount, line: &ScriptLine) -> Result<u64, String> {
+        let times = self.engine.view().amount(times, None).map_err(|fault| self.describe(&fault))?;
+        let times = times.nearly_whole().filter(|&n| (0..=limits::STEPS as i64).contains(&n));
+        times.map(i64::unsigned_abs).ok_or_else(|| format!("`{}` has no usable count", line.text))
+    }
+
+    fn play_at_random(&mut self, times: u64, tolerant: bool, observer: impl Observer) -> Result<(), String> {
+        let (plan, mut dice, end) =
+            (self.plan, PlayDice::new(self.engine.view(), self.steps), self.steps + times);
         while self.steps < end {
             let most = if self.script.is_some() { 1 } else { end - self.steps };
-            let goal = self.plan.until.as_ref().filter(|_| self.run.days_to_goal.is_none());
-            let Played { steps: steps @ 1.., last } =
-                engine.play(most, goal, &mut dice, observer).map_err(|fault| self.describe(&fault))?
-            else {
-                break;
-            };
+            let goal = plan.until.as_ref().filter(|_| self.run.days_to_goal.is_none());
+            let played =
+                self.engine.play(most, goal, &mut dice, observer).map_err(|fault| self.describe(&fault))?;
+            let Played { steps: steps @ 1.., last } = played else { break };
             self.steps += steps;
             if let Some((chosen, ending)) = last {
-                self.after_step(engine, ending, || chosen.command(engine.content()), tolerant)?;
+                self.after_step(ending, || chosen.command(&plan.content), tolerant)?;
             }
         }
         Ok(())
     }
 
-    fn make<O: Observer>(
+    fn play_toward(
         &mut self,
-        engine: &mut Engine,
-        chosen: Move,
+        goal: &Expr,
+        times: u64,
         tolerant: bool,
-        observer: O,
+        observer: impl Observer,
     ) -> Result<(), String> {
-        let content = &self.plan.content;
-        self.step(engine, &chosen.op(), || chosen.display(content), tolerant, observer)
+        let mut dice = PlayDice::new(self.engine.view(), self.steps);
+        for _ in 0..times {
+            let next = self
+                .pursuit
+                .as_mut()
+                .map_or(Ok(None), |it| it.next_move(self.engine.view(), goal, &mut dice));
+            let Some(chosen) = next.map_err(|fault| self.describe(&fault))? else { break };
+            self.make(chosen, tolerant, observer)?;
+        }
+        Ok(())
     }
 
-    fn step<O: Observer>(
+    fn make(&mut self, chosen: Move, tolerant: bool, observer: impl Observer) -> Result<(), String> {
+        let content = &self.plan.content;
+        self.step(&chosen.op(), || chosen.display(content), tolerant, observer)
+    }
+
+    fn step(
         &mut self,
-        engine: &mut Engine,
         op: &Op,
         text: impl Fn() -> String,
         tolerant: bool,
-        observer: O,
+        observer: impl Observer,
     ) -> Result<(), String> {
-        let ending = engine.run(op, observer);
+        let ending = self.engine.run(op, observer);
         self.steps += 1;
-        self.after_step(engine, ending, || CompiledCommand { op: op.clone(), text: text() }, tolerant)
+        self.after_step(ending, || CompiledCommand { op: op.clone(), text: text() }, tolerant)
     }
 
     #[inline(always)]
     fn after_step(
         &mut self,
-        engine: &Engine,
         ending: Ending,
         command: impl FnOnce() -> CompiledCommand,
         tolerant: bool,
     ) -> Result<(), String> {
         if self.script.is_some() || ending.is_failure() {
-            self.record(engine, ending, command(), tolerant)?;
+            self.record(&ending, command(), tolerant)?;
         }
-        self.check_goal(engine)
+        self.check_goal()
     }
 
     #[cold]
-    fn record(
-        &mut self,
-        engine: &Engine,
-        ending: Ending,
-        command: CompiledCommand,
-        tolerant: bool,
-    ) -> Result<(), String> {
-        let failure = (ending.is_failure() && !tolerant).then(|| {
-            format!("on day {} of the run, `{}` {}", self.day, command.text, self.failure(engine, &ending))
-        });
+    fn record(&mut self, ending: &Ending, command: CompiledCommand, tolerant: bool) -> Result<(), String> {
+        let failure = (ending.is_failure() && !tolerant)
+            .then(|| self.today(&format!("`{}` {}", command.text, self.failure(ending))));
         if let Some(script) = &mut self.script {
             let line = ending.script_line(&command.text);
             script.push((command, line));
@@ -179,12 +184,11 @@ impl<'a> Player<'a> {
         failure.map_or(Ok(()), Err)
     }
 
-    #[cold]
-    fn failure(&self, engine: &Engine, ending: &Ending) -> String {
+    fn failure(&self, ending: &Ending) -> String {
         let content = &self.plan.content;
         let broken = content.ids::<Invariant>().find(|id| {
-            engine.written().any(|path| path == id.at(Stored::Broken))
-                && engine.view().flag(id.at(Stored::Broken))
+            self.engine.written().any(|path| path == id.at(Stored::Broken))
+                && self.engine.view().flag(id.at(Stored::Broken))
         });
         broken.map_or_else(
             || format!("ends in {}", ending.describe(content)),
@@ -193,22 +197,26 @@ impl<'a> Player<'a> {
     }
 
     #[inline(always)]
-    fn check_goal(&mut self, engine: &Engine) -> Result<(), String> {
+    fn check_goal(&mut self) -> Result<(), String> {
         if let Some(goal) = &self.plan.until
             && self.run.days_to_goal.is_none()
-            && self.evaluate(engine, goal)?.is_true()
+            && self.evaluate(goal)?.is_true()
         {
-            self.run.days_to_goal = Some(self.day);
+            self.run.days_to_goal = Some(self.run.days);
         }
         Ok(())
     }
 
     #[inline]
-    fn evaluate(&self, engine: &Engine, expr: &Expr) -> Result<Value, String> {
-        engine.view().evaluate(expr).map_err(|fault| self.describe(&fault))
+    fn evaluate(&self, expr: &Expr) -> Result<Value, String> {
+        self.engine.view().evaluate(expr).map_err(|fault| self.describe(&fault))
     }
 
     fn describe(&self, fault: &Fault) -> String {
-        format!("on day {} of the run, {}", self.day, fault.describe(&self.plan.content))
+        self.today(&fault.describe(&self.plan.content))
+    }
+
+    fn today(&self, failure: &str) -> String {
+        format!("on day {} of the run, {failure}", self.run.days)
     }
 }

@@ -13,7 +13,7 @@ pub struct ScriptLine {
 
 pub(super) enum Task {
     Game(Op),
-    Play(Amount),
+    Play(Amount, Option<Expr>),
     Expect(Expr),
 }
 
@@ -26,6 +26,10 @@ impl ScriptLine {
         Ok((1..).zip(script.text.lines()).filter_map(parse).collect::<Result<_, _>>()?)
     }
 
+    pub(super) fn has_goal(&self) -> bool {
+        matches!(self.task, Task::Play(_, Some(_)))
+    }
+
     fn parse(content: &Content, text: &str) -> Result<Option<Self>, SpanError> {
         let line = Line::new(text);
         if line.is_blank() {
@@ -33,7 +37,10 @@ impl ScriptLine {
         }
         let (call, resolver) = (Call::parse(line.command)?, content.resolver());
         let task = match call.verb {
-            Verb::Session(SessionVerb::Play) => Task::Play(resolver.amount(call.arg(0))?),
+            Verb::Session(SessionVerb::Play) => Task::Play(
+                resolver.amount(call.arg(0))?,
+                call.optional(1).map(|it| resolver.toward(it)).transpose()?,
+            ),
             Verb::Session(SessionVerb::Expect) => Task::Expect(resolver.condition(call.arg(0))?),
             Verb::Session(SessionVerb::Print)
             | Verb::Session(SessionVerb::Why)

@@ -17,6 +17,8 @@ pub struct Options {
     /// Say what this player can no longer reach
     #[arg(long, value_name = "SAVE")]
     from: Option<PathBuf>,
+    #[command(flatten)]
+    settings: crate::cli::Settings,
     /// Also look for moves after which this can no longer become true
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     goal: Option<String>,
@@ -35,7 +37,7 @@ pub fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
     if !(options.seconds > 0.0 && options.seconds.is_finite()) {
         return Err(Error::new("--seconds is a number above 0"));
     }
-    let content = world.load()?;
+    let content = options.settings.load(world)?;
     let goal = options.goal.as_deref().map(|text| compile_goal(&content, text)).transpose()?;
     let mut found = search(world, &content, goal.as_ref(), &options)?;
     if let Some(folder) = &options.against {

@@ -15,3 +15,4 @@ pub mod screen;
 pub mod simulate;
 
 pub mod test;
+pub mod tune;

@@ -14,13 +14,15 @@ pub struct Options {
     /// What should become true
     #[arg(value_name = "EXPR", allow_hyphen_values = true)]
     goal: String,
+    #[command(flatten)]
+    settings: crate::cli::Settings,
     /// Start from this save, and not from a new world
     #[arg(long, value_name = "SAVE")]
     from: Option<PathBuf>,
 }
 
 pub fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
-    let content = world.load()?;
+    let content = options.settings.load(world)?;
     let goal = content
         .resolver()
         .condition(Word::whole(&options.goal))

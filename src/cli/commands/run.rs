@@ -21,6 +21,8 @@ pub struct Options {
     /// Start from this save, not from a new world
     #[arg(long, value_name = "SAVE")]
     from: Option<PathBuf>,
+    #[command(flatten)]
+    settings: crate::cli::Settings,
     /// Answer each command with one line of JSON
     #[arg(long, conflicts_with = "quiet")]
     json: bool,
@@ -34,7 +36,8 @@ pub struct Options {
 
 pub fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
     let script = (options.script != Path::new("-")).then(|| script::read(&options.script)).transpose()?;
-    let mut session = world.session(world.load()?, options.from.as_deref(), ProgressHandle::default())?;
+    let mut session =
+        world.session(options.settings.load(world)?, options.from.as_deref(), ProgressHandle::default())?;
     session.detail = (!options.quiet).then_some(if options.json { Detail::Events } else { Detail::Summary });
     let mut script_runner =
         ScriptRunner::new(session, if script.is_some() { &options.script } else { Path::new("stdin") });

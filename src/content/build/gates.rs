@@ -129,7 +129,7 @@ pub fn doubtful_skills(content: &Content) -> Vec<Diagnostic> {
             _ => {}
         }
     }
-    for expr in expressions(content) {
+    for expr in expressions(content).filter(|it| it.place.is_some()) {
         for (operand, _) in expr.root.paths() {
             if let (Operand::Path(path), Some(place)) = (operand, expr.place)
                 && let path = path.without_me()

@@ -159,7 +159,7 @@ impl Builder<'_> {
             if self.catalog.type_of(target.without_me()) != Type::Float {
                 amount.root = Node {
                     span: amount.root.span.clone(),
-                    term: Term::Call(Function::Floor, vec![amount.root]),
+                    term: Term::Call(Function::Floor, [amount.root].into()),
                 };
             }
             Some((target, amount))

@@ -25,8 +25,9 @@ use super::format::scalars::Names;
 use super::format::shape::{At, Given, Pairs};
 use super::{
     Catalog, Cells, Content, ContentFiles, Context, Expr, Guard, HookDefinition, Id, InvariantDefinition,
-    Named, Path, Place, Quantity, Resolver, Test, Unmet, Watchers, Wording, rules,
+    Knob, Named, Path, Place, Quantity, Resolver, Test, Unmet, Watchers, Wording, rules,
 };
+use crate::content::format::knob_reader::KnobReader;
 use crate::content::format::scalars::Formula;
 use crate::content::model::usage::Mentions;
 use crate::content::sources::{self, Expanded};
@@ -40,11 +41,15 @@ const SUGGESTIONS: usize = 100;
 
 pub fn build(read: ContentFiles) -> Result<Content> {
     let mut problems = Problems::new(read.texts.clone());
+    problems.knobs = (!read.settings.is_empty()).then(|| KnobReader::new(&read.settings));
     let (files, unreadable) = parse::files(&mut problems);
     let Expanded { files, lookup, is_whole } = sources::expand(files, &read, &mut problems);
     // Without a source's entries, all that names them would be reported too.
     if !is_whole {
         return Err(Error(problems.finish()));
+    }
+    if let Some(knobs) = problems.knobs.take().filter(|_| problems.len() == 0) {
+        knobs.check_settings()?;
     }
     let catalog = declare::catalog(&files, &mut problems);
     let start = Cells::new(&catalog)
@@ -81,6 +86,14 @@ pub fn build(read: ContentFiles) -> Result<Content> {
     content.find_shortcuts();
     content.watchers = Watchers::new(&content);
     Ok(content)
+}
+
+/// The knobs of files that have loaded.
+pub fn knobs(read: &ContentFiles) -> Vec<Knob> {
+    let mut problems = Problems::new(read.texts.clone());
+    problems.knobs = Some(KnobReader::new(&read.settings));
+    sources::expand(parse::files(&mut problems).0, read, &mut problems);
+    problems.knobs.map(|it| it.found).unwrap_or_default()
 }
 
 struct Builder<'a> {

@@ -101,7 +101,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn expression(self, text: Word) -> Result<Expr, SpanError> {
-        let checked = expression::parse(text.text).and_then(|syntax| self.node(syntax));
+        let checked = expression::parse(text.text).and_then(|syntax| self.node(&syntax));
         let (root, ty) = checked.map_err(|error| error.shifted(text.start))?;
         Ok(Expr { text: text.text.into(), root, ty, place: None })
     }
@@ -119,6 +119,18 @@ impl<'a> Resolver<'a> {
         let expr = self.expression(text)?;
         expect_type(&expr.root, expr.ty, wanted).map_err(|error| error.shifted(text.start))?;
         Ok(expr)
+    }
+
+    /// The `toward EXPR` of a `play`.
+    pub fn toward(self, words: Word) -> Result<Expr, SpanError> {
+        match words.first() {
+            (first, goal) if first.text.eq_ignore_ascii_case("toward") && !goal.text.is_empty() => {
+                self.condition(goal)
+            }
+            _ => Err(words
+                .error("expected `toward` and a condition")
+                .hint("write `play N toward EXPR`".to_owned())),
+        }
     }
 
     pub fn lone_path(self, text: Word) -> Result<PathRef<Field>, SpanError> {
@@ -172,44 +184,44 @@ impl<'a> Resolver<'a> {
         self.value_for(target, value)
     }
 
-    fn node(self, syntax: Syntax) -> Result<(ExprNode, ExprType), SpanError> {
-        let one = |syntax, wanted| {
+    fn node(self, syntax: &Syntax) -> Result<(ExprNode, ExprType), SpanError> {
+        let one = |syntax: &Syntax, wanted| {
             let (node, ty) = self.node(syntax)?;
             expect_type(&node, ty, wanted).map(|()| node)
         };
         let all =
-            |list: Vec<_>, wanted| list.into_iter().map(|it| one(it, wanted)).collect::<Result<Vec<_>, _>>();
-        let (term, ty) = match syntax.term {
-            Term::Literal(value) => (Term::Literal(value), type_of_value(value)),
+            |list: &[Syntax], wanted| list.iter().map(|it| one(it, wanted)).collect::<Result<Vec<_>, _>>();
+        let (term, ty) = match &syntax.term {
+            &Term::Literal(value) => (Term::Literal(value), type_of_value(value)),
             Term::Path(segments) => {
-                let operand = self.path(&segments, syntax.span.clone())?;
+                let operand = self.path(segments, syntax.span.clone())?;
                 if let (Some(mentions), Operand::Path(path)) = (self.mentions, operand) {
                     mentions.borrow_mut().add(path.without_me());
                 }
                 (Term::Path(operand), self.type_of(operand))
             }
-            Term::Not(inner) => (Term::Not(one(*inner, ExprType::Truth)?.into()), ExprType::Truth),
-            Term::Negate(inner) => (Term::Negate(one(*inner, ExprType::Number)?.into()), ExprType::Number),
+            Term::Not(inner) => (Term::Not(one(inner, ExprType::Truth)?.into()), ExprType::Truth),
+            Term::Negate(inner) => (Term::Negate(one(inner, ExprType::Number)?.into()), ExprType::Number),
             Term::All(list) => (Term::All(all(list, ExprType::Truth)?), ExprType::Truth),
             Term::Any(list) => (Term::Any(all(list, ExprType::Truth)?), ExprType::Truth),
             Term::Call(Function::Random, _) if !self.allows_random => {
                 return Err(SpanError::new(
-                    syntax.span,
+                    syntax.span.clone(),
                     "`random` stands only where something happens: in a command, or in `gives`",
                 )
                 .hint("to test a roll, `set` a variable to it first".to_owned()));
             }
             Term::Call(function, list) => {
-                let (arguments, ty) = self.arguments(function, list)?;
-                (Term::Call(function, arguments), ty)
+                let (arguments, ty) = self.arguments(*function, list)?;
+                (Term::Call(*function, arguments.into()), ty)
             }
             Term::Chain(first, rest) => {
-                let first = one(*first, ExprType::Number)?;
-                let rest = rest.into_iter().map(|(sign, it)| Ok((sign, one(it, ExprType::Number)?)));
+                let first = one(first, ExprType::Number)?;
+                let rest = rest.iter().map(|(sign, it)| Ok((*sign, one(it, ExprType::Number)?)));
                 (Term::Chain(first.into(), rest.collect::<Result<_, SpanError>>()?), ExprType::Number)
             }
             Term::Compare(comparison, sides) => {
-                let [left, right] = *sides;
+                let [left, right] = &**sides;
                 let sides = if matches!(comparison, Comparison::Equal | Comparison::Unequal) {
                     let (left, right) = (self.node(left)?, self.node(right)?);
                     self.check_alike((&left.0, left.1), (&right.0, right.1))?;
@@ -217,24 +229,22 @@ impl<'a> Resolver<'a> {
                 } else {
                     [one(left, ExprType::Number)?, one(right, ExprType::Number)?]
                 };
-                (Term::Compare(comparison, sides.into()), ExprType::Truth)
+                (Term::Compare(*comparison, sides.into()), ExprType::Truth)
             }
         };
-        Ok((Node { span: syntax.span, term }, ty))
+        Ok((Node { span: syntax.span.clone(), term }, ty))
     }
 
     /// The checked arguments of a call, and the type of its result.
-    fn arguments(
-        self,
-        function: Function,
-        list: Vec<Syntax>,
-    ) -> Result<(Vec<ExprNode>, ExprType), SpanError> {
+    fn arguments(self, function: Function, list: &[Syntax]) -> Result<(Vec<ExprNode>, ExprType), SpanError> {
         let (mut nodes, mut result) =
             (Vec::new(), if function == Function::If { ExprType::Null } else { ExprType::Number });
-        for (position, syntax) in list.into_iter().enumerate() {
+        for (position, syntax) in list.iter().enumerate() {
             if position == 0 && matches!(function, Function::At | Function::Rank) {
-                nodes
-                    .push(Node { term: Term::Path(Operand::Table(self.table(&syntax)?)), span: syntax.span });
+                nodes.push(Node {
+                    term: Term::Path(Operand::Table(self.table(syntax)?)),
+                    span: syntax.span.clone(),
+                });
                 continue;
             }
             let (node, ty) = self.node(syntax)?;

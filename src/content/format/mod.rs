@@ -2,6 +2,8 @@
 
 pub mod hook;
 mod job_records;
+pub mod knob_reader;
+pub mod knobs;
 mod listed;
 pub mod mapping_records;
 pub mod parse;

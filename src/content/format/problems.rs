@@ -7,6 +7,7 @@ use jsonc_parser::ast::{Array, Object, ObjectProp, Value as Json};
 use jsonc_parser::common::Ranged;
 use rustc_hash::FxHashMap;
 
+use super::knob_reader::KnobReader;
 use crate::content::Place;
 use crate::data::OddCell;
 use crate::diagnostic::{Diagnostic, Error, Source, SpanError};
@@ -32,6 +33,8 @@ pub struct Problems {
     pub mappings: Vec<Place>,
     /// What does not stop the content from running.
     pub notes: Vec<Diagnostic>,
+    /// Only while knobs are listed or set.
+    pub knobs: Option<KnobReader>,
     /// Each problem once, with how many more records have it from the same part of a mapping.
     found: IndexMap<(Place, String), (Place, Diagnostic, usize)>,
     unlisted: usize,
@@ -46,6 +49,7 @@ impl Problems {
             sources,
             file: 0,
             mapped: None,
+            knobs: None,
             mappings,
             notes,
             found,

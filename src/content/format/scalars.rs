@@ -3,6 +3,7 @@
 use jsonc_parser::ast::Value as Json;
 use serde_json::json;
 
+use super::knobs::Step;
 use super::problems::Problems;
 use super::shape::{At, Pairs, Schema, Shape, Whole};
 use crate::language::Value;
@@ -29,6 +30,7 @@ pub struct Numeral(pub Value);
 
 impl Shape for Numeral {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
+        problems.note_knob(node, None);
         problems.number(node).map(Self).or_else(|| problems.mismatch(node, "a number"))
     }
 
@@ -43,6 +45,7 @@ pub struct ExprText(pub At<String>);
 
 impl Shape for ExprText {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
+        problems.note_knob(node, None);
         let value = match node {
             Json::StringLit(text) if problems.ambiguity(node).is_none() => text.value.to_string(),
             Json::NumberLit(number) => number.value.into(),
@@ -63,7 +66,10 @@ impl Shape for Value {
             Json::NullKeyword(_) => Some(Self::Null),
             Json::BooleanLit(flag) => Some(flag.value.into()),
             Json::StringLit(text) if problems.ambiguity(node).is_none() => Some((&*text.value).into()),
-            _ => problems.number(node).or_else(|| problems.mismatch(node, "a single value")),
+            _ => {
+                problems.note_knob(node, None);
+                problems.number(node).or_else(|| problems.mismatch(node, "a single value"))
+            }
         }
     }
 
@@ -77,10 +83,13 @@ pub struct Need(pub i64, pub i64);
 
 impl Shape for Need {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
-        let mut end = |node| Whole::<1>::read(node, problems).map(|it| it.0);
+        let read_end = |node: &Json, problems: &mut Problems| Whole::<1>::read(node, problems).map(|it| it.0);
         let ends = match node.as_array().map(|list| &list.elements[..]) {
-            None => return end(node).map(|need| Self(need, need)),
-            Some([low, high]) => (end(low), end(high)),
+            None => return read_end(node, problems).map(|need| Self(need, need)),
+            Some([low, high]) => (
+                problems.within(Step::Position(0), low, read_end),
+                problems.within(Step::Position(1), high, read_end),
+            ),
             Some(_) => return problems.mismatch(node, "a number or `[low, high]`"),
         };
         let (low, high) = ends.0.zip(ends.1)?;
@@ -107,6 +116,7 @@ impl<const MIN: i64, const MAX: i64> Shape for Formula<MIN, MAX> {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
         match node {
             Json::StringLit(_) if problems.ambiguity(node).is_none() => {
+                problems.note_knob(node, Some(true));
                 At::read(node, problems).map(Self::Written)
             }
             _ => Whole::<MIN, MAX>::read(node, problems).map(|it| Self::Fixed(it.0)),

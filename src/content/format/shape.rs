@@ -2,16 +2,16 @@
 
 use std::str::FromStr;
 
+use jsonc_parser::ast::{StringLit, Value as Json};
+use jsonc_parser::common::Ranged;
 use serde_json::json;
 use strum::VariantNames;
 
+use super::knobs::Step;
 use super::problems::{LIST, OBJECT, Problems};
 use crate::content::Place;
 use crate::language::Value;
 use crate::text::{quote, suggest_or_list};
-
-use jsonc_parser::ast::{StringLit, Value as Json};
-use jsonc_parser::common::Ranged;
 
 pub type Schema = serde_json::Value;
 
@@ -172,6 +172,7 @@ pub struct Whole<const MIN: i64 = { i64::MIN }, const MAX: i64 = { i64::MAX }>(p
 
 impl<const MIN: i64, const MAX: i64> Shape for Whole<MIN, MAX> {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
+        problems.note_knob(node, Some(true));
         let whole = problems.number(node).and_then(Value::as_int).filter(|n| (MIN..=MAX).contains(n));
         whole.map(Self).or_else(|| problems.mismatch(node, &bounded("a whole number", MIN, MAX)))
     }
@@ -187,6 +188,7 @@ pub struct Number<const MIN: i64 = { i64::MIN }, const MAX: i64 = { i64::MAX }>(
 
 impl<const MIN: i64, const MAX: i64> Shape for Number<MIN, MAX> {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
+        problems.note_knob(node, Some(false));
         let float =
             problems.number(node).and_then(Value::as_float).filter(|x| (MIN as f64..=MAX as f64).contains(x));
         float.map(Self).or_else(|| problems.mismatch(node, &bounded("a number", MIN, MAX)))
@@ -229,15 +231,23 @@ impl<T: Shape> Shape for Vec<T> {
     fn read(node: &Json, problems: &mut Problems) -> Option<Self> {
         if let Some(cell) = problems.mapped.is_some().then(|| problems.text(node)).flatten() {
             let parts = cell.split(T::SEPARATORS).map(str::trim).filter(|part| !part.is_empty());
-            let part = |part: &str| {
-                T::read(&Json::StringLit(StringLit { range: node.range(), value: part.into() }), problems)
+            let part = |(position, part): (usize, &str)| {
+                problems.within(
+                    Step::Position(position),
+                    &Json::StringLit(StringLit { range: node.range(), value: part.into() }),
+                    T::read,
+                )
             };
-            return Some(parts.filter_map(part).collect());
+            return Some(parts.enumerate().filter_map(part).collect());
         }
         let Some(list) = node.as_array() else { return problems.mismatch(node, LIST) };
         let entries = problems.admit(list)?;
         let mut items = Self::with_capacity(entries.len());
-        items.extend(entries.iter().filter_map(|element| T::read(element, problems)));
+        items.extend(
+            entries.iter().enumerate().filter_map(|(position, element)| {
+                problems.within(Step::Position(position), element, T::read)
+            }),
+        );
         Some(items)
     }
 
@@ -255,7 +265,7 @@ impl<T: Shape> Shape for Pairs<T> {
         let Some(object) = node.as_object() else { return problems.mismatch(node, OBJECT) };
         let pairs = problems.entries(object).into_iter().filter_map(|entry| {
             let key = At { value: entry.name.as_str().to_owned(), place: problems.place(&entry.name) };
-            Some((key, At::read(&entry.value, problems)?))
+            Some((key, problems.within(Step::Key(entry.name.as_str()), &entry.value, At::read)?))
         });
         Some(Self(pairs.collect()))
     }
@@ -293,9 +303,18 @@ macro_rules! record {
                 let mut record = Self::default();
                 for entry in problems.entries(object) {
                     match entry.name.as_str() {
-                        $(record!(@key $field $($key)?) => record.$field = Given::read(&entry.value, problems),)*
+                        $(record!(@key $field $($key)?) => {
+                            let step = super::knobs::Step::Field(entry.name.as_str());
+                            record.$field = problems.within(step, &entry.value, Given::read);
+                        })*
                         _ => problems.unknown_field(entry, &[$(record!(@key $field $($key)?)),*]),
                     }
+                }
+                if problems.knobs.is_some() {
+                    $(if record.$field.is_absent() {
+                        let set = problems.unwritten(node, record!(@key $field $($key)?), Given::read);
+                        record.$field = set.unwrap_or_default();
+                    })*
                 }
                 $($(if record.$field.is_absent() {
                     let message = concat!("the field `", stringify!($field), "` is ", stringify!($required));

@@ -45,18 +45,30 @@ pub struct Entry {
     /// The heading under which screens fold it.
     pub group: Option<Symbol>,
     pub place: Option<Place>,
+    /// The number of its dice, once it has drawn any.
+    pub stream: std::sync::OnceLock<u32>,
 }
-
 impl Entry {
     pub fn new(id: &str, place: Option<Place>) -> Self {
         let symbol = Symbol::new(&normal_form(id));
-        Self { id: symbol.as_str(), symbol, key: symbol, title: None, text: None, group: None, place }
+        Self {
+            id: symbol.as_str(),
+            symbol,
+            key: symbol,
+            title: None,
+            text: None,
+            group: None,
+            place,
+            stream: Default::default(),
+        }
     }
 }
 
 #[derive(Debug, Default)]
 struct Names {
     entries: Vec<Entry>,
+    /// The number of each entry's `key`. They are read for each write of a replay, so they stand close together.
+    keys: Vec<u32>,
     /// Holds earlier ids too.
     index: FxHashMap<&'static str, u32>,
     earlier: Vec<(&'static str, u32)>,
@@ -95,14 +107,15 @@ pub struct Catalog {
 impl Catalog {
     /// Adds an entry that no name leads to yet.
     pub fn push(&mut self, kind: Kind, entry: Entry) -> u32 {
-        let entries = &mut self.names[kind as usize].entries;
+        let Names { entries, keys, .. } = &mut self.names[kind as usize];
+        keys.push(entry.key.number());
         entries.push(entry);
         entries.len() as u32 - 1
     }
 
     /// Makes `name` lead to an entry. If it is taken, gives the entry that has it.
     pub fn bind(&mut self, kind: Kind, name: &'static str, number: u32) -> Result<(), u32> {
-        let Names { entries, index, earlier } = &mut self.names[kind as usize];
+        let Names { entries, index, earlier, .. } = &mut self.names[kind as usize];
         earlier.extend(entries.get(number as usize).filter(|entry| entry.id != name).map(|_| (name, number)));
         let before = index.len();
         let holder = *index.entry(name).or_insert(number);
@@ -175,7 +188,7 @@ impl Catalog {
     /// A number for an entry that holds through renames and reloads within this process.
     #[inline]
     pub fn lasting_number(&self, kind: Kind, number: u32) -> u32 {
-        self.entries(kind).get(number as usize).map_or(number & !UNLISTED, |entry| entry.key.number())
+        self.names[kind as usize].keys.get(number as usize).copied().unwrap_or(number & !UNLISTED)
     }
 
     pub fn suggest(&self, kind: Kind, name: &str) -> Option<String> {

@@ -46,6 +46,13 @@ impl Linear {
         self
     }
 
+    /// The terms, and the constant. Formulas that differ only in their constants give equal terms.
+    pub fn split(self) -> Option<(Self, i64)> {
+        const ROOM_FOR_CONSTANTS: i64 = 1 << 62;
+        (self.extent[0] <= ROOM_FOR_CONSTANTS)
+            .then(|| (Self::new(0, self.terms, [ROOM_FOR_CONSTANTS, self.extent[1]]), self.constant))
+    }
+
     fn plus(mut self, other: Self) -> Option<Self> {
         let extent =
             [self.extent[0].checked_add(other.extent[0])?, self.extent[1].checked_add(other.extent[1])?];

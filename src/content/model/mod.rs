@@ -10,6 +10,7 @@ pub mod hooks;
 pub mod id;
 pub mod import;
 pub mod job_set;
+pub mod knob;
 pub mod linear;
 pub mod op;
 pub mod path;

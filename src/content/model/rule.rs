@@ -217,6 +217,7 @@ impl Rule {
     }
 
     /// Its hook, if it does nothing else once its guards have passed.
+    #[inline]
     pub fn only_hook(&self) -> Option<Id<Hook>> {
         match self {
             Self { exchange: None, points: Points::None, writes, effects, .. }

@@ -3,7 +3,7 @@
 use super::cells::DenseCell;
 use super::expr::{Amount, Expr};
 use super::linear::{Linear, Linearizer};
-use super::op::{DeedRef, Op, Who};
+use super::op::{DeedRef, Lineage, Op, Who};
 use super::path::PathRef;
 use crate::content::Content;
 use crate::language::{Scope, Value};
@@ -19,6 +19,8 @@ pub enum Shortcut {
     Add(PlainAdd),
     Count(Option<Scope>, DeedRef, i64),
     Earn(Who, i64),
+    /// With the default bound.
+    Use(Who, Lineage),
 }
 
 /// An `add`, a cost or a gift that is a single write, as long as the sum is within the bounds.
@@ -64,6 +66,7 @@ impl Content {
                     Shortcut::Count(scope, deed, times)
                 }
                 Op::Xp(who, Amount::Fixed(Value::Int(amount @ 0..))) => Shortcut::Earn(who, amount),
+                Op::Use(who, ref lineage, None) => Shortcut::Use(who, lineage.clone()),
                 _ => Shortcut::None,
             };
         }

@@ -22,11 +22,11 @@ pub fn value<F: Copy + Into<Field>>(path: impl Into<PathRef<F>>) -> ExprNode {
 }
 
 pub fn minus(left: ExprNode, right: ExprNode) -> ExprNode {
-    node(Term::Chain(left.into(), vec![(Arithmetic::Subtract, right)]))
+    node(Term::Chain(left.into(), [(Arithmetic::Subtract, right)].into()))
 }
 
 pub fn plus(left: ExprNode, right: ExprNode) -> ExprNode {
-    node(Term::Chain(left.into(), vec![(Arithmetic::Add, right)]))
+    node(Term::Chain(left.into(), [(Arithmetic::Add, right)].into()))
 }
 
 pub fn call(function: Function, arguments: impl IntoIterator<Item = ExprNode>) -> ExprNode {
@@ -34,7 +34,7 @@ pub fn call(function: Function, arguments: impl IntoIterator<Item = ExprNode>) -
 }
 
 pub fn times(left: ExprNode, right: ExprNode) -> ExprNode {
-    node(Term::Chain(left.into(), vec![(Arithmetic::Multiply, right)]))
+    node(Term::Chain(left.into(), [(Arithmetic::Multiply, right)].into()))
 }
 
 pub fn greater_of(left: ExprNode, right: ExprNode) -> ExprNode {

@@ -172,11 +172,11 @@ impl Price {
 
     /// Adds the guard that it can be paid, and takes it. A designer's price may turn out negative, which is an error.
     fn charged(&self, rule: Rule) -> Rule {
-        let (unspent, amount) = (mine(Stored::Unspent), Amount::Computed(self.0.clone().into()));
-        let checked = self
-            .0
-            .place
-            .map_or_else(|| self.quantity(), |_| Quantity::Argument { amount, least: 0, name: "a price" });
+        let (unspent, amount) = (mine(Stored::Unspent), || Amount::Computed(self.0.clone().into()));
+        let checked = self.0.place.map_or_else(
+            || self.quantity(),
+            |_| Quantity::Argument { amount: amount(), least: 0, name: "a price" },
+        );
         let is_affordable = self.0.wrapped(|price| compared(price, Comparison::AtMost, value(unspent)));
         Rule { points: Points::Price(checked), ..rule }
             .guard(

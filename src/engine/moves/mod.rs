@@ -55,6 +55,14 @@ impl Move {
         let Some((rule, me)) = self.rule().map(|id| view.content.rule(id)) else { return true };
         !matches!(view.refusal(&rule.guards, me), Ok(Some(_)))
     }
+
+    /// Its share of a draw: 0 unless it is open.
+    pub fn weight(self, view: View) -> StepResult<u64> {
+        match self.rule().filter(|_| self.is_open(view)) {
+            Some(rule) => view.weight(written_weight(view.content, rule), view.content.rule(rule).1),
+            None => Ok(0),
+        }
+    }
 }
 
 fn written_weight(content: &Content, rule: RuleId) -> &Quantity {
@@ -164,6 +172,7 @@ impl<O: Observer> Step<'_, O> {
                 };
             }
         }
+        self.observer.end_step(true);
         Played { steps, last: None }
     }
 }
@@ -171,14 +180,7 @@ impl<O: Observer> Step<'_, O> {
 /// The same draw as [`OpenMoves`] makes, for any state.
 #[cold]
 fn draw_from_all(view: View, dice: &mut PlayDice) -> StepResult<Option<RuleId>> {
-    let weight = |rule| {
-        if Move::Rule(rule).is_open(view) {
-            view.weight(written_weight(view.content, rule), view.content.rule(rule).1)
-        } else {
-            Ok(0)
-        }
-    };
-    let weights = all_rules(view.content).map(weight).collect::<StepResult<Vec<_>>>()?;
+    let weights = all_moves(view.content).map(|it| it.weight(view)).collect::<StepResult<Vec<_>>>()?;
     Ok(dice.weighted(weights.iter().copied()).and_then(|drawn| all_rules(view.content).nth(drawn)))
 }
 

@@ -116,8 +116,7 @@ impl Requirements {
 fn of_sums(clause: &ExprNode, me: Me, view: View) -> Option<(Subject, Comparison, i64)> {
     let Term::Compare(comparison, sides) = &clause.term else { return None };
     let linear = |side: usize| view.content.linearizer().linear(&sides[side]);
-    let mut difference = linear(0)?.minus(linear(1)?)?.of(me.map_or(0, Id::number));
-    let constant = std::mem::take(&mut difference.constant);
+    let (difference, constant) = linear(0)?.minus(linear(1)?)?.of(me.map_or(0, Id::number)).split()?;
     Some(match difference.terms[..] {
         [] => return None,
         [(cell, 1)] => (Subject::Cell(cell.path), *comparison, -constant),

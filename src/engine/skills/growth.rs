@@ -116,6 +116,16 @@ impl<O: Observer> Step<'_, O> {
         Ok(uses)
     }
 
+    #[inline(never)]
+    pub(in crate::engine) fn use_once(
+        &mut self,
+        profile: Id<Profile>,
+        lineage: &[Id<Skill>],
+        bound: f64,
+    ) -> StepResult<()> {
+        self.use_skill(profile, lineage, bound, 1).map(drop)
+    }
+
     #[cold]
     fn create_by_use(&mut self, profile: Id<Profile>, lineage: &[Id<Skill>], skill: Id<Skill>) {
         self.observer

@@ -3,6 +3,7 @@
 mod parser;
 
 use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 use strum::{Display, EnumString, VariantNames};
@@ -110,17 +111,18 @@ pub struct Node<P> {
     pub term: Term<P>,
 }
 
+/// Operands are shared, since a rule uses one price or cost in several of its formulas.
 #[derive(Debug, Clone)]
 pub enum Term<P> {
     Literal(Value),
     Path(P),
-    Not(Box<Node<P>>),
-    Negate(Box<Node<P>>),
+    Not(Arc<Node<P>>),
+    Negate(Arc<Node<P>>),
     All(Vec<Node<P>>),
     Any(Vec<Node<P>>),
-    Compare(Comparison, Box<[Node<P>; 2]>),
-    Chain(Box<Node<P>>, Vec<(Arithmetic, Node<P>)>),
-    Call(Function, Vec<Node<P>>),
+    Compare(Comparison, Arc<[Node<P>; 2]>),
+    Chain(Arc<Node<P>>, Arc<[(Arithmetic, Node<P>)]>),
+    Call(Function, Arc<[Node<P>]>),
 }
 
 impl<P> Node<P> {
@@ -128,7 +130,8 @@ impl<P> Node<P> {
         match &self.term {
             Term::Literal(_) | Term::Path(_) => SmallVec::new(),
             Term::Not(inner) | Term::Negate(inner) => smallvec![&**inner],
-            Term::All(nodes) | Term::Any(nodes) | Term::Call(_, nodes) => nodes.iter().collect(),
+            Term::All(nodes) | Term::Any(nodes) => nodes.iter().collect(),
+            Term::Call(_, nodes) => nodes.iter().collect(),
             Term::Compare(_, sides) => sides.iter().collect(),
             Term::Chain(first, rest) => {
                 [&**first].into_iter().chain(rest.iter().map(|(_, node)| node)).collect()

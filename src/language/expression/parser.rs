@@ -1,5 +1,7 @@
 //! Reads the text of an expression.
 
+use std::sync::Arc;
+
 use strum::VariantNames;
 
 use super::{Arithmetic, Comparison, Function, Node, Segment, Syntax, Term};
@@ -68,7 +70,7 @@ impl<'a> Parser<'a> {
             return self.comparison();
         }
         let inner = self.nested(Self::negation)?;
-        Ok(self.node(start, Term::Not(Box::new(inner))))
+        Ok(self.node(start, Term::Not(Arc::new(inner))))
     }
 
     fn comparison(&mut self) -> Parsed<'a> {
@@ -83,7 +85,7 @@ impl<'a> Parser<'a> {
             return Err(SpanError::new(start..self.end, "comparisons cannot be chained")
                 .hint("write `a < b and b < c`".to_owned()));
         }
-        Ok(self.node(start, Term::Compare(comparison, Box::new([left, right]))))
+        Ok(self.node(start, Term::Compare(comparison, Arc::new([left, right]))))
     }
 
     fn sum(&mut self) -> Parsed<'a> {
@@ -102,7 +104,7 @@ impl<'a> Parser<'a> {
         while let Some(operator) = self.operator(signs) {
             rest.push((operator, item(self)?));
         }
-        Ok(if rest.is_empty() { first } else { self.node(start, Term::Chain(Box::new(first), rest)) })
+        Ok(if rest.is_empty() { first } else { self.node(start, Term::Chain(Arc::new(first), rest.into())) })
     }
 
     /// A negative number is one literal, so that the lowest whole number can be written; but `-2 ^ 2` is -4.
@@ -114,7 +116,7 @@ impl<'a> Parser<'a> {
             return self.power();
         }
         let inner = self.nested(Self::signed)?;
-        Ok(self.node(start, Term::Negate(Box::new(inner))))
+        Ok(self.node(start, Term::Negate(Arc::new(inner))))
     }
 
     fn power(&mut self) -> Parsed<'a> {
@@ -123,7 +125,7 @@ impl<'a> Parser<'a> {
             return Ok(base);
         }
         let exponent = self.nested(Self::signed)?;
-        Ok(self.node(start, Term::Chain(Box::new(base), vec![(Arithmetic::Power, exponent)])))
+        Ok(self.node(start, Term::Chain(Arc::new(base), [(Arithmetic::Power, exponent)].into())))
     }
 
     fn atom(&mut self) -> Parsed<'a> {
@@ -222,7 +224,7 @@ impl<'a> Parser<'a> {
         if !counts.contains(&arguments.len()) {
             return Err(name.error(format!("`{}` takes {wanted}", name.text)));
         }
-        Ok(Term::Call(function, arguments))
+        Ok(Term::Call(function, arguments.into()))
     }
 
     fn nested(&mut self, inner: fn(&mut Self) -> Parsed<'a>) -> Parsed<'a> {

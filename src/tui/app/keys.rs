@@ -54,7 +54,7 @@ impl App {
             KeyAction::Morning => {
                 self.carry_out(Request::Run(Move::MORNING.command(&self.content).repeated(times)))
             }
-            KeyAction::Play => self.answer(|session| session.play(times)),
+            KeyAction::Play => self.answer(|session| session.play(times, None)),
             KeyAction::Undo => self.answer(|session| session.undo(times)),
             KeyAction::Redo => self.answer(|session| session.redo(times)),
             KeyAction::Continue => self.answer(Session::run_forward),
@@ -114,7 +114,11 @@ impl App {
             | KeyAction::NextList
             | KeyAction::Explore
             | KeyAction::Track
-            | KeyAction::DayScript => {}
+            | KeyAction::DayScript
+            | KeyAction::NudgeUp
+            | KeyAction::NudgeDown
+            | KeyAction::EarlierDay
+            | KeyAction::LaterDay => {}
         }
     }
 

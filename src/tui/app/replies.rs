@@ -30,7 +30,7 @@ impl App {
             Reply::Nothing | Reply::Ran(_) => {}
             Reply::Step(report) | Reply::Played(_, Some(report)) => self.tell_step(&report),
             Reply::Played(steps, None) => match steps[..] {
-                [] => self.say(Tone::Faint, "no move is open; a morning may bring one"),
+                [] => self.say(Tone::Faint, "there is no move to make; a morning may bring one"),
                 [only] => _ = self.session.report(only).map(|report| self.tell_step(&report)),
                 _ => self.say(Tone::Good, format!("played {}", count(steps.len(), "move"))),
             },

@@ -89,7 +89,7 @@ impl Layout {
         } else {
             let columns = match arrangement {
                 _ if width < 80 => 0,
-                Arrangement::WithChart => width - 44,
+                Arrangement::WithChart => width - (width / 2 - 4).min(72),
                 _ => (u32::from(width) * 2 / 5).min(90) as u16,
             };
             list.width -= columns;

@@ -51,6 +51,10 @@ pub enum KeyAction {
     Explore,
     Track,
     DayScript,
+    NudgeUp,
+    NudgeDown,
+    EarlierDay,
+    LaterDay,
     Save,
     Help,
     Close,
@@ -128,6 +132,10 @@ keymap! {
         "E" Explore [Problems] "explore" "search from here for soft-locks and errors";
         "t" Track [Balance] "track" "chart any expression";
         "d" DayScript [Balance] "day" "change what is played each day";
+        "+=" NudgeUp [Balance] "more" "try a tenth more in the selected knob; no file changes";
+        "-" NudgeDown [Balance] "less" "try a tenth less";
+        "[" EarlierDay [Balance] "earlier" "move the chart's cursor back a day";
+        "]" LaterDay [Balance] "later" "move it on a day";
     }
     "Leave" {
         "<C-s>" Save [] "" "save";

@@ -105,6 +105,7 @@ impl Completer<'_> {
             Some(Param::Class) => words(BoonClass::VARIANTS),
             Some(Param::Target) if previous == "vital" => words(Vital::VARIANTS),
             Some(Param::Target) => self.ids(if previous == "skill" { Kind::Skill } else { Kind::Attribute }),
+            Some(Param::Toward) => vec![candidate("toward ", "only moves that bring a condition nearer")],
             Some(Param::Publish) => vec![candidate("publish", "also emit `rpg.progress`")],
             Some(Param::Rest("STEP") | Param::Word("STEP")) => self
                 .session
@@ -280,6 +281,10 @@ fn expected(head: &str) -> (Option<Param>, Option<Verb>, &str) {
         match wanted {
             Some(Param::Command) => (verb, position) = (Verb::find(word), 0),
             Some(Param::Expression(_) | Param::Rest(_)) => continue,
+            Some(Param::Toward) => {
+                wanted = Some(Param::Expression("EXPR"));
+                continue;
+            }
             _ => position += 1,
         }
         wanted = verb.and_then(|verb| verb.params().0.iter().chain(verb.params().1).nth(position).copied());
