@@ -15,7 +15,7 @@ from pathlib import Path
 
 import books
 from harness import (MILEPOST, ROOT, WORK, Pipe, inside, json_tools, median_seconds, numba, output, peak,
-                     redux, script_of, starter, whole, world, world_with)
+                     redux, script_of, starter, until_shown, whole, world, world_with)
 from peers import economy
 
 Rows = Iterator[tuple[str, ...]]
@@ -109,33 +109,34 @@ def commands() -> Rows:
     mapping = [{"from": "/items/{n}", "to": "var[{.id}]", "value": ".count"}]
     world_with("imported", {"vars": [{"id": f"item{n}", "start": 0} for n in range(200)], "import": mapping}, "")
 
-    def render(keys: int) -> tuple[object, ...]:
-        return folder, "render", "--keys", "2j<Enter>4j<Enter>m" * (keys // 7)
+    def render(keys: int) -> float:
+        return whole("render", "--keys", "2j<Enter>4j<Enter>m" * (keys // 7), cwd=folder, times=3)
 
-    def test(lines: int) -> tuple[object, ...]:
+    def test(lines: int) -> float:
         (folder / "long.play").write_text("\n".join(script[:lines]))
-        return folder, "test", "long.play"
+        return whole("test", "long.play", cwd=folder, times=3)
 
-    def follow(lines: int) -> tuple[object, ...]:
-        (folder / "game.play").write_text("\n".join(f"try {line}" for line in script[:lines]) + "\n")
-        return folder, "render", "--follow", "game.play"
+    def follow(lines: int) -> float:
+        mark = "ÆØÅ"
+        (folder / "game.play").write_text("".join(f"try {line}\n" for line in script[:lines]) + f"morning  # {mark}\n")
+        return median_seconds(lambda: until_shown(mark, "--follow", "game.play", cwd=folder), 3)
 
-    def migrate(saves: int) -> tuple[object, ...]:
+    def migrate(saves: int) -> float:
         shutil.rmtree(folder / "old", ignore_errors=True)
         (folder / "old").mkdir()
         (folder / "make.play").write_text("\n".join([*script[:200], *(f"save old/{n}.json" for n in range(saves))]))
         output(MILEPOST, "run", "make.play", "--quiet", cwd=folder)
-        return folder, "migrate", "old", "--out", "new", "--force"
+        return whole("migrate", "old", "--out", "new", "--force", cwd=folder, times=3)
 
-    def query_imported(saves: int) -> tuple[object, ...]:
+    def query_imported(saves: int) -> float:
         shutil.rmtree(imported / "saves", ignore_errors=True)
         (imported / "saves").mkdir()
         for n in range(saves):
             (imported / f"saves/{n}.json").write_text(json.dumps({"items": [{"id": f"item{it}", "count": n + it} for it in range(200)]}))
-        return imported, "query", "saves", "--select", "var[item7]"
+        return whole("query", "saves", "--select", "var[item7]", cwd=imported, times=3)
 
-    for name, prepare, size in ("`render`, {} keys", render, 700), ("`test`, {} lines", test, 10_000), ("`--follow`, {} lines", follow, 10_000), ("`migrate`, {} saves", migrate, 50), ("`query`, {} imported saves of 200 values", query_imported, 200):
-        small, large = (whole(*arguments, cwd=cwd, times=3) for cwd, *arguments in (prepare(it) for it in (size, 10 * size)))
+    for name, measure, size in ("`render`, {} keys", render, 700), ("`test`, {} lines", test, 10_000), ("`--follow`, {} lines", follow, 10_000), ("`migrate`, {} saves", migrate, 50), ("`query`, {} imported saves of 200 values", query_imported, 200):
+        small, large = measure(size), measure(10 * size)
         yield name.format(f"{size:,}"), ms(small), ms(large), times(large / small), us(large / size / 10)
 
 

@@ -5,6 +5,8 @@ import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
+import termios
 import time
 from collections.abc import Callable
 from functools import cache
@@ -36,6 +38,22 @@ def median_seconds(work: Callable[[], object], times: int = 5) -> float:
 def whole(*arguments: object, cwd: Path, times: int = 5) -> float:
     """Seconds for a whole Milepost process."""
     return median_seconds(lambda: output(MILEPOST, *arguments, cwd=cwd, codes=(0, 1)), times)
+
+
+def until_shown(text: str, *arguments: str, cwd: Path) -> None:
+    """Runs the screen in a terminal of its own until it shows the text."""
+    ours, theirs = os.openpty()
+    termios.tcsetwinsize(theirs, (40, 120))
+    with tempfile.TemporaryDirectory() as state:
+        env = {**os.environ, "XDG_STATE_HOME": state}
+        screen = subprocess.Popen([MILEPOST, *arguments], cwd=cwd, env=env, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True)
+        os.close(theirs)
+        shown = b""
+        while text.encode() not in shown:
+            shown += os.read(ours, 1 << 16)
+        screen.kill()
+        screen.wait()
+    os.close(ours)
 
 
 def peak(*arguments: object, cwd: Path) -> int:

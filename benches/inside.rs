@@ -13,8 +13,18 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const SCREENS: [&str; 8] =
-    ["Profile", "Offers", "Skills", "Jobs", "World", "Timeline", "Problems", "Balance"];
+const SCREENS: [(&str, &str); 10] = [
+    ("Home", "0"),
+    ("Profile", "1"),
+    ("Offers", "2"),
+    ("Skills", "3"),
+    ("Jobs", "4"),
+    ("World", "5"),
+    ("Timeline", "6"),
+    ("Problems", "7"),
+    ("Balance", "8"),
+    ("Map", "4gM"),
+];
 /// Looking around, acting and taking it back.
 const KEYS: [&str; 16] = [
     "j",
@@ -36,6 +46,8 @@ const KEYS: [&str; 16] = [
 ];
 /// On Balance, a change of state starts a forecast, which a live screen runs in the background.
 const STILL_KEYS: [&str; 4] = ["j", "j", "k", "k"];
+/// Moving along edges, acting and taking it back.
+const MAP_KEYS: [&str; 12] = ["l", "j", "<Enter>", "u", "l", "h", "k", "m", "u", "h", "M", "p"];
 const PRESSES: usize = 2_000;
 
 fn main() -> Result<()> {
@@ -54,9 +66,13 @@ fn frames(content: &str, script: &str) -> Result<Value> {
     let mut sandbox = Sandbox::new(content)?;
     sandbox.play(script)?;
     let mut figures = Map::new();
-    for (digit, screen) in (1..).zip(SCREENS) {
-        sandbox.play(&format!("keys <Esc>{digit}"))?;
-        let keys = if screen == "Balance" { &STILL_KEYS[..] } else { &KEYS };
+    for (screen, opening) in SCREENS {
+        sandbox.play(&format!("keys <Esc>{opening}"))?;
+        let keys = match screen {
+            "Balance" => &STILL_KEYS[..],
+            "Map" => &MAP_KEYS,
+            _ => &KEYS,
+        };
         let mut times = Vec::new();
         for key in keys.iter().cycle().take(PRESSES) {
             let started = Instant::now();

@@ -1,7 +1,6 @@
 //! Draws curves over days in characters, for the screen and the command line alike.
 
 use super::simulate::Spread;
-use super::tune::round_step;
 use crate::text::rounded;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,27 +38,32 @@ impl Line {
 }
 
 impl Chart<'_> {
-    /// Lines of pieces. The last two are the axis of days. Nothing is drawn if there is no room or no data.
-    pub fn draw(&self, width: usize, height: usize) -> Vec<Vec<(String, Ink)>> {
+    pub fn days(&self) -> usize {
+        self.lines.iter().map(|it| it.days.len()).max().unwrap_or(0)
+    }
+
+    /// The two ends of the vertical axis, and about so many round numbers between them. `None` with no data.
+    pub fn scale(&self, ticks: usize) -> Option<(f64, f64, Vec<f64>)> {
         let ends = self.band.iter().flatten().flat_map(|it| [it.min, it.max]);
         let (low, high) =
             extent(ends.chain(self.lines.iter().flat_map(|line| line.days.iter().flatten().copied())));
-        let (rows, days) =
-            (height.saturating_sub(2), self.lines.iter().map(|it| it.days.len()).max().unwrap_or(0));
-        if rows < 2 || !(high - low).is_finite() {
+        let step =
+            round_step(if high > low { (high - low) / ticks as f64 } else { 1.0_f64.max(low.abs() / 1e6) });
+        let top = if high > low { high } else { low + step };
+        let numbers =
+            (0..=2 * ticks).map(|it| ((low / step).ceil() + it as f64) * step).take_while(|&it| it <= top);
+        (high - low).is_finite().then(|| (low, top, numbers.collect()))
+    }
+
+    /// Lines of pieces. The last two are the axis of days. Nothing is drawn if there is no room or no data.
+    pub fn draw(&self, width: usize, height: usize) -> Vec<Vec<(String, Ink)>> {
+        let (rows, days) = (height.saturating_sub(2), self.days());
+        let Some((low, high, ticks)) = self.scale((rows / 2).clamp(1, 8)).filter(|_| rows >= 2) else {
             return Vec::new();
-        }
-        let step = round_step(if high > low {
-            (high - low) / (rows / 2).min(8) as f64
-        } else {
-            1.0_f64.max(low.abs() / 1e6)
-        });
-        let high = if high > low { high } else { low + step };
+        };
         let row_of = |x: f64| ((x - low) / (high - low) * (rows - 1) as f64).round() as usize;
-        let ticks =
-            (0..=rows).map(|it| ((low / step).ceil() + it as f64) * step).take_while(|&it| it <= high);
         let mut labels = vec![String::new(); rows];
-        ticks.for_each(|tick| labels[row_of(tick).min(rows - 1)] = rounded(tick, 6));
+        ticks.into_iter().for_each(|tick| labels[row_of(tick).min(rows - 1)] = rounded(tick, 6));
         let margin = labels.iter().map(String::len).max().unwrap_or(0);
         let columns = width.saturating_sub(margin + 2);
         if columns < 2 {
@@ -143,4 +147,15 @@ pub fn sparkline(values: &[f64], width: usize) -> String {
         BARS[(((value - low) / (high - low) * 7.0).round() as usize).min(7)]
     };
     (0..columns).map(bar).collect()
+}
+
+/// The least of 1, 2 or 5 times a power of ten that is at least `x`.
+pub fn round_step(x: f64) -> f64 {
+    let power = 10_f64.powf(x.log10().floor());
+    tidy([1.0, 2.0, 5.0].into_iter().find(|it| it * power >= tidy(x)).unwrap_or(10.0) * power)
+}
+
+/// Without the last digits, in which 0.1 × 3 differs from 0.3.
+pub(super) fn tidy(x: f64) -> f64 {
+    format!("{x:.12e}").parse().unwrap_or(x)
 }

@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod batch;
 pub mod chart;
+pub mod html;
 pub mod log;
 pub mod simulate;
 pub mod tune;

@@ -1,6 +1,7 @@
 //! The command line: its arguments, its subcommands, and the running of scripts.
 
 mod commands;
+mod document;
 mod output;
 mod script;
 

@@ -70,19 +70,11 @@ pub fn causes(bounds: Bounds, subjects: impl IntoIterator<Item = Entity>) -> Vec
     causes
 }
 
-/// The cycles of a world, as faults of its content.
-pub fn cycles(start: View) -> Vec<Diagnostic> {
-    let (content, model) = (start.content, Model::new(start.content, start));
-    let report = |cause: Cause| Diagnostic {
-        code: Some(ContentCode::Cycle),
-        sites: content.place_of_entity(cause.subject).map(|place| content.site(place)).into_iter().collect(),
-        ..Diagnostic::new(cause.describe())
-            .hint("drop one of these links, or give one of them another way in".to_owned())
-    };
-    let bounds = Bounds::from(&model, start, &[]);
+pub(super) fn cycles(model: &Model, start: View) -> Vec<Cause> {
+    let bounds = Bounds::from(model, start, &[]);
     // Tracing causes is the slow part, and a cycle needs a guard that the designer wrote.
     let is_written = |rule, it: Obstacle| {
-        it.wording(&model, rule).is_some_and(|it| it.is_gate() || matches!(it, Wording::Cost(_)))
+        it.wording(model, rule).is_some_and(|it| it.is_gate() || matches!(it, Wording::Cost(_)))
     };
     if !(0..model.rules.len())
         .any(|rule| !bounds.fires(rule) && bounds.obstacles(rule).into_iter().any(|it| is_written(rule, it)))
@@ -90,7 +82,7 @@ pub fn cycles(start: View) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let causes = causes(bounds, model.subjects());
-    causes.into_iter().filter(|cause| !cause.ring.is_empty()).map(report).collect()
+    causes.into_iter().filter(|cause| !cause.ring.is_empty()).collect()
 }
 
 impl Cause {
@@ -105,6 +97,20 @@ impl Cause {
     /// Its members, and what it locks.
     pub fn affected(&self) -> impl Iterator<Item = Entity> {
         self.members().chain(self.locks.iter().copied())
+    }
+
+    /// A cycle, as a fault of the content.
+    pub fn diagnostic(&self, content: &Content) -> Diagnostic {
+        Diagnostic {
+            code: Some(ContentCode::Cycle),
+            sites: content
+                .place_of_entity(self.subject)
+                .map(|place| content.site(place))
+                .into_iter()
+                .collect(),
+            ..Diagnostic::new(self.describe())
+                .hint("drop one of these links, or give one of them another way in".to_owned())
+        }
     }
 
     /// The reason, and how much waits on it.

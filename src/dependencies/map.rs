@@ -23,9 +23,38 @@ pub struct Map {
     pub nodes: IndexMap<Node, Option<u32>, FxBuildHasher>,
     /// From what is needed to what needs it, as positions in `nodes`.
     pub edges: IndexSet<(usize, usize), FxBuildHasher>,
+    /// For each node.
+    links: Vec<Links>,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Links {
+    needs: Vec<usize>,
+    unlocks: Vec<usize>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Needs,
+    Unlocks,
+}
+
+/// How much of one side of a node counts as near.
+#[derive(Debug, Clone, Copy)]
+pub struct Reach {
+    pub steps: usize,
+    pub most_adjacent: usize,
+    /// A step past the first is taken only if it leaves no more nodes than this.
+    pub most_in_all: usize,
+    /// Leaves out what is needed but comes in a later tier, and what is unlocked but was open in an earlier one.
+    pub goes_by_tier: bool,
 }
 
 impl Node {
+    pub fn entity(self) -> Option<Entity> {
+        if let Self::Entity(entity) = self { Some(entity) } else { None }
+    }
+
     pub fn id(self, content: &Content) -> String {
         match self {
             Self::Entity(entity) => content.display_entity(entity),
@@ -43,49 +72,103 @@ impl Node {
 
 impl Map {
     /// Only what is not met at the start counts as needed.
-    pub fn new(start: View) -> Self {
-        let model = Model::new(start.content, start);
-        let bounds = Bounds::from(&model, start, &[]);
+    pub(super) fn new(model: &Model, start: View) -> Self {
+        let bounds = Bounds::from(model, start, &[]);
         let mut builder = MapBuilder { bounds: &bounds, map: Self::default(), sources: FxHashMap::default() };
         for subject in model.subjects() {
             let tier = model.rules_for(subject).into_iter().filter_map(|rule| bounds.tier(rule)).min();
             builder.map.nodes.insert(Node::Entity(subject), tier);
         }
         (0..model.rules.len()).for_each(|rule| builder.add_needs(rule));
-        builder.map
+        builder.map.linked()
     }
 
-    /// The part that is within `depth` steps of a node, towards what it needs or what needs it.
-    pub fn around(&self, centre: usize, depth: usize) -> Self {
-        let mut kept = FxHashSet::from_iter([centre]);
-        for is_forward in [false, true] {
-            let mut seen = FxHashSet::from_iter([centre]);
-            for _ in 0..depth {
-                let steps =
-                    self.edges.iter().map(|&(from, to)| if is_forward { (from, to) } else { (to, from) });
-                let next: Vec<_> = steps
-                    .filter(|(from, to)| seen.contains(from) && !seen.contains(to))
-                    .map(|it| it.1)
-                    .collect();
-                if next.is_empty() {
+    fn linked(mut self) -> Self {
+        self.links = vec![Links::default(); self.nodes.len()];
+        for &(from, to) in &self.edges {
+            self.links[to].needs.push(from);
+            self.links[from].unlocks.push(to);
+        }
+        self
+    }
+
+    pub fn node(&self, position: usize) -> Node {
+        self.nodes.keys()[position]
+    }
+
+    /// Its tier, with what is out of reach last.
+    fn order(&self, position: usize) -> u32 {
+        self.nodes[position].unwrap_or(u32::MAX)
+    }
+
+    pub fn neighbours(&self, position: usize, side: Side) -> &[usize] {
+        match side {
+            Side::Needs => &self.links[position].needs,
+            Side::Unlocks => &self.links[position].unlocks,
+        }
+    }
+
+    /// The centre, and what is within reach of it on either side.
+    pub fn near(&self, centre: usize, reach: Reach) -> Vec<usize> {
+        let on_side = |side| {
+            let (mut seen, mut start) = (IndexSet::<_, FxBuildHasher>::from_iter([centre]), 0);
+            for distance in 1..=reach.steps {
+                let end = seen.len();
+                let most = if distance == 1 { reach.most_adjacent } else { reach.most_in_all };
+                for at in start..end {
+                    let from = seen[at];
+                    let is_in_order = |&&to: &&usize| match side {
+                        Side::Needs => self.order(to) <= self.order(from),
+                        Side::Unlocks => self.order(to) >= self.order(from),
+                    };
+                    seen.extend(
+                        self.neighbours(from, side)
+                            .iter()
+                            .filter(|it| !reach.goes_by_tier || is_in_order(it))
+                            .take(most),
+                    );
+                }
+                // Half of a further step would mislead.
+                if seen.len() == end || distance > 1 && seen.len() > most {
+                    seen.truncate(end);
                     break;
                 }
-                seen.extend(next);
+                start = end;
             }
-            kept.extend(seen);
+            seen
+        };
+        [Side::Needs, Side::Unlocks].into_iter().flat_map(on_side).collect()
+    }
+
+    /// Some of the nodes with the edges between them, by tier. Within a tier, each follows what it needs
+    /// as far as cycles allow.
+    pub fn part(&self, mut kept: Vec<usize>) -> Self {
+        let tier = |at| self.order(at);
+        kept.sort_unstable_by_key(|&at| (tier(at), at));
+        let mut unplaced: FxHashSet<_> = kept.iter().copied().collect();
+        let mut order = IndexSet::<_, FxBuildHasher>::default();
+        for first in kept {
+            let mut path = Vec::from_iter(unplaced.take(&first).map(|at| (at, self.links[at].needs.iter())));
+            while let Some((at, needs)) = path.last_mut() {
+                match needs.find(|&&it| tier(it) == tier(first) && unplaced.remove(&it)) {
+                    Some(&needed) => path.push((needed, self.links[needed].needs.iter())),
+                    None => {
+                        order.insert(*at);
+                        path.pop();
+                    }
+                }
+            }
         }
-        let nodes: IndexMap<_, _, _> = self
-            .nodes
+        let needs = order
             .iter()
             .enumerate()
-            .filter(|(at, _)| kept.contains(at))
-            .map(|(_, (&node, &tier))| (node, tier))
-            .collect();
-        let position = |old| nodes.get_index_of(self.nodes.get_index(old)?.0);
+            .flat_map(|(to, &at)| self.links[at].needs.iter().map(move |from| (from, to)));
         Self {
-            edges: self.edges.iter().filter_map(|&(from, to)| position(from).zip(position(to))).collect(),
-            nodes,
+            nodes: order.iter().map(|&at| (self.node(at), self.nodes[at])).collect(),
+            edges: needs.filter_map(|(from, to)| Some((order.get_index_of(from)?, to))).collect(),
+            links: Vec::new(),
         }
+        .linked()
     }
 }
 

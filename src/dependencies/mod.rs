@@ -10,13 +10,15 @@ mod condition;
 mod limits;
 pub mod map;
 mod model;
+mod overview;
 mod pursuit;
 mod reasons;
 mod wants;
 
 pub use bounds::{Bounds, Obstacle};
-pub use causes::{Cause, causes, cycles};
+pub use causes::{Cause, causes};
 pub use condition::Condition;
 pub use model::{Model, ModelWrite, RuleNumber, Starter};
+pub use overview::Dependencies;
 pub use pursuit::Pursuit;
 pub use wants::{Direction, Want};

@@ -66,17 +66,28 @@ impl<'a, 'c> Pursuit<'a, 'c> {
         if view.evaluate(goal)?.is_true() {
             return Ok(None);
         }
+        self.search(view, |this| this.want_met(Condition::holds(goal, None), None, view))?;
+        Ok(dice.weighted(self.open.iter().map(|it| it.1)).map(|drawn| self.open[drawn].0))
+    }
+
+    /// The first of the nearest open moves that would help.
+    pub fn first_move(&mut self, view: View, want: Want) -> StepResult<Option<Move>> {
+        self.search(view, |this| this.want([want], None))?;
+        Ok(self.open.first().map(|it| it.0))
+    }
+
+    fn search(&mut self, view: View, first_wants: impl FnOnce(&mut Self)) -> StepResult<()> {
         self.search += 1;
         self.needs.clear();
         self.open.clear();
-        self.want_met(Condition::holds(goal, None), None, view);
+        first_wants(self);
         let mut next = 0;
         while self.open.is_empty() && next < self.needs.len() {
             let nearest = next..self.needs.len();
             next = nearest.end;
             nearest.into_iter().try_for_each(|need| self.serve(need, view))?;
         }
-        Ok(dice.weighted(self.open.iter().map(|it| it.1)).map(|drawn| self.open[drawn].0))
+        Ok(())
     }
 
     fn want_met(&mut self, unmet: Condition, on_behalf_of: Option<(RuleNumber, usize)>, view: View) {

@@ -17,6 +17,7 @@ mod event;
 mod flows;
 mod jobs;
 mod moves;
+mod note;
 mod observer;
 mod outcome;
 mod points;
@@ -48,7 +49,8 @@ pub use event::{Event, Progress, Published, Use, WorkFacts};
 pub use flows::{Flow, FlowMeter};
 pub use jobs::JobList;
 pub use moves::{Move, PlayDice, Played, all_moves};
-pub use observer::{Cause, Detail, Mark, Note, Observer, Silent, Trace};
+pub use note::{Mark, Mention, Note};
+pub use observer::{Cause, Detail, Observer, Silent, Trace};
 pub use outcome::{Ending, Fault, Outcome, StepResult};
 
 pub use progress::{ProgressHandle, Stopped};

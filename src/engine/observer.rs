@@ -1,91 +1,16 @@
 //! How rules report what they do and why, at no cost when nobody asks.
 
 use std::cell::RefCell;
-use std::fmt;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Change, Ending, Event, FlowMeter};
-use crate::content::{Board, Content, Entity, Id, Path, Place};
+use super::{Change, Ending, Event, FlowMeter, Note, Outcome};
+use crate::content::{Board, Content, Entity, Id, Path};
 use crate::diagnostic::{Error, Result};
 use crate::language::{Reason, Status};
 use crate::limits;
 use crate::text::quote;
-
-/// What kind of line of an explanation this is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Mark {
-    /// A step of a calculation, or another fact.
-    Plain,
-    /// What the lines under it are about.
-    Heading,
-    /// A condition that holds.
-    Pass,
-    /// A condition that does not hold.
-    Fail,
-    /// A line of a hook.
-    Hook,
-    /// Chances, which say nothing of how the dice fell.
-    Odds,
-    /// A value that changes.
-    Change,
-    /// An event.
-    Event,
-    /// Background, shown faintly.
-    Aside,
-}
-
-impl Mark {
-    pub(crate) fn check(passes: bool) -> Self {
-        if passes { Self::Pass } else { Self::Fail }
-    }
-
-    pub(crate) fn glyph(self) -> &'static str {
-        match self {
-            Self::Plain | Self::Heading | Self::Aside => "",
-            Self::Pass => "✓ ",
-            Self::Fail => "✗ ",
-            Self::Hook => "▸ ",
-            Self::Odds => "~ ",
-            Self::Change => "· ",
-            Self::Event => "! ",
-        }
-    }
-}
-
-/// One line of an explanation.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Note {
-    pub depth: usize,
-    pub mark: Mark,
-    pub text: String,
-    pub place: Option<Place>,
-}
-
-impl Note {
-    pub fn new(mark: Mark, text: impl fmt::Display) -> Self {
-        Self { depth: 0, mark, text: text.to_string(), place: None }
-    }
-
-    pub fn plain(text: impl fmt::Display) -> Self {
-        Self::new(Mark::Plain, text)
-    }
-
-    pub fn check(passes: bool, text: impl fmt::Display) -> Self {
-        Self::new(Mark::check(passes), text)
-    }
-
-    pub fn at(self, place: impl Into<Option<Place>>) -> Self {
-        Self { place: place.into(), ..self }
-    }
-
-    pub fn deeper(self, levels: usize) -> Self {
-        Self { depth: self.depth + levels, ..self }
-    }
-}
 
 /// How much a [`Trace`] keeps.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -204,6 +129,19 @@ impl Trace {
             }
             _ => ending.describe(content),
         }
+    }
+
+    /// In plain words and without ids, why the rules did not let the step happen. An error is no refusal.
+    pub fn refusal(&self, outcome: Outcome) -> Option<String> {
+        Some(match (outcome.status, outcome.reason, &self.unmet) {
+            (Status::Blocked, Some(Reason::Authored(_)), Some(gate)) => {
+                format!("blocked: it needs {}", quote(gate))
+            }
+            (Status::Blocked, Some(reason), _) => format!("blocked: {}", reason.words()),
+            (Status::Reused, ..) => "done already".into(),
+            (Status::Complete, ..) => "someone has succeeded already".into(),
+            _ => return None,
+        })
     }
 
     pub(super) fn drew(&mut self, board: Id<Board>, template: usize) {

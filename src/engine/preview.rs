@@ -65,6 +65,11 @@ impl Engine {
 }
 
 impl Preview {
+    /// In plain words, why the rules would not let it happen. An error is no refusal.
+    pub fn refusal(&self) -> Option<String> {
+        self.trace.refusal(self.ending.as_ref()?.outcome)
+    }
+
     pub fn notes(&self, content: &Content) -> Vec<Note> {
         let mut notes = match &self.ending {
             Some(ending) if !ending.outcome.is_resolved() => {

@@ -151,6 +151,14 @@ impl<'a, O: Observer> View<'a, O> {
         }
     }
 
+    /// For a value that is out of its bounds, the nearest that is not.
+    pub fn nearest_in_bounds(&self, path: Path) -> Option<Value> {
+        match self.content.variable(path) {
+            Some(variable) => variable.bound_passed_by(self.stored(path)),
+            None => self.bounds(path).map(|(low, high)| self.get(path).min(high).max(low).into()),
+        }
+    }
+
     pub(super) fn require_in_bounds(&self, path: Path) -> StepResult<()> {
         if self.in_bounds(path) {
             return Ok(());

@@ -41,7 +41,9 @@ impl<O: Observer> View<'_, O> {
     pub fn explain_path(&self, path: AnyPath) {
         let value = self.quiet().read(path).map_or_else(|fault| fault.message, |value| value.short());
         let heading = Note::new(Mark::Heading, format!("{} is {value}", self.content.display_path(path)));
-        self.explain_under(heading.at(self.content.place_of(path)), || self.explain_background(path));
+        self.explain_under(heading.at(self.content.place_of(path)).naming([path]), || {
+            self.explain_background(path)
+        });
     }
 
     /// Works out a designer's formula and, for an explanation, opens it down to stored values.
@@ -132,7 +134,7 @@ impl<O: Observer> View<'_, O> {
         }
         for writer in writers.by_ref().take(LISTED) {
             let text = format!("{}: {}", self.content.display_entity(writer.owner), writer.text);
-            self.observer.note(|| Note::new(Mark::Hook, text).at(writer.place));
+            self.observer.note(|| Note::new(Mark::Hook, text).at(writer.place).naming([writer.owner]));
         }
         if writers.next().is_some() {
             self.observer.note(|| Note::new(Mark::Aside, "and more hooks"));
@@ -174,6 +176,7 @@ impl<O: Observer> View<'_, O> {
 
                 Note::plain(format!("evidence: {} is {value}{baseline}, which proves {proven}", proof.text))
                     .at(proof.place)
+                    .naming(proof.paths(None))
             }
         });
         if ahead > 0 && state == WorkState::Active {
@@ -227,7 +230,9 @@ impl<O: Observer> View<'_, O> {
                     paths.iter().map(value_of).collect::<Vec<_>>().join(", ")
                 ),
             };
-            Note::check(passes, format!("{text}{reason}")).at(expr.place)
+            Note::check(passes, format!("{text}{reason}"))
+                .at(expr.place)
+                .naming(paths.iter().filter(|_| clauses.is_empty()).map(|it| it.0))
         });
         self.observer.nested(|| {
             for clause in clauses.iter().take_while(|_| self.observer.explains()) {

@@ -16,7 +16,9 @@ impl<O: Observer> View<'_, O> {
         let reason = if let Unmet::Blocked(reason) = guard.refusal { Some(reason) } else { None };
         let check = |text: String| {
             let reason = reason.filter(|_| !passes).map(|reason| format!(" ({reason})"));
-            self.observer.note(|| Note::check(passes, text + &reason.unwrap_or_default()));
+            self.observer.note(|| {
+                Note::check(passes, text + &reason.unwrap_or_default()).naming(guard.test.paths(me))
+            });
         };
         let cell = if let Test::Cell(path, _, cell) = guard.test {
             path.of(me).map(|path| (path, cell))

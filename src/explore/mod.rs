@@ -66,6 +66,8 @@ impl FindingKind {
 pub struct Finding {
     pub kind: FindingKind,
     pub subject: String,
+    #[serde(skip)]
+    pub entity: Option<Entity>,
     /// The subject's title, if it has one.
     #[serde(skip)]
     pub title: Option<String>,

@@ -104,6 +104,7 @@ impl Search<'_, '_> {
         let subject =
             entity.map_or_else(|| culprit.display(content), |entity| content.display_entity(entity));
         Finding {
+            entity,
             place: entity.and_then(|entity| content.place_of_entity(entity)),
             ..Finding::new(kind, subject, reason)
         }
@@ -189,6 +190,7 @@ impl Search<'_, '_> {
         Finding {
             ring: (!cause.ring.is_empty()).then(|| names(&cause.ring)),
             locks: Some(names(&cause.locks)),
+            entity: Some(cause.subject),
             place: content.place_of_entity(cause.subject),
             title: Some(content.title_of(cause.subject))
                 .filter(|&it| it != content.display(cause.subject.kind, cause.subject.number))
@@ -200,8 +202,8 @@ impl Search<'_, '_> {
 
 impl Finding {
     fn new(kind: FindingKind, subject: String, reason: String) -> Self {
-        let (title, ring, locks, closest, script, moves, place) = Default::default();
-        Self { kind, subject, title, reason, ring, locks, closest, script, moves, place }
+        let (entity, title, ring, locks, closest, script, moves, place) = Default::default();
+        Self { kind, subject, entity, title, reason, ring, locks, closest, script, moves, place }
     }
 
     pub(super) fn with_script(self, script: &[Move], content: &Content) -> Self {

@@ -215,6 +215,7 @@ verbs! {
             Resize "resize" [Word("SIZE")] [] "set the screen's size, such as `100x30`";
             Snapshot "snapshot" [Word("NAME")] [Word("colour")] "compare the screen with its stored snapshot";
             Open "open" [File] [] "leave this session for a save, or browse a folder of them";
+            Report "report" [File] [] "write the problems, the charts and the steps up to here as one HTML page";
             Recover "recover" [] [] "bring back unsaved work that was set aside; `n` offers older work";
         }
     }

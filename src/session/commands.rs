@@ -6,7 +6,7 @@ use super::{Answer, Compiled, Reply, Session, StepId};
 use crate::content::{CompiledCommand, Expr, Id, Offer, Publish, RuleId};
 use crate::diagnostic::SpanError;
 use crate::engine::Note;
-use crate::explore::{Route, route};
+
 use crate::language::{Call, Line, Scope, SessionVerb, Verb, Word};
 use crate::storage::Overwrite;
 use crate::storage::save::SaveFile;
@@ -60,12 +60,7 @@ impl Session {
             SessionVerb::Why => Reply::Notes(self.why(&resolver.expression(first)?)?),
             SessionVerb::History => self.history(resolver.expression(first)?)?,
             SessionVerb::Preview => Reply::Notes(self.preview(&resolver.command(first)?)),
-            SessionVerb::Route => {
-                match route(self.engine(), &resolver.condition(first)?, &self.engine().progress)? {
-                    Route::Found(commands) => Reply::Route(commands),
-                    Route::Missing(why, causes) => Reply::Failed(why, causes),
-                }
-            }
+            SessionVerb::Route => self.route(&resolver.condition(first)?)?,
             SessionVerb::Diff => {
                 let second = call.optional(1).map_or(Ok(self.cursor()), |word| self.find_step(word))?;
                 Reply::Changes(self.diff(self.find_step(first)?, second)?)

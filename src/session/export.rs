@@ -24,8 +24,15 @@ fn earlier_checksums(path: &Path) -> Option<Vec<u64>> {
         .then(|| [listed, vec![checksum(&earlier)]].concat())
 }
 
+pub struct Script {
+    pub lines: Vec<String>,
+    /// Each with its text.
+    pub saves: Vec<(std::path::PathBuf, String)>,
+}
+
 impl Session {
-    pub(super) fn export(&mut self, path: &Path, overwrite: Overwrite) -> Answer {
+    /// The lines that replay the branch as a script at `path`, and the saves that they load from beside it.
+    pub fn script(&mut self, path: &Path) -> Result<Script> {
         let stem = path
             .file_stem()
             .unwrap_or_default()
@@ -57,6 +64,11 @@ impl Session {
             lines.extend(self.timeline.labels_of(step).map(|label| format!("label {}", quoted_file(label))));
         }
         lines.extend(self.watches.iter().filter_map(|watch| self.expectation(watch)));
+        Ok(Script { lines, saves })
+    }
+
+    pub(super) fn export(&mut self, path: &Path, overwrite: Overwrite) -> Answer {
+        let (Script { lines, saves }, depth) = (self.script(path)?, self.timeline.depth(self.cursor()));
         let body: String = lines.iter().flat_map(|line| [escape_controls(line), "\n".into()]).collect();
         let texts = [&body].into_iter().chain(saves.iter().map(|(_, text)| text));
         let checksums: String = texts.map(|text| format!(" {:016x}", checksum(text))).collect();

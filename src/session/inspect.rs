@@ -6,6 +6,7 @@ use super::report::revisit;
 use super::{Answer, Compiled, Reply, Report, Session, StepId, Visit};
 use crate::content::{Expr, Op, Path};
 use crate::engine::{Cause, Change, Ending, Engine, Mark, Note, Silent, Stopped, View};
+use crate::explore::Route;
 use crate::language::{Derived, Holder};
 
 /// Reports that are kept for the screen to draw again.
@@ -84,6 +85,27 @@ impl Session {
 
     pub fn preview(&mut self, op: &Op) -> Vec<Note> {
         self.head.engine.preview_notes(op)
+    }
+
+    pub fn route(&self, goal: &Expr) -> Answer {
+        Ok(match crate::explore::route(self.engine(), goal, &self.engine().progress)? {
+            Route::Found(commands) => Reply::Route(commands),
+            Route::Missing(why, causes) => Reply::Failed(why, causes),
+        })
+    }
+
+    /// How the command would end if the rules would not let it happen, whatever the dice.
+    pub fn refusal_of(&mut self, op: &Op) -> Option<String> {
+        self.head.engine.preview(op)?.refusal()
+    }
+
+    /// The game command of a step, unless it names something that is gone.
+    pub fn op_of(&mut self, step: StepId) -> Option<&Op> {
+        if let Compiled::Game(op) = self.replay.compiled(&self.timeline, self.timeline.line(step)) {
+            Some(op)
+        } else {
+            None
+        }
     }
 
     /// The steps of the whole branch, ahead of the cursor too, at which the value changed.

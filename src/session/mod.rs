@@ -68,6 +68,8 @@ pub struct Session {
     unknown_history: Unknown,
     /// The pin that the latest `unpin` removed.
     dropped_pin: Option<(StepId, replay::Pin)>,
+    /// The steps that were skipped or played again since anything else happened, in order.
+    latest_skips: Vec<StepId>,
     versions: Versions,
     progress: ProgressHandle,
 }
@@ -130,6 +132,7 @@ impl Session {
             unknown_history: Unknown::new(),
             versions: Versions { session: SESSIONS.fetch_add(1, Ordering::Relaxed), ..Versions::default() },
             dropped_pin: None,
+            latest_skips: Vec::new(),
             progress,
         })
     }
@@ -195,6 +198,7 @@ impl Session {
     fn moved(&mut self) {
         self.session_values.step = self.head.at.0.into();
         self.versions.view += 1;
+        self.latest_skips.clear();
     }
 
     fn edited(&mut self) {

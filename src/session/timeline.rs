@@ -53,6 +53,8 @@ pub struct Timeline {
     branch: Vec<StepId>,
     /// The children of each step that has more than one.
     forks: FxHashMap<StepId, Vec<StepId>>,
+    /// The steps whose parent is not the step before them, in order.
+    jumps: Vec<StepId>,
     unusual: FxHashMap<StepId, Unusual>,
     pub labels: IndexMap<String, StepId>,
 }
@@ -60,12 +62,13 @@ pub struct Timeline {
 impl Default for Timeline {
     fn default() -> Self {
         let start = Node { parent: StepId::START, line: LineId(0), depth: 0, redo: StepId::START };
-        let (forks, unusual, labels) = Default::default();
+        let (forks, jumps, unusual, labels) = Default::default();
         Self {
             nodes: vec![start],
             lines: ["".into()].into_iter().collect(),
             branch: vec![StepId::START],
             forks,
+            jumps,
             unusual,
             labels,
         }
@@ -139,6 +142,7 @@ impl Timeline {
             redo: StepId::START,
         });
         self.unusual.extend(unusual.map(|it| (step, it)));
+        self.jumps.extend((parent.0 + 1 != step.0).then_some(step));
         step
     }
 
@@ -151,6 +155,7 @@ impl Timeline {
             self.nodes[parent.index()].redo = siblings.last().copied().unwrap_or(StepId::START);
             self.forks.extend((siblings.len() > 1).then_some((parent, siblings)));
             self.unusual.remove(&step);
+            self.jumps.pop_if(|it| *it == step);
             self.nodes.pop();
         }
         self.branch.truncate(self.branch.partition_point(|&step| step <= newest));
@@ -212,9 +217,8 @@ impl Timeline {
         self.text(self.line(step))
     }
 
-    /// The step's children, if it has more than one.
-    pub fn fork(&self, step: StepId) -> &[StepId] {
-        self.forks.get(&step).map_or(&[], Vec::as_slice)
+    pub fn jumps(&self) -> &[StepId] {
+        &self.jumps
     }
 
     pub fn note(&self, step: StepId) -> Option<&str> {

@@ -37,6 +37,17 @@ impl Session {
     }
 
     pub fn skip(&mut self, step: StepId) -> Answer {
+        let skips = [&self.latest_skips[..], &[step]].concat();
+        self.toggle_skip(step).inspect(|_| self.latest_skips = skips)
+    }
+
+    /// `None` unless a skip is the latest thing that happened.
+    pub fn undo_skip(&mut self) -> Option<Answer> {
+        let mut skips = self.latest_skips.clone();
+        Some(self.toggle_skip(skips.pop()?).inspect(|_| self.latest_skips = skips))
+    }
+
+    fn toggle_skip(&mut self, step: StepId) -> Answer {
         if step == StepId::START {
             return Err(Error::new("the start is no step, so it cannot be skipped").into());
         }

@@ -22,4 +22,4 @@ pub use atomic::create_folders_for;
 pub use author::Author;
 pub use folder::Origin;
 pub use import::{ImportFault, Imported};
-pub use overwrite::{Output, Overwrite, OverwriteGuard, checksum};
+pub use overwrite::{HTML_START, Output, Overwrite, OverwriteGuard, checksum};

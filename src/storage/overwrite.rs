@@ -25,6 +25,8 @@ pub enum Output<'a> {
     Export(&'a Content, &'a [u64]),
     /// Replaces a report that `milepost test` wrote.
     JunitReport,
+    /// Replaces a page that Milepost wrote, which starts with [`HTML_START`].
+    HtmlReport,
     /// Replaces the file of that name, but the target of a link only if it holds a screen.
     Snapshot,
     /// Replaces nothing.
@@ -87,6 +89,8 @@ impl From<Refused> for Error {
     }
 }
 
+pub const HTML_START: &str = "<!DOCTYPE html><!-- A report by Milepost. -->";
+
 pub fn checksum(text: &str) -> u64 {
     stable_hash(text.as_bytes())
 }
@@ -123,7 +127,7 @@ impl OverwriteGuard {
         overwrite: Overwrite,
     ) -> Result<(), Refused> {
         let replaced = self.check(path, text, output, overwrite)?;
-        if matches!(output, Output::JunitReport | Output::Snapshot | Output::New) {
+        if matches!(output, Output::JunitReport | Output::HtmlReport | Output::Snapshot | Output::New) {
             atomic::create_folders_for(path)?;
         }
         atomic::replace(path, text)?;
@@ -207,6 +211,9 @@ impl OverwriteGuard {
             }
             Output::JunitReport => {
                 (!is_junit_report(&old)).then_some("exists and is not a report of `milepost test`")
+            }
+            Output::HtmlReport => {
+                (!old.starts_with(HTML_START)).then_some("exists and is not a report of Milepost's")
             }
             Output::Snapshot => {
                 (path.is_symlink() && !old.contains('╭')).then_some("links to a file that is not a snapshot")

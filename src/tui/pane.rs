@@ -4,6 +4,7 @@ use super::filter::Filter;
 use super::listing::{ListEntry, Listing};
 use super::request::{Destination, Request};
 use super::screen::{Details, News, Screen, ScreenContext, Selection, Side};
+use crate::analysis::html::Page;
 use crate::content::{Content, Id, Profile};
 use crate::diagnostic::Result;
 use crate::engine::Note;
@@ -12,6 +13,7 @@ use crate::text::clip;
 use crate::tui::draw::columns::Column;
 use crate::tui::draw::layout::{self, Arrangement};
 use crate::tui::draw::scene::{Panel, Row};
+use crate::tui::draw::style::Pieces;
 use crate::tui::draw::style::{Piece, Tone, wrap};
 use crate::tui::keys::map::KeyAction;
 
@@ -39,6 +41,8 @@ pub trait AnyPane: Send {
     fn details(&self, cx: &ScreenContext) -> Details;
     fn explain(&self, cx: &mut ScreenContext) -> Vec<Note>;
     fn side(&self, cx: &mut ScreenContext, width: usize, height: usize) -> Side;
+    fn summary(&self, cx: &ScreenContext) -> Pieces;
+    fn report(&self, cx: &ScreenContext, page: &mut Page);
     /// The frame of the list, and its visible rows.
     fn draw(&mut self, cx: &mut ScreenContext, name: &str, width: usize, height: usize) -> (Panel, Vec<Row>);
 }
@@ -190,6 +194,14 @@ impl<S: Screen> AnyPane for Pane<S> {
 
     fn side(&self, cx: &mut ScreenContext, width: usize, height: usize) -> Side {
         self.screen.side(cx, self.selection.item, width, height)
+    }
+
+    fn summary(&self, cx: &ScreenContext) -> Pieces {
+        self.screen.summary(cx)
+    }
+
+    fn report(&self, cx: &ScreenContext, page: &mut Page) {
+        self.screen.report(cx, page);
     }
 
     fn draw(&mut self, cx: &mut ScreenContext, name: &str, width: usize, height: usize) -> (Panel, Vec<Row>) {

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use crate::content::{Board, CompiledCommand, Id, Path, Profile};
+use crate::dependencies::map::Node;
 use crate::diagnostic::Error;
-use crate::engine::Change;
+use crate::engine::{Change, Mention};
 use crate::session::StepId;
 use crate::storage::journal::{AbandonedJournal, Among};
 use crate::tui::draw::style::Tone;
@@ -16,6 +17,10 @@ pub enum Request {
     Run(CompiledCommand),
     /// Plays commands as a new branch from a step, and shows it.
     PlayFrom(StepId, Vec<CompiledCommand>),
+    /// Plays commands from the cursor, on the same screen.
+    Play(Vec<CompiledCommand>),
+    /// Opens the explanation of a name, after the one that is showing.
+    Follow(Mention),
     /// Sets a stored value to an expression that the user typed.
     Set(Path, String),
     Goto(StepId),
@@ -64,6 +69,8 @@ pub enum Destination {
     /// Forecasts that play these commands each day.
     ForecastDay(String),
     Templates(Id<Board>),
+    /// The map, around this node if there is one.
+    Map(Option<Node>),
     Saves(PathBuf),
 }
 

@@ -1,16 +1,19 @@
 //! What a screen must say for itself. Selection, scrolling, filtering and drawing are shared.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::background::Waker;
 use super::filter::Filter;
 use super::listing::Listing;
 use super::recent::RecentChange;
 use super::request::{Destination, Request};
+use crate::analysis::html::Page;
 use crate::analysis::log::Following;
 use crate::content::{AnyPath, Content, Expr, Id, Path, Profile, RuleId};
-use crate::diagnostic::{Result, SpanError};
-use crate::engine::{Move, Note, View};
+use crate::dependencies::Dependencies;
+use crate::dependencies::map::Node;
+use crate::diagnostic::{Error, Result, SpanError};
+use crate::engine::{Engine, Move, Note, View};
 use crate::game::{Command, Query};
 use crate::language::{Field, Stored, Value, Word};
 use crate::session::Session;
@@ -108,6 +111,14 @@ pub trait Screen: Send + 'static {
         Side::Explanation
     }
 
+    /// What stands above the list, for [`Arrangement::WithSummary`]. No piece is split over lines.
+    fn summary(&self, _cx: &ScreenContext) -> Pieces {
+        Vec::new()
+    }
+
+    /// Adds what it has found to a report.
+    fn report(&self, _cx: &ScreenContext, _page: &mut Page) {}
+
     /// Stops background work that the user started.
     fn stop_work(&mut self) {}
 
@@ -128,6 +139,8 @@ pub struct ScreenContext<'a> {
     pub following: Option<&'a mut Following>,
     pub profile: Option<Id<Profile>>,
     pub recent: &'a RecentChange,
+    /// Worked out when first asked for, once for each content.
+    pub dependencies: &'a OnceLock<Result<Dependencies>>,
     pub waker: Option<Waker>,
     /// Whether this screen is in front.
     pub is_shown: bool,
@@ -171,6 +184,10 @@ pub struct Details {
     pub editable: Option<Path>,
     /// What Enter does, with its word in the hint row.
     pub enter: Option<(&'static str, Request)>,
+    /// The move that the row stands for, which may not be the one that Enter makes.
+    pub rule: Option<RuleId>,
+    /// Its place on the map, if that is not the one of its move or its value.
+    pub node: Option<Node>,
     /// What to forecast in place of the value.
     pub chart: Option<Destination>,
     /// A file and line that may not be in the running content.
@@ -215,6 +232,15 @@ impl Details {
         }
     }
 
+    /// Where the row may be on the map, the likeliest first.
+    pub fn nodes(&self, content: &Content) -> impl Iterator<Item = Node> {
+        let path = if let Some(RowValue::Path(path)) = self.value { Some(path) } else { None };
+        let entity = self.rule.and_then(|it| it.owner(content)).or(path.and_then(|it| it.entity()));
+        [self.node, entity.map(Node::Entity), path.and_then(|it| it.stored()).map(Node::Value)]
+            .into_iter()
+            .flatten()
+    }
+
     pub fn on_enter(self, hint: &'static str, request: Request) -> Self {
         Self { enter: Some((hint, request)), ..self }
     }
@@ -232,13 +258,21 @@ impl Details {
     }
 }
 
-impl ScreenContext<'_> {
+impl<'a> ScreenContext<'a> {
     pub fn content(&self) -> &Arc<Content> {
         self.session.content()
     }
 
     pub fn view(&self) -> View<'_> {
         self.session.view()
+    }
+
+    /// It fails if a new world cannot be started.
+    pub fn dependencies(&self) -> Result<&'a Dependencies, &'a Error> {
+        let content = self.content();
+        self.dependencies
+            .get_or_init(|| Engine::new(content.clone(), content.seed).map(Dependencies::new))
+            .as_ref()
     }
 
     /// A row that stands out if the latest change touched any of `shows`.
@@ -249,7 +283,7 @@ impl ScreenContext<'_> {
             .iter_mut()
             .filter(|cell| changed && cell.tone == Tone::Plain)
             .for_each(|cell| cell.tone = Tone::Changed);
-        Some(Row { cells, selected: false, changed })
+        Some(Row { cells, changed, ..Row::default() })
     }
 
     /// Whether a built-in value is worth a row: the content uses it, or play has changed it. Time passes in any world.

@@ -97,6 +97,8 @@ fn the_examples_give_the_output_shown() {
 fn the_reference_and_the_picture_are_current() {
     let workspace = Workspace::demo();
     assert_current("docs/reference.md", &workspace.milepost("reference").exits(0));
-    let picture = "render --size 110x30 --format svg --keys '4<Enter>5x3<Enter>4<Enter>2jjjjjjj<Enter>jjj'";
-    assert_current("docs/screen.svg", &workspace.milepost(picture).exits(0));
+    for (name, keys) in [("screen", "<Enter><Enter><Enter><Enter><Enter>"), ("map", "4jjjjjjjjjM")] {
+        let picture = workspace.milepost(&format!("render --size 120x28 --format svg --keys '{keys}'"));
+        assert_current(&format!("docs/{name}.svg"), &picture.exits(0));
+    }
 }

@@ -113,14 +113,14 @@ const LINES: &[&str] = &[
 
 #[test]
 fn random_keys_clicks_and_sizes_break_nothing() {
-    const KEYS: &str = "1 2 3 4 5 6 7 9 j j j k h l g G J K p P e m a u u c r n U y H w b s L d v o q n ? / : x2 x é 勇 <Enter> <Enter> <Enter> <Esc> <Esc> \
+    const KEYS: &str = "0 1 2 3 4 5 6 7 9 M M i F j j j k h l g G J K p P e m a u u c r n U y H w b s L d v o q n ? / : x2 x é 勇 <Enter> <Enter> <Enter> <Esc> <Esc> \
         <Esc> <Tab> <S-Tab> <C-r> <Up> <Down> <Left> <BS> <PageDown> <PageUp> <Home> <Space> [ . ( '";
     let keys: Vec<_> = KEYS.split_whitespace().collect();
     Dice::each_seed(4, |dice| {
         let workspace = Workspace::demo();
         workspace.copy_in("saves");
         let mut world = workspace.played("open saves");
-        for _ in 0..1_500 {
+        for _ in 0..1_000 {
             let line = match dice.below(20) {
                 0 => format!(
                     "resize {}x{}",

@@ -235,7 +235,7 @@ fn objectives_are_saved_shown_and_checked() {
     let workspace = Workspace::with(include_str!("../rules/job-course/content/world.jsonc"));
     let mut world =
         workspace.played("take rush\ntake vault\ncount dig 2\nsave a.json\nkeys 4/vault<Enter><Esc>l");
-    assert_has(&world.screen(), &["▾ vault", "✓ met", "out of order", "2d"]);
+    assert_has(&world.screen(), &["vault ▾", "✓ met", "out of order", "2d"]);
     let jobs = &workspace.json("a.json")["state"]["self"]["jobs"];
     assert_eq!(jobs["vault"]["objectives"]["tunnel"], json!({ "have": 2, "met": true }));
     assert_eq!(jobs["sequel"], json!({ "state": "offered", "have": 0, "ahead": 0 }));

@@ -34,7 +34,7 @@ fn an_ftb_book_plays_by_the_mods_rules_under_its_own_titles() {
          meet @A4 @B6\nhand-in @A4\nexpect job[@A4].on_offer\ntake @A5\nexpect job[@A5].state == 'ready'",
     ));
     assert_has(
-        &workspace.milepost("render").exits(0),
+        &workspace.milepost("render --keys 4").exits(0),
         &["Getting wood", "Iron Ingot", "Gold rush & \"more\"", "The basics", "basics.snbt:5"],
     );
 }
@@ -87,7 +87,7 @@ fn a_better_questing_book_plays_and_is_audited_in_each_version() {
              take 3\nmeet 3 0\nhand-in 3\nexpect not job[3].on_offer\nmorning\nexpect job[3].on_offer",
         );
         assert_has(
-            &workspace.milepost("render").exits(0),
+            &workspace.milepost("render --keys 4").exits(0),
             &["Punch a tree", "First steps", "DefaultQuests.json:4"],
         );
         let checked = workspace.milepost("check progress.json").exits(1);

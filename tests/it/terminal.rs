@@ -131,7 +131,7 @@ fn unsaved_steps_are_offered_back_after_a_kill_or_a_signal() {
     for signal in ["KILL", "TERM", "HUP"] {
         let workspace = Workspace::empty();
         let mut terminal = Terminal::open(&workspace, &[], &[]);
-        terminal.shows("built-in demo").press("mmmu").shows("undid step 3").signal(signal);
+        terminal.shows("This is the demo").press("mmmu").shows("undid step 3").signal(signal);
         terminal.ends();
         if signal != "KILL" {
             terminal.is_given_back();
@@ -186,11 +186,11 @@ fn the_terminal_is_lent_to_the_editor_and_to_the_shell() {
         },
         || "it did not resume".into(),
     );
-    let screen = terminal.press("\x1b[<0;3;2M").shows("Profile · ‹ Inês ›").shows("? help").screen();
+    let screen = terminal.press("\x1b[<0;3;2M").shows("╭ Home").shows("? help").screen();
     assert!((0..40).all(|row| {
         (0..120).all(|column| screen.cell(row, column).unwrap().fgcolor() == vt100::Color::Default)
     }));
-    assert!(screen.cell(4, 5).unwrap().inverse());
+    assert!(screen.cell(1, 3).unwrap().inverse());
     terminal.press("q").ends();
 }
 
@@ -230,7 +230,7 @@ fn a_followed_log_loses_nothing_and_touches_no_file() {
         .press("y")
         .shows("of 10")
         .press(":goto 10\r")
-        .shows("var[gold] 5 → 15")
+        .shows("+10 gold")
         .signal("KILL");
     terminal.ends();
     Terminal::open(&workspace, &[], &[]).shows("10 steps. Restore it?").signal("KILL");

@@ -72,6 +72,9 @@ pub struct Finding {
     /// The value to go to on the screen.
     #[serde(skip)]
     pub at: Option<AnyPath>,
+    /// The value at `at` that would end the finding, if one is evident.
+    #[serde(skip)]
+    pub repair: Option<Value>,
 }
 
 impl Finding {
@@ -86,6 +89,7 @@ impl Finding {
             values: IndexMap::new(),
             hint: code.hint().into(),
             at: None,
+            repair: None,
         }
     }
 

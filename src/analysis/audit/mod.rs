@@ -15,7 +15,7 @@ pub use unknown::{imported, unknown_parts};
 use super::batch::Opened;
 use crate::content::{AnyPath, Entity, Id, Invariant, Offer, Path, Watcher, Work};
 use crate::engine::View;
-use crate::language::{Holder, Kind, Stored};
+use crate::language::{Holder, Kind, Stored, Value};
 use crate::storage::save::{Format, Unopened};
 
 /// Everything about one file, errors first.
@@ -157,6 +157,7 @@ impl<'a> Auditor<'a> {
                 let message = format!("is {}, but must be {}", view.stored(path), view.display_bounds(path));
                 let related = (field == Stored::Unspent).then(|| path.with(Stored::Earned).into());
                 self.report(Code::Bound, path, message, related.as_slice());
+                self.offer_repair(view.nearest_in_bounds(path));
             }
         }
     }
@@ -182,6 +183,11 @@ impl<'a> Auditor<'a> {
         };
         self.findings
             .push(finding.showing(self.view, [path.into()].into_iter().chain(related.iter().copied())));
+    }
+
+    /// For the finding that was just reported.
+    fn offer_repair(&mut self, value: Option<Value>) {
+        self.findings.last_mut().into_iter().for_each(|finding| finding.repair = value);
     }
 
     /// What a hook may `set` can be anything after legal play.

@@ -3,7 +3,7 @@
 use super::{Auditor, Code};
 use crate::content::{Cells, Id, Milestone, Offer, Profile, Quantity};
 use crate::engine::UnknownData;
-use crate::language::{Derived, Kind, Stored};
+use crate::language::{Derived, Kind, Stored, Value};
 use crate::text::{quote, rounded};
 
 impl Auditor<'_> {
@@ -36,6 +36,9 @@ impl Auditor<'_> {
                 wide(earned) - paid
             );
             self.report(Code::Points, unspent, message, &[earned.into()]);
+            self.offer_repair(
+                i64::try_from(wide(earned) - paid).ok().filter(|&left| left >= 0).map(Value::from),
+            );
         }
     }
 

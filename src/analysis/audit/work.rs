@@ -2,7 +2,7 @@
 
 use super::{Auditor, Code};
 use crate::content::{Cells, Id, Slot, Work};
-use crate::language::{Holder, Kind, Stored, WorkState};
+use crate::language::{Holder, Kind, Stored, Value, WorkState};
 use crate::text::quote;
 
 impl Auditor<'_> {
@@ -41,6 +41,12 @@ impl Auditor<'_> {
                 format!("is {have} of {need} in state {state}, but {but}"),
                 &[work.state().into()],
             );
+            let repair = match state {
+                WorkState::Offered => Some(0),
+                WorkState::Active => Some(0).filter(|_| have < 0),
+                _ => Some(need),
+            };
+            self.offer_repair(repair.map(Value::from));
         }
     }
 

@@ -5,7 +5,7 @@ mod sweep;
 mod target;
 
 pub use self::ranking::{Effect, KnobEffect, Ranking, Trial, nudged, rank};
-pub use self::sweep::{Sweep, round_step};
+pub use self::sweep::Sweep;
 pub use self::target::{Point, Solution, solve};
 use super::simulate::{Plan, Sample};
 use crate::diagnostic::{Error, Result};

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rayon::prelude::*;
 
 use super::answer;
-use super::sweep::tidy;
+use crate::analysis::chart::tidy;
 use crate::analysis::simulate::{Estimate, Plan};
 use crate::content::{Knob, Setting};
 use crate::diagnostic::{Error, Result};

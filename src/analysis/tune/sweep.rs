@@ -1,5 +1,6 @@
 //! `KNOB=LOW..HIGH[:STEP]`: the values to try in one knob.
 
+use crate::analysis::chart::{round_step, tidy};
 use crate::content::{Content, Knob, Setting, normal_name, parse_number, split_setting};
 use crate::diagnostic::{Error, Result, SpanError};
 use crate::language::{Value, Word};
@@ -25,18 +26,6 @@ pub struct Steps<'a> {
 
 /// Up to here, a float holds every whole number with digits to spare.
 const GREATEST: f64 = 1e12;
-
-/// Without the last digits, in which 0.1 × 3 differs from 0.3.
-pub(super) fn tidy(x: f64) -> f64 {
-    format!("{x:.12e}").parse().unwrap_or(x)
-}
-
-/// The least of 1, 2 or 5 times a power of ten that is at least `x`.
-pub fn round_step(x: f64) -> f64 {
-    let power = 10_f64.powf(x.log10().floor());
-    tidy([1.0, 2.0, 5.0].into_iter().find(|it| it * power >= tidy(x)).unwrap_or(10.0) * power)
-}
-
 impl Sweep {
     pub fn parse(content: &Content, text: &str) -> Result<Self> {
         let (name, [low, high], step) = split(text).map_err(|error| error.in_line("--vary", 1, text))?;

@@ -9,14 +9,15 @@ use serde_json::json;
 
 use crate::analysis::audit::{self, Code, Finding};
 use crate::analysis::batch;
+use crate::analysis::html::Card;
 use crate::analysis::log::{LogAudit, LogFinding};
+use crate::cli::document::HtmlOption;
 use crate::cli::output::{Out, with_progress};
 use crate::cli::{Exit, World, script};
 use crate::content::{Content, Id, Invariant};
 use crate::data::DataFormat;
-use crate::dependencies;
+use crate::dependencies::Dependencies;
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
-use crate::engine::Engine;
 use crate::language::{Family, Kind, Line, Verb};
 use crate::session::Session;
 use crate::storage::disk;
@@ -34,7 +35,11 @@ pub struct Options {
     /// Print the findings as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    html: HtmlOption,
 }
+
+const TITLE: &str = "Problems in content and saves";
 
 /// A finding, and the file that it is in.
 #[derive(Serialize)]
@@ -53,10 +58,20 @@ pub fn run(world: &World, mut options: Options, out: &mut Out) -> Result<Exit> {
         world.load()?;
     }
     let content = match world.load().and_then(|content| world.engine(&content, None)) {
-        Ok(engine) if options.paths.is_empty() => return content_alone(&engine, options.json, out),
+        Ok(engine) if options.paths.is_empty() => {
+            return content_alone(world, &Dependencies::new(engine), &options, out);
+        }
         Ok(engine) => engine.content().clone(),
         Err(Error(problems)) if options.paths.is_empty() => {
-            return tell_content(&problems, None, options.json, out);
+            let exit = tell_content(&problems, None, options.json, out)?;
+            let cards = problems.iter().map(Card::of_content).collect();
+            return options
+                .html
+                .write(TITLE, world, |page| {
+                    page.findings(cards, None);
+                    Ok(())
+                })
+                .map(|()| exit);
         }
         Err(error) => return Err(error),
     };
@@ -114,6 +129,14 @@ pub fn run(world: &World, mut options: Options, out: &mut Out) -> Result<Exit> {
             ))?;
         }
     }
+    options.html.write(TITLE, world, |page| {
+        page.paragraph(&format!("Checked {}: {} with errors.", count(checked, "file"), faulty.len()));
+        let cards = (in_saves.iter().map(|it| Card::of_state(&it.finding, Some(&it.file))))
+            .chain(in_logs.iter().map(|it| Card::of_log(&it.finding, &it.file)))
+            .chain(unreadable.iter().map(Card::of_content));
+        page.findings(cards.collect(), Some(&Dependencies::new(world.engine(&content, None)?)));
+        Ok(())
+    })?;
     if unreadable.is_empty() { Ok(Exit::found_if(!faulty.is_empty())) } else { Err(Error(unreadable)) }
 }
 
@@ -157,18 +180,31 @@ fn tell_log_finding(InFile { file, finding: found }: &InFile<LogFinding>, out: &
     out.line("")
 }
 
-fn content_alone(engine: &Engine, json: bool, out: &mut Out) -> Result<Exit> {
-    let content = engine.content();
-    let broken =
-        content.ids().filter(|&id: &Id<Invariant>| !engine.view().holds(&content[id].holds)).map(|id| {
-            Diagnostic {
-                sites: content[id].holds.place.map(|place| content.site(place)).into_iter().collect(),
-                ..Diagnostic::new(format!("the invariant `{}` is broken in a new world", content.name(id)))
-            }
+fn content_alone(
+    world: &World,
+    dependencies: &Dependencies,
+    options: &Options,
+    out: &mut Out,
+) -> Result<Exit> {
+    let (content, cycles) = (dependencies.content(), dependencies.cycles());
+    let broken = content
+        .ids()
+        .filter(|&id: &Id<Invariant>| !dependencies.start().holds(&content[id].holds))
+        .map(|id| Diagnostic {
+            sites: content[id].holds.place.map(|place| content.site(place)).into_iter().collect(),
+            ..Diagnostic::new(format!("the invariant `{}` is broken in a new world", content.name(id)))
         });
+    let others: Vec<_> = broken.chain(content.notes.iter().cloned()).collect();
     let problems: Vec<_> =
-        broken.chain(content.notes.iter().cloned()).chain(dependencies::cycles(engine.view())).collect();
-    tell_content(&problems, Some(content), json, out)
+        others.iter().cloned().chain(cycles.iter().map(|it| it.diagnostic(content))).collect();
+    let exit = tell_content(&problems, Some(content), options.json, out)?;
+    options.html.write(TITLE, world, |page| {
+        let cards =
+            others.iter().map(Card::of_content).chain(cycles.iter().map(|it| Card::of_cycle(it, content)));
+        page.findings(cards.collect(), Some(dependencies));
+        Ok(())
+    })?;
+    Ok(exit)
 }
 
 fn tell_content(

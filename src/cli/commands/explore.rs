@@ -3,9 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::analysis::html::Card;
+use crate::cli::document::HtmlOption;
 use crate::cli::output::{Out, with_progress};
 use crate::cli::{Exit, World};
 use crate::content::{Content, Expr};
+use crate::dependencies::Dependencies;
 use crate::diagnostic::{Error, Result, Severity};
 use crate::explore::{self, DeadEnds, Exploration, GoalStatus, Start};
 use crate::language::Word;
@@ -31,6 +34,8 @@ pub struct Options {
     /// Print the findings as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    html: HtmlOption,
 }
 
 pub fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
@@ -51,6 +56,12 @@ pub fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
     } else {
         tell(&found, &content, out)?
     }
+    options.html.write("What players cannot reach", world, |page| {
+        verdicts(&found).iter().for_each(|line| page.paragraph(line));
+        let cards = found.findings.iter().map(|it| Card::of_search(it, &content)).collect();
+        page.findings(cards, Some(&Dependencies::new(world.engine(&content, None)?)));
+        Ok(())
+    })?;
     Ok(Exit::found_if(found.findings.iter().any(|it| it.severity() == Severity::Error)))
 }
 
@@ -87,11 +98,13 @@ fn tell(found: &Exploration, content: &Content, out: &mut Out) -> Result<()> {
             .try_for_each(|line| out.say(format!("    {line}")))?;
         out.line("")?;
     }
-    found
-        .mended
-        .iter()
-        .flatten()
-        .try_for_each(|it| out.say(format!("mended: {} {}", it.kind, it.subject)))?;
+    verdicts(found).iter().try_for_each(|line| out.say(line))
+}
+
+/// The lines that sum a search up.
+fn verdicts(found: &Exploration) -> Vec<String> {
+    let mut lines: Vec<_> =
+        found.mended.iter().flatten().map(|it| format!("mended: {} {}", it.kind, it.subject)).collect();
     if let Some((goal, dead_ends)) = found.goal.zip(found.dead_ends) {
         let goal = match goal {
             GoalStatus::Reached => "reached",
@@ -103,14 +116,15 @@ fn tell(found: &Exploration, content: &Content, out: &mut Out) -> Result<()> {
             DeadEnds::None => "none, which is proved",
             DeadEnds::Undecided => "undecided: none was found, but there may be some",
         };
-        out.line(format_args!("goal: {goal}\ndead ends: {dead_ends}"))?;
+        lines.extend([format!("goal: {goal}"), format!("dead ends: {dead_ends}")]);
     }
     let (states, findings) = (
         count(found.states as usize, "state"),
         count(found.findings.len(), if found.mended.is_some() { "new finding" } else { "finding" }),
     );
-    out.line(format_args!(
+    lines.push(format!(
         "got to {} of {} milestones, offers, perks, jobs, challenges and actions in {states}: {findings}",
         found.reached, found.subjects
-    ))
+    ));
+    lines
 }

@@ -5,7 +5,8 @@ use serde_json::json;
 use crate::cli::output::Out;
 use crate::cli::{Exit, World};
 use crate::content::Content;
-use crate::dependencies::map::{Map, Node};
+use crate::dependencies::Dependencies;
+use crate::dependencies::map::{Map, Node, Reach};
 use crate::diagnostic::{Error, Result};
 use crate::text::{escape_controls, one_of, quote, suggest};
 
@@ -31,10 +32,22 @@ enum Format {
 
 pub fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
     let content = world.load()?;
-    let mut map = Map::new(world.engine(&content, None)?.view());
-    if let Some(subject) = &options.around {
-        map = map.around(find(&map, subject.trim(), &content)?, options.depth);
-    }
+    let dependencies = Dependencies::new(world.engine(&content, None)?);
+    let whole = dependencies.map();
+    let part;
+    let map = match &options.around {
+        Some(subject) => {
+            let reach = Reach {
+                steps: options.depth,
+                most_adjacent: usize::MAX,
+                most_in_all: usize::MAX,
+                goes_by_tier: false,
+            };
+            part = whole.part(whole.near(find(whole, subject.trim(), &content)?, reach));
+            &part
+        }
+        None => whole,
+    };
     let ids: Vec<_> = map.nodes.keys().map(|node| node.id(&content)).collect();
     let nodes = map
         .nodes

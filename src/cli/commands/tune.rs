@@ -2,11 +2,14 @@
 
 use serde_json::json;
 
-use super::simulate::{PlanOptions, display_median};
+use super::simulate::{PlanOptions, display_median, show_day, tell};
+use crate::analysis::html::Page;
 use crate::analysis::simulate::Plan;
 use crate::analysis::tune::{self, Effect, KnobEffect, Point, Ranking, Solution, Sweep, Trial};
+use crate::cli::document::Document;
 use crate::cli::output::{Cell, Format, Out, warn, with_progress};
 use crate::cli::{Exit, World};
+use crate::content::Setting;
 use crate::diagnostic::{Error, Result};
 use crate::language::Value;
 use crate::text::{count, escape_controls, quote};
@@ -32,6 +35,8 @@ pub struct Options {
     target: Option<f64>,
 }
 
+const TITLE: &str = "Which numbers to change";
+
 pub fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
     if options.plan.track.len() + usize::from(options.plan.until.is_some()) > 1 {
         return Err(Error::new("`tune` takes one question: one --track, or --until"));
@@ -49,7 +54,12 @@ pub fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
     if let Some((vary, target)) = options.vary.as_ref().zip(options.target) {
         let sweep = Sweep::parse(&plan.content, vary)?;
         let solution = with_progress("tuning", |progress| tune::solve(&plan, &sweep, target, progress))?;
-        return tell_solution(&plan, &sweep, target, &solution, options.plan.format, out);
+        let exit = tell_solution(&plan, &sweep, target, &solution, options.plan.format, out)?;
+        return options
+            .plan
+            .html
+            .write(TITLE, world, |page| solution_page(&plan, &sweep, target, &solution, page))
+            .map(|()| exit);
     }
     let mut knobs = plan.content.knobs();
     knobs.retain(|it| options.knobs.as_ref().is_none_or(|text| it.name.contains(text)));
@@ -62,6 +72,10 @@ pub fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
         Format::Csv => ranking_csv(&plan, &ranking, out),
         Format::Json => out.json(&ranking_json(&plan, &ranking)),
     }?;
+    options
+        .plan
+        .html
+        .write(TITLE, world, |page| ranking_table(&plan, &ranking, page).map(|()| show_day(&plan, page)))?;
     Ok(Exit::Fine)
 }
 
@@ -73,15 +87,15 @@ fn answer_name(plan: &Plan) -> String {
     )
 }
 
-fn ranking_table(plan: &Plan, ranking: &Ranking, out: &mut Out) -> Result<()> {
-    out.say(format!(
+fn ranking_table(plan: &Plan, ranking: &Ranking, out: &mut impl Document) -> Result<()> {
+    out.heading(&format!(
         "{}: the median is {}, over {}",
         answer_name(plan),
         display_median(ranking.median),
         count(plan.question.runs, "run")
     ))?;
     if ranking.median.is_some_and(|it| it.value.is_infinite()) {
-        out.say(format!("most runs do not get there in {}, which hides effects; try more --days, or `play N toward` in the script", count(plan.question.days, "day")))?;
+        out.paragraph(&format!("most runs do not get there in {}, which hides effects; try more --days, or `play N toward` in the script", count(plan.question.days, "day")))?;
     }
     let (clear, rest): (Vec<_>, Vec<_>) = ranking.knobs.iter().partition(|it| it.matters());
     let cells = |trial: &Trial| [trial.value.to_string(), trial.effect.to_string()];
@@ -94,7 +108,14 @@ fn ranking_table(plan: &Plan, ranking: &Ranking, out: &mut Out) -> Result<()> {
             .collect()
     };
     if !clear.is_empty() {
-        out.line("")?;
+        let size =
+            |trial: &Trial| if let Effect::Measured(change) = trial.effect { change.value } else { 0.0 };
+        let bars = clear.iter().map(|it| (it.knob.name.clone(), it.trials.each_ref().map(size)));
+        out.bars(
+            "How far the answer moves when each number is a little less or a little more.",
+            &Vec::from_iter(bars),
+        );
+        out.gap()?;
         out.table(
             &["knob", "now", "less", "effect", "more", "effect", "where"],
             &clear.iter().copied().map(row).collect::<Vec<_>>(),
@@ -104,11 +125,12 @@ fn ranking_table(plan: &Plan, ranking: &Ranking, out: &mut Out) -> Result<()> {
         clear.iter().flat_map(|it| it.trials.iter().map(|trial| (&it.knob, trial)))
     {
         if let Effect::Fails(why) = effect {
-            out.say(format!("with {}={value}, {why}", knob.name))?;
+            out.paragraph(&format!("with {}={value}, {why}", knob.name))?;
         }
     }
-    out.line(format_args!(
-        "\n{} no effect beyond the noise",
+    out.gap()?;
+    out.paragraph(&format!(
+        "{} no effect beyond the noise",
         if rest.len() == 1 { "1 knob has".into() } else { format!("{} knobs have", rest.len()) }
     ))
 }
@@ -198,11 +220,46 @@ fn tell_solution(
             let row = [Cell::Text(knob.name.clone())].into_iter().chain([value, median, noise].map(Cell::Value)).chain([Cell::Text(file.into()), Cell::Value((line as i64).into())]);
             out.csv(&["knob", "value", "median", "noise", "file", "line"], [row.collect()])?
         }
-        (Format::Table, None) => {
-            out.say(format!("{} = {value}", knob.name))?;
-            out.say(format!("{}: the median is {}, over {} on fresh seeds", answer_name(plan), display_median(found.map(|it| it.1)), count(plan.question.runs, "run")))?;
-            out.say(if sweep.is_unwritten { format!("add the field at {file}:{line}") } else if knob.value == value { format!("it is {value} already, at {file}:{line}") } else { format!("change {} to {value} at {file}:{line}", knob.value) })?
-        }
+        (Format::Table, None) => found.into_iter().flat_map(|it| solution_lines(plan, sweep, it)).try_for_each(|line| out.say(line))?,
     }
     Ok(Exit::found_if(reason.is_some()))
+}
+
+fn solution_lines(plan: &Plan, sweep: &Sweep, (value, median): Point) -> [String; 3] {
+    let (knob, (file, line)) = (&sweep.knob, plan.content.locate(sweep.knob.place));
+    let (median, runs) = (display_median(Some(median)), count(plan.question.runs, "run"));
+    let edit = match knob.value {
+        _ if sweep.is_unwritten => "add the field".into(),
+        now if now == value => format!("it is {value} already"),
+        now => format!("change {now} to {value}"),
+    };
+    [
+        format!("{} = {value}", knob.name),
+        format!("{}: the median is {median}, over {runs} on fresh seeds", answer_name(plan)),
+        format!("{edit} at {file}:{line}"),
+    ]
+}
+
+/// The answer, and the curves with the value as it is written and as it was found.
+fn solution_page(
+    plan: &Plan,
+    sweep: &Sweep,
+    target: f64,
+    solution: &Solution,
+    page: &mut Page,
+) -> Result<()> {
+    why_none(plan, &sweep.knob.name, target, solution).iter().for_each(|reason| page.paragraph(reason));
+    if let Solution::Found(point) = *solution {
+        solution_lines(plan, sweep, point).iter().for_each(|line| page.paragraph(line));
+        let written = Some(sweep.knob.value).filter(|&it| !sweep.is_unwritten && it != point.0);
+        let variant = |value| {
+            let setting = Setting { knob: sweep.knob.name.clone(), value };
+            let forecast =
+                plan.with_settings(std::slice::from_ref(&setting))?.forecast(&Default::default())??;
+            Ok((Some(setting), forecast))
+        };
+        tell(plan, &written.into_iter().chain([point.0]).map(variant).collect::<Result<Vec<_>>>()?, page)?;
+    }
+    show_day(plan, page);
+    Ok(())
 }

@@ -83,6 +83,7 @@ impl ScriptRunner {
                 self.app.resize(call.arg(0).text.parse().map_err(|why: String| call.arg(0).error(why))?)
             }
             ScreenVerb::Open => self.app.open(&disk::resolve(&self.app.folder, call.arg(0).unquoted()))?,
+            ScreenVerb::Report => return Ok(self.app.write_report(call.arg(0).unquoted())?),
             ScreenVerb::Recover => return Err(call.text.error("`recover` works only at the prompt").into()),
             ScreenVerb::Snapshot => return self.snapshots.compare(&call, &mut self.app),
         }

@@ -17,6 +17,7 @@ pub mod path;
 pub mod perks;
 pub mod public_id;
 pub mod rule;
+mod rule_words;
 pub mod shortcut;
 pub mod usage;
 pub mod variable;

@@ -145,6 +145,15 @@ impl Op {
         status == Status::Blocked || status == Status::Reused && happens_once
     }
 
+    /// The rule of content that it runs, once or in a `repeat`.
+    pub fn rule(&self) -> Option<RuleId> {
+        if let Self::Rule(rule, _) = self.innermost() {
+            rule.try_map(|who| who.or(None).ok_or(())).ok()
+        } else {
+            None
+        }
+    }
+
     /// The path that an `observe` reports on.
     pub fn observed(&self) -> Option<AnyPath> {
         if let Self::Observe(target, _) = self.innermost() { target.of(None) } else { None }

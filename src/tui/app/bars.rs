@@ -11,15 +11,43 @@ use crate::tui::keys::map::{self as keymap, KeyAction};
 use crate::tui::screen::RowValue;
 use crate::tui::screens::{ScreenId, step_effect};
 
+/// From the widest to the narrowest.
+#[derive(Clone, Copy, PartialEq)]
+enum TabStyle {
+    Full,
+    Tight,
+    Short,
+    KeyOnly,
+}
+
+impl TabStyle {
+    fn label(self, screen: ScreenId, is_shown: bool) -> String {
+        let (key, name) = (screen.key(), screen.to_string());
+        let raised = "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(screen as usize).map(String::from).unwrap_or_default();
+        match self {
+            Self::Tight => raised + &name,
+            Self::Short if is_shown || name.len() <= 6 => raised + &name,
+            Self::Short => format!("{raised}{name:.4}"),
+            Self::KeyOnly if !is_shown => key.into(),
+            Self::Full | Self::KeyOnly => format!("{key} {name}"),
+        }
+    }
+}
+
 impl App {
-    pub(super) fn header(&self) -> (Pieces, Pieces) {
-        let (session, view) = (&self.session, self.session.view());
-        let name = match (&session.file, &session.origin) {
+    pub(super) fn session_name(&self) -> String {
+        let session = &self.session;
+        match (&session.file, &session.origin) {
             (Some(file), _) => file_name(file),
             (None, Origin::Demo) => "demo".into(),
             (None, Origin::Folder(_)) if session.imported.is_some() => "imported".into(),
             (None, Origin::Folder(_)) => "new world".into(),
-        };
+        }
+    }
+
+    pub(super) fn header(&self) -> (Pieces, Pieces) {
+        let (session, view) = (&self.session, self.session.view());
+        let name = self.session_name();
         let [day, stage] = [Stored::Day, Stored::Stage].map(|field| view.get(field.into()));
         let stage = if stage != 0 || view.content.uses(Stored::Stage.into()) {
             format!(" · stage {stage}")
@@ -41,8 +69,11 @@ impl App {
         ];
         left.extend(session.holding_pin().map(|step| Tone::Accent.on(format!(" · pinned at {step}"))));
         left.extend(self.following.as_ref().map(|_| Tone::Accent.on(" · following")));
+        let cycles =
+            self.dependencies.get().and_then(|it| it.as_ref().ok()).map_or(0, |it| it.cycles().len());
         let right = match &session.broken_content {
             Some(error) => Tone::Bad.on(format!("✗ content: {}", count(error.0.len(), "error"))),
+            None if cycles > 0 => Tone::Bad.on(format!("✗ content: {}", count(cycles, "cycle"))),
             None if left.iter().map(Piece::width).sum::<usize>() + 14 > self.size.0.into() => {
                 Piece::default()
             }
@@ -53,23 +84,24 @@ impl App {
 
     /// The screens' tabs and the profile switcher. Names are dropped where they do not fit.
     pub(super) fn tabs(&self) -> Vec<Tab> {
-        let label = |screen: ScreenId, named: bool| {
+        let label = |screen: ScreenId, style: TabStyle| {
             let alarm = Some(self.panes[screen as usize].error_count()).filter(|&errors| errors > 0);
-            let name = if named || screen == self.shown { format!(" {screen}") } else { String::new() };
             let tone = if alarm.is_some() { Tone::Bad } else { Tone::Plain };
-            tone.on(format!(
-                "{}{name}{}",
-                screen.digit(),
-                alarm.map(|errors| format!("({errors})")).unwrap_or_default()
-            ))
+            tone.on(style.label(screen, screen == self.shown)
+                + &alarm.map(|errors| format!("({errors})")).unwrap_or_default())
         };
         let (screens, width) = (self.tabbed_screens(), usize::from(self.size.0));
-        let needed = |gap: usize| screens.iter().map(|&it| label(it, true).width() + gap).sum::<usize>();
-        let (named, gap) = (needed(1) <= width, if needed(2) + 12 <= width { 2 } else { 1 });
+        let needed =
+            |style, gap: usize| screens.iter().map(|&it| label(it, style).width() + gap).sum::<usize>();
+        let style = [TabStyle::Full, TabStyle::Tight, TabStyle::Short]
+            .into_iter()
+            .find(|&it| needed(it, 1) <= width)
+            .unwrap_or(TabStyle::KeyOnly);
+        let gap = if needed(style, 2) + 12 <= width || style == TabStyle::KeyOnly { 2 } else { 1 };
         let mut at = 1;
         let mut tabs = Vec::new();
         for (position, &screen) in screens.iter().enumerate() {
-            let label = label(screen, named);
+            let label = label(screen, style);
             let end = at + label.width();
             tabs.push(Tab {
                 label,
@@ -77,7 +109,7 @@ impl App {
                 screen: Some(position),
                 active: screen == self.shown,
             });
-            at = end + if named { gap } else { 2 };
+            at = end + gap;
         }
         let switcher = self.profile.map(|it| {
             Tone::Accent.on(format!("‹ {} ›", crate::text::clip(self.session.content().title(it), 24)))
@@ -142,6 +174,7 @@ impl App {
                 let is_useful = |binding: &&keymap::Binding| match binding.action {
                     _ if binding.hint.is_empty() || !binding.works_on(self.shown) => false,
                     KeyAction::Edit => enter != Some("edit") && details.editable.is_some(),
+                    KeyAction::Map | KeyAction::Route => details.rule.is_some() || details.node.is_some(),
                     KeyAction::When => matches!(details.value, Some(RowValue::Path(_))),
                     KeyAction::NextProfile => self.panes[self.shown as usize].shows_a_profile(),
                     _ => true,
@@ -149,8 +182,9 @@ impl App {
                 let rank = |binding: &keymap::Binding| match binding.action {
                     KeyAction::Help | KeyAction::Quit | KeyAction::Undo => 1,
                     _ if !binding.screens.is_empty() => 2,
-                    KeyAction::Morning | KeyAction::Command | KeyAction::Redo => 3,
-                    _ => 4,
+                    KeyAction::Morning | KeyAction::Command | KeyAction::Why | KeyAction::Map => 3,
+                    KeyAction::Redo | KeyAction::Route => 4,
+                    _ => 5,
                 };
                 let bound = keymap::bindings()
                     .filter(is_useful)

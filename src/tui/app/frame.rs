@@ -4,8 +4,9 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::App;
-use crate::engine::{Mark, Note};
-use crate::tui::draw::layout;
+use crate::content::Place;
+use crate::engine::{Mark, Move, Note};
+use crate::tui::draw::layout::size_within;
 use crate::tui::draw::notes::note_lines;
 use crate::tui::draw::paint::paint;
 use crate::tui::draw::picture::{Format, picture};
@@ -13,10 +14,11 @@ use crate::tui::draw::scene::{Panel, Scene};
 use crate::tui::draw::style::{Pieces, Tone, wrap};
 use crate::tui::request::Request;
 use crate::tui::screen::Side;
+use crate::tui::screens::moves;
 
-fn size_within(area: Rect) -> (usize, usize) {
-    let inside = layout::inside(area);
-    (inside.width.into(), inside.height.into())
+/// That of the first failing clause, or else of the subject.
+fn place_of(notes: &[Note]) -> Option<Place> {
+    notes.iter().filter(|note| note.mark == Mark::Fail).chain(notes).find_map(|note| note.place)
 }
 
 impl App {
@@ -35,6 +37,9 @@ impl App {
         let (layout, width, name) = (self.layout(), self.text_width(), self.shown.to_string());
         let ((list_width, list_height), (pane, mut cx)) = (size_within(layout.list), self.pane());
         let ((list, rows), columns) = (pane.draw(&mut cx, &name, list_width, list_height), pane.columns());
+        let (side, place) = self.side_panel(layout.side);
+        let node = (!layout.source.is_empty()).then(|| self.selected_node()).flatten();
+        let place = place.or_else(|| self.content.place_of_entity(node?.entity()?));
         let mut scene = Scene {
             layout,
             header: self.header(),
@@ -42,7 +47,10 @@ impl App {
             list,
             columns,
             rows,
-            side: self.side_panel(layout.side),
+            side,
+            summary: self.summary_panel(layout.summary),
+            source: self.source_panel(layout.source, place),
+            nearby: self.nearby_panel(layout.nearby, node),
             watches: wrap(&self.watch_pieces(), width, 0),
             recent: self.recent_steps(layout.recent.height.into()),
             message: self.message_lines(),
@@ -80,30 +88,37 @@ impl App {
     pub(super) fn inspect(&mut self) -> Vec<Note> {
         let (pane, mut cx) = self.pane();
         let mut notes = pane.explain(&mut cx);
-        if let Some((_, Request::Run(command))) = self.details().enter {
+        let details = pane.details(&cx);
+        details.rule.into_iter().for_each(|rule| moves::add_remedies(&cx, rule, &mut notes));
+        // The clauses above say why a move is blocked.
+        let is_explained =
+            |rule| Some(rule) == details.rule && !Move::Rule(rule).is_open(self.session.view());
+        if let Some((_, Request::Run(command))) = details.enter
+            && !command.op.rule().is_some_and(is_explained)
+        {
             notes.push(Note::new(Mark::Heading, format!("Enter: {}", command.text)));
             notes.extend(self.session.preview(&command.op).into_iter().map(|note| note.deeper(1)));
         }
         notes
     }
 
-    /// The file and line that the inspector points to: its first failing clause, or else its subject.
+    /// The file and line that the inspector points to.
     pub(super) fn inspected_place(&mut self, notes: &[Note]) -> Option<(String, usize)> {
         self.details().site.or_else(|| {
-            let failing = notes.iter().filter(|note| note.mark == Mark::Fail);
-            let (file, line) = self.content.locate(failing.chain(notes).find_map(|note| note.place)?);
+            let (file, line) = self.content.locate(place_of(notes)?);
             Some((file.into(), line))
         })
     }
 
-    fn side_panel(&mut self, area: Rect) -> Panel {
+    /// With the place in content that it points to.
+    fn side_panel(&mut self, area: Rect) -> (Panel, Option<Place>) {
         let (width, height) = size_within(area);
         if width == 0 || height == 0 {
-            return Panel::default();
+            return (Panel::default(), None);
         }
         let (pane, mut cx) = self.pane();
         let own_lines = match pane.side(&mut cx, width, height) {
-            Side::Panel(panel) => return panel,
+            Side::Panel(panel) => return (panel, None),
             Side::Lines(lines) => Some(lines),
             Side::Explanation => None,
         };
@@ -114,10 +129,10 @@ impl App {
         let place = self
             .inspected_place(&notes)
             .map(|(file, line)| format!("{}:{line}", self.session.origin.without_folder(&file)));
+        let place = place
+            .map(|it| if it.len() + 2 > width { it.rsplit('/').next().unwrap_or(&it).into() } else { it });
         let more = (!panel.footer.text().is_empty()).then(|| "J ↓".to_owned());
-        Panel {
-            footer: Tone::Faint.on(place.into_iter().chain(more).collect::<Vec<_>>().join(" · ")),
-            ..panel
-        }
+        let footer = Tone::Faint.on(place.into_iter().chain(more).collect::<Vec<_>>().join(" · "));
+        (Panel { footer, ..panel }, place_of(&notes))
     }
 }

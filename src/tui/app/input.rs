@@ -63,7 +63,7 @@ impl App {
         if is_new_step && self.error_count() > errors && self.message.tone == Tone::Good {
             self.say_also(
                 Tone::Changed,
-                &format!(" · legal play could not leave this state; {} says why", ScreenId::Problems.digit()),
+                &format!(" · legal play could not leave this state; {} says why", ScreenId::Problems.key()),
             );
         }
     }
@@ -72,6 +72,7 @@ impl App {
     fn with_prompt(&mut self, input: impl FnOnce(&mut Prompt, Completer) -> Option<Request>) {
         let request = input(&mut self.prompt, Completer { session: &self.session, profile: self.profile });
         request.into_iter().for_each(|request| self.carry_out(request));
+        self.prompt.forget_submitted();
     }
 
     fn key(&mut self, key: KeyEvent) {
@@ -97,7 +98,7 @@ impl App {
                 ScreenId::VARIANTS
                     .iter()
                     .copied()
-                    .filter(|it| Some(it.digit()) == digit)
+                    .filter(|it| Some(it.key()) == key.code.as_char())
                     .filter(has_rows)
                     .for_each(|it| self.show(it))
             }
@@ -109,7 +110,10 @@ impl App {
         let page = layout::inside(self.layout().overlay).height.max(1) as isize;
         match self.overlay.take().map(|overlay| overlay.key(key, action, page)) {
             None | Some(Taken::PassedOn) => return false,
-            Some(Taken::Kept(overlay)) => self.overlay = Some(overlay),
+            Some(Taken::Kept(overlay, request)) => {
+                self.overlay = Some(overlay);
+                request.into_iter().for_each(|request| self.carry_out(request));
+            }
             Some(Taken::Closed(request)) => request.into_iter().for_each(|request| self.carry_out(request)),
         }
         self.limit_scrolling();
@@ -128,6 +132,7 @@ impl App {
             self.with_prompt(|prompt, completer| prompt.paste(line, completer));
             if lines.peek().is_some() {
                 self.with_prompt(Prompt::submit);
+                self.prompt.close();
                 self.update();
             }
         }

@@ -14,6 +14,7 @@ use crate::tui::layers::text::Text;
 use crate::tui::pane::Movement;
 use crate::tui::request::{Destination, Leaving, Purpose, Request};
 use crate::tui::screen::RowValue;
+use crate::tui::screens::ScreenId;
 
 impl App {
     pub(super) fn perform(&mut self, action: KeyAction, times: usize) {
@@ -46,7 +47,10 @@ impl App {
             KeyAction::Count => self.count = Some(0),
 
             KeyAction::Fire => match self.details().enter {
-                Some((_, Request::Run(command))) => self.carry_out(Request::Run(command.repeated(times))),
+                Some((_, Request::Run(command))) => match self.session.refusal_of(&command.op) {
+                    Some(refusal) => self.tell_refusal(&command, &refusal),
+                    None => self.carry_out(Request::Run(command.repeated(times))),
+                },
                 Some((_, request)) => self.carry_out(request),
                 None => {}
             },
@@ -55,7 +59,9 @@ impl App {
                 self.carry_out(Request::Run(Move::MORNING.command(&self.content).repeated(times)))
             }
             KeyAction::Play => self.answer(|session| session.play(times, None)),
-            KeyAction::Undo => self.answer(|session| session.undo(times)),
+            KeyAction::Undo => {
+                self.answer(|session| session.undo_skip().unwrap_or_else(|| session.undo(times)))
+            }
             KeyAction::Redo => self.answer(|session| session.redo(times)),
             KeyAction::Continue => self.answer(Session::run_forward),
             KeyAction::Reverse => self.answer(Session::run_backward),
@@ -69,6 +75,9 @@ impl App {
             KeyAction::NextDifference => self.carry_out(Request::Reveal(Destination::NextDifference)),
 
             KeyAction::Why => self.overlay = Some(Overlay::Text(Text::notes("Why", self.inspect()))),
+            KeyAction::LatestStep => self.show_latest_step(),
+            KeyAction::Map => self.show_map(),
+            KeyAction::Route => self.show_route(),
             KeyAction::When => self.with_value(|app, value| {
                 app.answer(|session| session.history(value.expr(session.content())?))
             }),
@@ -101,6 +110,9 @@ impl App {
             KeyAction::Close => {
                 if std::mem::take(self.pane().0.filter_mut()).is_empty() {
                     self.panes.iter_mut().for_each(|pane| pane.stop_work());
+                    if self.shown == ScreenId::Map {
+                        self.show(self.before_map);
+                    }
                 }
                 self.say(Tone::Plain, "");
             }
@@ -113,6 +125,7 @@ impl App {
             | KeyAction::Compare
             | KeyAction::NextList
             | KeyAction::Explore
+            | KeyAction::Repair
             | KeyAction::Track
             | KeyAction::DayScript
             | KeyAction::NudgeUp

@@ -1,16 +1,19 @@
 //! Composes the screens and layers around a session: routes input to them, carries out their requests,
 //! and puts their parts into one scene.
 
+mod ask;
 mod bars;
 mod frame;
 mod input;
 mod keys;
+mod panels;
 mod replies;
 mod requests;
 mod sessions;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
 use strum::VariantArray;
 
 use super::background::Waker;
@@ -22,6 +25,8 @@ use super::screen::{Details, News, ScreenContext};
 use super::screens::ScreenId;
 use crate::analysis::log::Following;
 use crate::content::{Content, Id, Profile};
+use crate::dependencies::Dependencies;
+use crate::diagnostic::Result;
 use crate::session::Session;
 use crate::storage::follow::FileUpdate;
 use crate::storage::journal::AbandonedJournal;
@@ -40,11 +45,14 @@ pub struct App {
     content: Arc<Content>,
     /// No screen has seen the session yet.
     is_new: bool,
+    dependencies: OnceLock<Result<Dependencies>>,
     recent: RecentChange,
     profile: Option<Id<Profile>>,
     /// One for each [`ScreenId`], in order.
     panes: Vec<Box<dyn AnyPane>>,
     shown: ScreenId,
+    /// The screen that Esc leaves the Map for.
+    before_map: ScreenId,
     inspector_offset: usize,
     prompt: Prompt,
     overlay: Option<Overlay>,
@@ -86,7 +94,9 @@ impl App {
             recent: RecentChange::none(&session),
             profile,
             panes: ScreenId::VARIANTS.iter().map(|id| id.open()).collect(),
-            shown: if profile.is_some() { ScreenId::Profile } else { ScreenId::Jobs },
+            shown: ScreenId::Home,
+            before_map: ScreenId::Home,
+            dependencies: OnceLock::new(),
             inspector_offset: 0,
             prompt: Prompt::default(),
             overlay: None,
@@ -113,6 +123,9 @@ impl App {
     }
 
     fn show(&mut self, screen: ScreenId) {
+        if self.shown != ScreenId::Map {
+            self.before_map = self.shown;
+        }
         (self.shown, self.inspector_offset) = (screen, 0);
     }
 
@@ -131,6 +144,7 @@ impl App {
             following: self.following.as_mut(),
             profile: self.profile,
             recent: &self.recent,
+            dependencies: &self.dependencies,
             waker: self.host.waker.clone(),
             is_shown: id == self.shown,
         };
@@ -185,6 +199,7 @@ impl App {
         self.profile = self.profile.and_then(|it| new.id(old.name(it))).or(new.ids().next());
         self.panes.iter_mut().for_each(|pane| pane.carry_over(&old, &new));
         self.prompt.carry_over(&new);
+        self.dependencies.take();
         self.overlay.take_if(|overlay| !overlay.is_question());
         true
     }

@@ -2,16 +2,15 @@
 
 use super::App;
 use crate::diagnostic::Error;
-use crate::engine::{Event, Note, Use};
-use crate::explore::script_lines;
 use crate::language::Line;
-use crate::session::{Answer, Reply, Report, Session};
+use crate::session::{Answer, Refusal, Reply, Report, Session};
 use crate::text::count;
+use crate::tui::columns;
 use crate::tui::draw::style::Tone;
 use crate::tui::layers::history::ValueHistory;
 use crate::tui::layers::overlay::Overlay;
 use crate::tui::layers::text::Text;
-use crate::tui::screens::ScreenId;
+use crate::tui::screens::{ScreenId, step_message};
 
 impl App {
     pub(super) fn answer(&mut self, command: impl FnOnce(&mut Session) -> Answer) {
@@ -23,7 +22,12 @@ impl App {
     pub(super) fn present(&mut self, text: &str, answer: Answer) {
         let reply = match answer {
             Ok(reply) => reply,
-            Err(refusal) => return self.complain(&refusal.into()),
+            Err(refusal) => {
+                if let Refusal::SpanError(_) = refusal {
+                    self.prompt.reopen();
+                }
+                return self.complain(&refusal.into());
+            }
         };
         self.say(Tone::Plain, "");
         match reply {
@@ -50,8 +54,7 @@ impl App {
             Reply::Notes(notes) => self.overlay = Some(Overlay::Text(Text::notes(text, notes))),
             Reply::Route(commands) if commands.is_empty() => self.say(Tone::Good, "✓ it holds already"),
             Reply::Route(commands) => {
-                let lines = script_lines(&commands).into_iter().map(Note::plain).collect();
-                self.overlay = Some(Overlay::Text(Text::notes(text, lines)));
+                self.overlay = Some(Overlay::Text(Text::route(text, commands, &self.content)))
             }
             Reply::History(expr, visits, inputs) => {
                 self.overlay = Some(Overlay::History(ValueHistory::new(
@@ -61,7 +64,9 @@ impl App {
                     self.session.cursor(),
                 )));
             }
-            Reply::Changes(changes) => self.overlay = Some(Overlay::Text(Text::changes(text, &changes))),
+            Reply::Changes(changes) => {
+                self.overlay = Some(Overlay::Text(Text::changes(text, &changes, &self.content)))
+            }
             Reply::Replayed { message, changed: 0, .. } => self.say(Tone::Good, message),
             Reply::Replayed { message, .. } => {
                 let key = if self.shown == ScreenId::Timeline {
@@ -77,7 +82,7 @@ impl App {
 
     pub(in crate::tui) fn complain(&mut self, error: &Error) {
         let more = if error.0.len() > 1 {
-            format!(" (and {} more: press {})", error.0.len() - 1, ScreenId::Problems.digit())
+            format!(" (and {} more: press {})", error.0.len() - 1, ScreenId::Problems.key())
         } else {
             String::new()
         };
@@ -85,36 +90,18 @@ impl App {
     }
 
     fn tell_step(&mut self, report: &Report) {
-        let (command, outcome) = (self.session.timeline().command(report.step), report.ending.outcome);
-        if !outcome.is_resolved() {
-            let glyph = if outcome.reason.is_some() { "✗" } else { "=" };
-            let verdict = report.describe_ending(self.session.content());
-            return self.say(outcome.into(), format!("{glyph} {command}: {verdict}"));
-        }
-        let is_alarming =
-            |event: &&Event| matches!(event, Event::Broken { .. } | Event::Diverged { .. } | Event::Lost(_));
-        let is_routine = |event: &&Event| {
-            matches!(
-                event,
-                Event::Used { result: Use::Missed, .. }
-                    | Event::Progress(_)
-                    | Event::Posted(_)
-                    | Event::Progressed(_)
-            )
-        };
-        let mut events: Vec<_> = report.trace.events.iter().collect();
-        events.sort_by_key(|event| (!is_alarming(event), is_routine(event)));
-        let tone = if events.first().is_some_and(is_alarming) { Tone::Bad } else { Tone::Good };
-        let mut words: Vec<_> = events.iter().map(ToString::to_string).collect();
-        words.dedup();
-        let mut message = format!("✓ {command}");
-        for (index, event) in words.iter().enumerate() {
-            if index > 0 && message.chars().count() + event.chars().count() + 7 > self.size.0.into() {
-                message += " …";
+        let message = step_message(&mut self.session, report);
+        let room = usize::from(self.size.0).saturating_sub(4);
+        let mut phrases = message.text().split(" · ");
+        let mut text = phrases.next().unwrap_or_default().to_owned();
+        // The first result is told even if it takes another line.
+        for (position, phrase) in phrases.enumerate() {
+            if position > 0 && message.tone == Tone::Good && columns(&text) + columns(phrase) + 3 > room {
+                text += " …";
                 break;
             }
-            message += &format!(" · {event}");
+            text += &format!(" · {phrase}");
         }
-        self.say(tone, message);
+        self.say(message.tone, text);
     }
 }

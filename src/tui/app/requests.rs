@@ -1,10 +1,12 @@
 //! Carries out what screens and layers ask for.
 
+use strum::VariantArray;
+
 use super::App;
 use crate::content::{CompiledCommand, Offer};
 use crate::diagnostic::Result;
 use crate::language::{Call, Line, ScreenVerb, Verb, Word};
-use crate::session::StepId;
+use crate::session::{Reply, StepId};
 use crate::storage::disk;
 use crate::storage::journal::Among;
 use crate::text::count;
@@ -15,7 +17,6 @@ use crate::tui::layers::overlay::Overlay;
 use crate::tui::layers::text::Text;
 use crate::tui::request::{Destination, Leaving, Purpose, Request};
 use crate::tui::screens::ScreenId;
-use strum::VariantArray;
 
 impl App {
     pub(super) fn carry_out(&mut self, request: Request) {
@@ -23,6 +24,15 @@ impl App {
             Request::Execute(text) => self.execute(&text),
             Request::Run(command) => self.answer(|session| session.run_compiled(command, None)),
             Request::PlayFrom(step, script) => self.play_from(step, script),
+            Request::Play(script) => {
+                let steps = count(script.len(), "step");
+                let message = format!("✓ played {steps}; `:goto {}` goes back", self.session.cursor());
+                match self.session.run_all(script) {
+                    Ok(()) => self.say(Tone::Good, message),
+                    Err(error) => self.complain(&error),
+                }
+            }
+            Request::Follow(name) => self.follow_name(name),
             Request::Set(path, text) => self.answer(|session| {
                 let line = Line::new(&text);
                 session.run_compiled(session.content().resolver().set(path, line.command)?, line.note)
@@ -33,10 +43,9 @@ impl App {
                 self.carry_out(Request::Reveal(Destination::Step(self.session.cursor())));
             }
             Request::Skip(step) => self.answer(|session| session.skip(step)),
-            Request::Label(step, text) => self
-                .session
-                .label_step(step, Word::whole(&text))
-                .map_or_else(|error| self.complain(&error.into()), drop),
+            Request::Label(step, text) => self.answer(|session| {
+                Ok(session.label_step(step, Word::whole(&text)).map(|_| Reply::Nothing)?)
+            }),
             Request::Diff(from, to) => match self.session.diff(from, to) {
                 Ok(changes) => self.carry_out(Request::ShowChanges(format!("diff {from} {to}"), changes)),
                 Err(stopped) => self.complain(&stopped.into()),
@@ -48,11 +57,12 @@ impl App {
             Request::Say(tone, text) => self.say(tone, text),
             Request::Complain(error) => self.complain(&error),
             Request::ShowChanges(title, changes) => {
-                self.overlay = Some(Overlay::Text(Text::changes(&title, &changes)));
+                self.overlay = Some(Overlay::Text(Text::changes(&title, &changes, &self.content)));
             }
-            Request::Reveal(destination) => {
-                self.reveal(&destination).unwrap_or_else(|error| self.complain(&error))
-            }
+            Request::Reveal(destination) => self.reveal(&destination).unwrap_or_else(|error| {
+                self.prompt.reopen();
+                self.complain(&error)
+            }),
             Request::ChooseProfile(profile) => self.profile = Some(profile),
             Request::SetFilter(text) => *self.pane().0.filter_mut() = text,
             Request::Open(path) => self.leave_carefully(Leaving::Open(path)),
@@ -76,6 +86,10 @@ impl App {
         match Call::parse(line.command).map(|call| (call.verb, call.arg(0))) {
             Ok((Verb::Screen(ScreenVerb::Open), name)) => {
                 self.leave_carefully(Leaving::Open(disk::resolve(&self.folder, name.unquoted())))
+            }
+            Ok((Verb::Screen(ScreenVerb::Report), name)) => {
+                let answer = self.write_report(name.unquoted());
+                self.present(text, answer.map_err(Into::into));
             }
             Ok((Verb::Screen(ScreenVerb::Recover), _)) if self.session.is_unsaved() => {
                 self.say(

@@ -17,7 +17,7 @@ use crate::tui::request::{Destination, Leaving};
 use crate::tui::screens::ScreenId;
 
 pub fn welcome(session: &Session) -> String {
-    let [jobs, world, problems] = [ScreenId::Jobs, ScreenId::World, ScreenId::Problems].map(ScreenId::digit);
+    let problems = ScreenId::Problems.key();
     let opening = match (session.holding_pin(), &session.origin) {
         (Some(step), _) if session.imported.is_some() => {
             format!("Imported and pinned at step {step}; {problems} lists what was not mapped.")
@@ -25,10 +25,10 @@ pub fn welcome(session: &Session) -> String {
         (Some(step), _) => {
             format!("The stored state is pinned at step {step}, so reloads leave it alone; U unpins.")
         }
-        (None, Origin::Demo) => "This is the built-in demo world.".into(),
+        (None, Origin::Demo) => "This is the demo.".into(),
         (None, Origin::Folder(_)) => "Welcome.".into(),
     };
-    format!("{opening} Press {jobs} for jobs or {world} for things to do, then Enter; u undoes, ? helps.")
+    format!("{opening} Enter plays a row, y says why, u undoes, ? helps.")
 }
 
 impl App {
@@ -36,7 +36,7 @@ impl App {
     pub fn open(&mut self, path: &Path) -> Result<()> {
         if path.is_dir() {
             self.reveal(&Destination::Saves(path.into()))?;
-            let digit = ScreenId::Saves.digit();
+            let digit = ScreenId::Saves.key();
             self.say(
                 Tone::Accent,
                 format!(

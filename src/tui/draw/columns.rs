@@ -13,10 +13,16 @@ pub struct Column {
     pub align: Align,
     /// It is left out of a list narrower than this.
     needs: u16,
+    /// It gets the room that it needs before the others get theirs.
+    is_title: bool,
 }
 
 pub const fn left(least: u16, most: u16) -> Column {
-    Column { least, most, align: Align::Left, needs: 0 }
+    Column { least, most, align: Align::Left, needs: 0, is_title: false }
+}
+
+pub const fn title(least: u16, most: u16) -> Column {
+    Column { is_title: true, ..left(least, most) }
 }
 
 pub const fn right(width: u16) -> Column {
@@ -41,6 +47,15 @@ impl Column {
     pub fn widths(columns: &[Self], room: u16) -> Vec<u16> {
         let mut widths: Vec<_> =
             columns.iter().map(|it| if room >= it.needs { it.least } else { 0 }).collect();
+        if let Some(title) = columns.iter().position(|it| it.is_title) {
+            widths[title] = (columns[title].most - 1).min(room / 5 * 3 + 2).max(widths[title]);
+        }
+        // The last columns make way. One that would show only a few letters is left out.
+        let mut left = room + 1;
+        for width in widths.iter_mut().filter(|it| **it > 0) {
+            *width = if left > (*width).min(7) { (*width).min(left - 1) } else { 0 };
+            left = if *width > 0 { left - *width - 1 } else { 0 };
+        }
         let mut spare = (room + 1).saturating_sub(widths.iter().filter(|&&it| it > 0).map(|it| it + 1).sum());
         loop {
             let growing: Vec<_> =

@@ -32,6 +32,8 @@ impl FromStr for Size {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Arrangement {
     Standard,
+    WithSummary,
+    WithWideList,
     WithoutRecentSteps,
     WithChart,
 }
@@ -40,9 +42,13 @@ pub enum Arrangement {
 pub struct Layout {
     pub header: Rect,
     pub tabs: Rect,
+    pub summary: Rect,
     pub list: Rect,
     /// The inspector or the chart; empty on a narrow screen.
     pub side: Rect,
+    /// The file behind the selected row, and the map around it; empty unless the screen is large.
+    pub source: Rect,
+    pub nearby: Rect,
     pub watches: Rect,
     pub recent: Rect,
     pub message: Rect,
@@ -78,24 +84,36 @@ impl Layout {
         let message = take_bottom(&mut list, message_rows, 3);
         let overlay = list.inner(Margin::new(width.saturating_sub(110) / 2 + u16::from(width >= 80), 0));
         let watches = take_bottom(&mut list, watch_rows, 6);
-        let recent = take_bottom(
-            &mut list,
-            if arrangement == Arrangement::WithoutRecentSteps { 0 } else { (height / 11).min(5) },
-            12,
-        );
-        let side = if arrangement == Arrangement::WithChart && width < 110 {
+        let recent_rows = match arrangement {
+            Arrangement::WithoutRecentSteps => 0,
+            Arrangement::WithSummary if height < 30 => 0,
+            _ => (height / 11).min(5),
+        };
+        let recent = take_bottom(&mut list, recent_rows, 12);
+        let has_summary = arrangement == Arrangement::WithSummary && list.height >= 12;
+        let summary = take_top(&mut list, if has_summary { 3 + u16::from(height >= 30) } else { 0 }, 0);
+        let mut side = if arrangement == Arrangement::WithChart && width < 110 {
             let rows = list.height * 3 / 5;
             take_top(&mut list, rows, 4)
         } else {
             let columns = match arrangement {
                 _ if width < 80 => 0,
+                Arrangement::WithWideList if width < 110 => 0,
                 Arrangement::WithChart => width - (width / 2 - 4).min(72),
                 _ => (u32::from(width) * 2 / 5).min(90) as u16,
             };
             list.width -= columns;
             Rect { x: list.right(), width: columns, ..list }
         };
-        Self { header, tabs, list, side, watches, recent, message, hints, overlay }
+        let rows = if width >= 150 && height >= 44 { list.height * 2 / 5 } else { 0 };
+        let (source_rows, nearby_rows) = match arrangement {
+            Arrangement::Standard | Arrangement::WithSummary => (rows, rows),
+            Arrangement::WithWideList => (rows * 2 / 3, 0),
+            Arrangement::WithoutRecentSteps | Arrangement::WithChart => (0, 0),
+        };
+        let (source, nearby) =
+            (take_bottom(&mut list, source_rows, 0), take_bottom(&mut side, nearby_rows, 0));
+        Self { header, tabs, summary, list, side, source, nearby, watches, recent, message, hints, overlay }
     }
 }
 
@@ -110,4 +128,10 @@ pub fn scrolled(offset: usize, selected: usize, rows: usize, visible: usize) -> 
     let offset =
         offset.min(selected.saturating_sub(spare)).max((selected + spare + 1).saturating_sub(visible.max(1)));
     offset.min(rows.saturating_sub(visible))
+}
+
+/// The columns and rows within a pane's border.
+pub fn size_within(area: Rect) -> (usize, usize) {
+    let inside = inside(area);
+    (inside.width.into(), inside.height.into())
 }

@@ -29,6 +29,9 @@ pub fn paint(scene: &Scene, buffer: &mut Buffer) {
         table_row(buffer, area, &scene.columns, row);
     }
     panel(buffer, layout.side, &scene.side);
+    panel(buffer, layout.summary, &scene.summary);
+    panel(buffer, layout.source, &scene.source);
+    panel(buffer, layout.nearby, &scene.nearby);
     lines(buffer, padded(layout.recent), &scene.recent);
     lines(buffer, padded(layout.watches), &scene.watches);
     lines(buffer, padded(layout.message), &scene.message);
@@ -134,13 +137,23 @@ fn table_row(buffer: &mut Buffer, area: Rect, columns: &[Column], row: &Row) {
     ];
     line(buffer, area, &gutter);
     let mut x = area.x + 2;
-    for ((column, width), cell) in
-        columns.iter().zip(Column::widths(columns, area.width.saturating_sub(2))).zip(&row.cells)
+    for (position, ((column, width), cell)) in
+        columns.iter().zip(Column::widths(columns, area.width.saturating_sub(2))).zip(&row.cells).enumerate()
     {
         let (place, cell) = (Rect { x, width, ..area }.intersection(area), std::slice::from_ref(cell));
         line(buffer, if column.align == Align::Right { right_aligned(cell, place) } else { place }, cell);
+        if row.is_ruled && position >= 2 {
+            let end = if position + 1 == columns.len() { area.right() } else { place.right() };
+            let start = x.saturating_add(cell[0].width() as u16 + 1).min(end);
+            line(
+                buffer,
+                Rect { x: start, width: end - start, ..area },
+                &[Tone::Faint.on("─".repeat((end - start).into()))],
+            );
+        }
         x += width + u16::from(width > 0);
     }
+
     if row.selected {
         // One colour for the whole bar: reversed colours are hard to read on some themes.
         let bar = Style::reset().add_modifier(Modifier::REVERSED).remove_modifier(Modifier::DIM);

@@ -56,6 +56,7 @@ fn palette(colour: Color) -> Option<(&'static str, &'static str)> {
     match colour {
         Color::Red => Some(("31", "#f47067")),
         Color::Green => Some(("32", "#6bc46d")),
+        Color::Yellow => Some(("33", "#daaa3f")),
         Color::Magenta => Some(("35", "#dc8cf0")),
         Color::Cyan => Some(("36", "#56c7dd")),
         _ => None,

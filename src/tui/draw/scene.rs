@@ -17,6 +17,9 @@ pub struct Scene {
     pub columns: Vec<Column>,
     pub rows: Vec<Row>,
     pub side: Panel,
+    pub summary: Panel,
+    pub source: Panel,
+    pub nearby: Panel,
     pub watches: Vec<Pieces>,
     pub recent: Vec<Pieces>,
     pub message: Vec<Pieces>,
@@ -40,6 +43,8 @@ pub struct Row {
     pub cells: Pieces,
     pub selected: bool,
     pub changed: bool,
+    /// A line fills the gaps after its first two cells, to set off what follows.
+    pub is_ruled: bool,
 }
 
 pub struct Tab {

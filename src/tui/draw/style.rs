@@ -17,6 +17,8 @@ pub enum Tone {
     Accent,
     Key,
     Good,
+    /// Not yet, which is no fault.
+    Unmet,
     Bad,
     Changed,
 }
@@ -31,6 +33,7 @@ impl Tone {
             Self::Accent => plain.fg(Color::Cyan),
             Self::Key => plain.fg(Color::Cyan).add_modifier(Modifier::BOLD),
             Self::Good => plain.fg(Color::Green),
+            Self::Unmet => plain.fg(Color::Yellow),
             Self::Bad => plain.fg(Color::Red),
             Self::Changed => plain.fg(Color::Magenta).add_modifier(Modifier::BOLD),
         }
@@ -49,7 +52,7 @@ impl From<Mark> for Tone {
             Mark::Plain => Self::Plain,
             Mark::Heading => Self::Strong,
             Mark::Pass => Self::Good,
-            Mark::Fail => Self::Bad,
+            Mark::Fail => Self::Unmet,
             Mark::Hook | Mark::Odds => Self::Accent,
             Mark::Change | Mark::Event => Self::Plain,
             Mark::Aside => Self::Faint,
@@ -61,7 +64,8 @@ impl From<Outcome> for Tone {
     fn from(outcome: Outcome) -> Self {
         match outcome.status {
             Status::Resolved | Status::Ready => Self::Good,
-            Status::Blocked | Status::Error => Self::Bad,
+            Status::Blocked => Self::Unmet,
+            Status::Error => Self::Bad,
             Status::Reused | Status::Complete => Self::Faint,
         }
     }

@@ -39,6 +39,9 @@ pub enum KeyAction {
     NextDifference,
     Unpin,
     Why,
+    LatestStep,
+    Map,
+    Route,
     When,
     Watch,
     Break,
@@ -49,6 +52,7 @@ pub enum KeyAction {
     Compare,
     NextList,
     Explore,
+    Repair,
     Track,
     DayScript,
     NudgeUp,
@@ -91,7 +95,7 @@ keymap! {
         ":" Command [] "command" "type any command; Tab completes, and Up recalls";
     }
     "Travel" {
-        "u" Undo [] "undo" "undo";
+        "u" Undo [] "undo" "undo a step, or the skip just made";
         "<C-r>" Redo [] "redo" "redo";
         "c" Continue [] "" "run forward to a breakpoint, a broken invariant or a divergence";
         "r" Reverse [] "" "run backward to the same";
@@ -99,7 +103,10 @@ keymap! {
         "U" Unpin [] "" "let go of the pinned state, and replay";
     }
     "Ask" {
-        "y" Why [] "why" "why: open the inspector at full size";
+        "y" Why [] "why" "why: open the inspector at full size; Tab picks a name, Enter follows it, and h goes back";
+        "M" Map [] "map" "show the map around the selected row: what it needs, and what it unlocks";
+        "R" Route [] "route" "find a route from here to the selected row; Enter plays it";
+        "i" LatestStep [] "" "show all that the latest step changed, by path";
         "H" When [] "when" "when: list the steps that changed the selected value";
         "w" Watch [] "" "watch the selected value, or stop watching it";
         "b" Break [] "" "set a breakpoint on the selected value";
@@ -107,7 +114,7 @@ keymap! {
         "o" Editor [] "" "open $EDITOR where the inspector points";
     }
     "Move" {
-        "123456789" ShowScreen [] "" "choose a screen";
+        "0123456789" ShowScreen [] "" "choose a screen";
         "<Tab>" NextScreen [] "" "next screen";
         "<S-Tab>" PreviousScreen [] "" "previous screen";
         "j<Down>" Down [] "" "down";
@@ -130,6 +137,10 @@ keymap! {
         "L" Label [Timeline] "label" "label the selected step";
         "d" Compare [Timeline, Saves] "diff" "mark a row; press again on another to compare the two";
         "E" Explore [Problems] "explore" "search from here for soft-locks and errors";
+        "F" Repair [Problems] "repair" "set the value that repairs the selected problem";
+        "h" Left [Map] "needs" "go to what the selected row needs";
+        "l" Right [Map] "unlocks" "go to what it unlocks";
+        "<Esc>" Close [Map] "back" "go back to the screen before";
         "t" Track [Balance] "track" "chart any expression";
         "d" DayScript [Balance] "day" "change what is played each day";
         "+=" NudgeUp [Balance] "more" "try a tenth more in the selected knob; no file changes";
@@ -186,7 +197,7 @@ impl Binding {
     /// Its keys as people name them, the main one first.
     pub fn labels(&self) -> Vec<String> {
         if self.action == KeyAction::ShowScreen {
-            return vec!["1-9".into()];
+            return vec!["0-9".into()];
         }
         let label = |chord| match chord {
             (KeyCode::Char(c), true) => format!("^{}", c.to_ascii_uppercase()),

@@ -94,7 +94,10 @@ impl Completer<'_> {
             Some(Param::Command) => {
                 let verbs = Verb::ALL.iter().filter(|it| {
                     (it.family() != crate::language::Family::Screen
-                        || matches!(it, Verb::Screen(ScreenVerb::Open) | Verb::Screen(ScreenVerb::Recover)))
+                        || matches!(
+                            it,
+                            Verb::Screen(ScreenVerb::Open | ScreenVerb::Recover | ScreenVerb::Report)
+                        ))
                         && (verb.is_none() || it.is_game())
                 });
                 verbs.map(|verb| candidate(format!("{} ", verb.name()), verb.help())).collect()

@@ -19,7 +19,7 @@ pub enum Overlay {
 /// What became of a key.
 pub enum Taken {
     /// The overlay stays open.
-    Kept(Overlay),
+    Kept(Overlay, Option<Request>),
     Closed(Option<Request>),
     /// The overlay closes, and the key has its usual meaning.
     PassedOn,
@@ -29,18 +29,32 @@ impl Overlay {
     /// `page` is the height of its panel.
     pub fn key(mut self, key: KeyCode, action: Option<KeyAction>, page: isize) -> Taken {
         use crate::tui::keys::map::KeyAction::*;
+        if let Self::Text(text) = &mut self {
+            match action {
+                Some(NextScreen) => text.choose_next(1),
+                Some(PreviousScreen) => text.choose_next(-1),
+                Some(Left) => text.go_back(),
+                None if key == KeyCode::Backspace => text.go_back(),
+                Some(Right) if text.chosen().is_none() => text.choose_next(1),
+                _ => {}
+            }
+            if let (Some(Fire | Right), Some(name)) = (action, text.chosen()) {
+                return Taken::Kept(self, Some(Request::Follow(name)));
+            }
+        }
         match (self, action) {
+            (Self::Text(text), Some(Fire)) => return Taken::Closed(text.into_request()),
             (Self::Question(question), _) => {
                 return question
                     .answer(key, action)
-                    .map_or_else(|again| Taken::Kept(Self::Question(again)), Taken::Closed);
+                    .map_or_else(|again| Taken::Kept(Self::Question(again), None), Taken::Closed);
             }
             (Self::History(history), Some(Fire)) => {
                 return Taken::Closed(history.selected_step().map(Request::Goto));
             }
             (_, Some(Quit)) if key != KeyCode::Char('q') => return Taken::PassedOn,
-            (_, Some(Close | Quit | Fire | Help | Why | When)) => return Taken::Closed(None),
-            (_, Some(ShowScreen | Command | Editor)) => return Taken::PassedOn,
+            (_, Some(Close | Quit | Help | Why | When | LatestStep)) => return Taken::Closed(None),
+            (_, Some(ShowScreen | Command | Editor | Map | Route)) => return Taken::PassedOn,
             (overlay, _) => self = overlay,
         }
         self.scroll(match action {
@@ -52,7 +66,7 @@ impl Overlay {
             Some(Bottom) => isize::MAX,
             _ => 0,
         });
-        Taken::Kept(self)
+        Taken::Kept(self, None)
     }
 
     pub fn is_question(&self) -> bool {
@@ -67,11 +81,11 @@ impl Overlay {
         }
     }
 
-    pub fn hints(&self) -> &'static [(&'static str, &'static str)] {
+    pub fn hints(&self) -> Vec<(&'static str, &'static str)> {
         match self {
-            Self::Text(_) => &[("j k", "scroll"), ("Esc", "close")],
-            Self::History(_) => &[("Enter", "go there"), ("j k", "move"), ("Esc", "close")],
-            Self::Question(question) => question.hints(),
+            Self::Text(text) => text.hints(),
+            Self::History(_) => vec![("Enter", "go there"), ("j k", "move"), ("Esc", "close")],
+            Self::Question(question) => question.hints().into(),
         }
     }
 

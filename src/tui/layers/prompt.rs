@@ -22,6 +22,8 @@ const POPUP_ROWS: usize = 8;
 pub struct Prompt {
     /// `None` while it is closed.
     open: Option<OpenPrompt>,
+    /// What was just submitted, until it is known whether it was understood.
+    submitted: Option<(Purpose, Input)>,
     /// The commands that were typed, oldest first.
     typed: Vec<String>,
 }
@@ -32,6 +34,7 @@ struct OpenPrompt {
     completions: Completions,
     /// The text is an old value, which the first typed character replaces.
     is_stale: bool,
+
     /// How far back among the typed commands Up has gone.
     recalled: usize,
 }
@@ -117,11 +120,15 @@ impl Prompt {
 
     pub fn submit(&mut self, completer: Completer) -> Option<Request> {
         let open = self.open.take()?;
+        self.submitted = Some((open.purpose.clone(), open.input.clone()));
         let (text, content) = (open.input.value().trim().to_owned(), completer.session.content());
         Some(match open.purpose {
             Purpose::Profile => match content.id(&text).or_else(|| content.id(open.completions.best()?)) {
                 Some(profile) => Request::ChooseProfile(profile),
-                None => Request::say(Tone::Bad, format!("✗ no profile matches {}", quote(&text))),
+                None => {
+                    self.reopen();
+                    Request::say(Tone::Bad, format!("✗ no profile matches {}", quote(&text)))
+                }
             },
             Purpose::Filter => return None,
             _ if text.is_empty() => return None,
@@ -136,6 +143,27 @@ impl Prompt {
             Purpose::Track => Request::Reveal(Destination::Forecast(text)),
             Purpose::Day => Request::Reveal(Destination::ForecastDay(text)),
         })
+    }
+
+    /// Brings back the line that is being carried out, if there is one, so that a typo can be mended.
+    pub fn reopen(&mut self) {
+        if let Some((purpose, input)) = self.submitted.take() {
+            self.open = Some(OpenPrompt {
+                purpose,
+                input,
+                completions: Completions::default(),
+                is_stale: false,
+                recalled: 0,
+            });
+        }
+    }
+
+    pub fn forget_submitted(&mut self) {
+        self.submitted = None;
+    }
+
+    pub fn close(&mut self) {
+        self.open = None;
     }
 
     /// Puts the line, its cursor and its completions into the scene.

@@ -2,16 +2,24 @@
 
 use crate::content::{Content, Path, RuleId, Transfer, Work};
 use crate::engine::View;
-use crate::language::Stored;
+use crate::language::{Scope, Stored};
 
 /// `$20`, `+3★`, `50 XP` or `2 Parsnip`. `amount` has its sign, if it should show one.
-fn in_currency(content: &Content, path: Path, sign: &str, amount: &str) -> String {
+pub fn in_currency(content: &Content, path: Path, sign: &str, amount: &str) -> String {
     let entry =
         content.variable(path).and(path.entity()).map(|it| &content.entries(it.kind)[it.number as usize]);
+    let party = if [Stored::Money, Stored::Rep].iter().any(|&it| path == Scope::Party.at(it)) {
+        " (party)"
+    } else {
+        ""
+    };
     match (path.field, entry) {
         (_, Some(entry)) => format!("{sign}{amount} {}", entry.title.as_deref().unwrap_or(entry.id)),
-        (Stored::Money, _) => format!("{sign}${amount}"),
-        (Stored::Rep, _) => format!("{sign}{amount}★"),
+        (Stored::Money, _) => format!("{sign}${amount}{party}"),
+        (Stored::Rep, _) => format!("{sign}{amount}★{party}"),
+        (Stored::Earned | Stored::Unspent, _) => {
+            format!("{sign}{amount} {}", if amount == "1" { "point" } else { "points" })
+        }
         (Stored::Xp, _) => format!("{sign}{amount} XP"),
         _ => format!("{sign}{amount} {}", content.display_path(path)),
     }

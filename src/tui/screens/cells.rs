@@ -1,8 +1,7 @@
 //! The pieces of rows and explanations that several screens share.
 
-use crate::content::{AnyPath, Content, Id, Named, Path, RuleId};
-use crate::engine::StepResult;
-use crate::engine::{Mark, Note, Outcome};
+use crate::content::{AnyPath, Content, Entity, Id, Named, Path, RuleId, Work};
+use crate::engine::{Mark, Note, Outcome, StepResult};
 use crate::language::{Field, Kind, Reason, Status, Value};
 use crate::tui::draw::style::{Piece, Tone};
 use crate::tui::keys::map::KeyAction;
@@ -30,9 +29,10 @@ pub fn status(outcome: StepResult<Outcome>, ready: &str, done: &str) -> Piece {
         Some(Reason::InsufficientPoints) => "too few points",
         Some(Reason::TrainingRequired) => "untrained",
         Some(Reason::EarlyStage) => "too early",
+        Some(Reason::After | Reason::PerkAfter) => "locked",
         Some(other) => &other.id().rsplit('.').next().unwrap_or_default().replace('-', " "),
     };
-    Tone::Bad.on(format!("✗ {reason}"))
+    Tone::Faint.on(format!("○ {reason}"))
 }
 
 /// The two largest units, such as `1d 4h`.
@@ -53,9 +53,10 @@ pub fn profile_title(cx: &ScreenContext) -> Option<String> {
 }
 
 /// What the designer wrote about the entity.
-pub fn introduction<T: Named>(cx: &ScreenContext, id: Id<T>) -> Vec<Note> {
+pub fn introduction(cx: &ScreenContext, entity: Entity) -> Vec<Note> {
     cx.content()
-        .entry(id)
+        .entries(entity.kind)
+        .get(entity.number as usize)
         .iter()
         .flat_map(|entry| &entry.text)
         .map(|text| Note::new(Mark::Aside, text))
@@ -81,6 +82,16 @@ pub fn explain_rule(cx: &ScreenContext, heading: Note, rule: RuleId) -> Vec<Note
 /// The entity that has the same id under new content.
 pub fn carried<T: Named>(id: Id<T>, old: &Content, new: &Content) -> Option<Id<T>> {
     new.id(old.name(id))
+}
+
+pub fn carried_work(work: Work, old: &Content, new: &Content) -> Option<Work> {
+    match work {
+        Work::Job(id) => carried(id, old, new).map(Work::Job),
+        Work::Post(slot) => {
+            let (board, position) = old.board_of(slot);
+            new.slot(carried(board, old, new)?, position.into()).map(Work::Post)
+        }
+    }
 }
 
 pub fn carried_path<F: Copy + Into<Field>>(path: Path<F>, old: &Content, new: &Content) -> Option<Path<F>> {

@@ -1,20 +1,21 @@
 //! Jobs: the written ones, and the boards slot by slot.
 
-use super::amounts;
-use super::cells::{carried, explain_path, introduction, shown, status};
-use crate::content::{Board, Content, Goal, Id, Job, Objective, Path, RuleId, Slot, Work};
+use rustc_hash::FxHashSet;
+
+use super::cells::{carried, carried_work, explain_path, introduction, shown, status};
+use super::{amounts, moves};
+use crate::content::{Board, Content, Goal, Id, Job, Objective, RuleId, Slot, Work};
 use crate::diagnostic::Result;
-use crate::engine::{JobList, Mark, Note, View};
+use crate::engine::{JobList, Note};
 use crate::game::Command;
-use crate::language::{Derived, Kind, Reason, Scope, Status, Stored, Value, WorkState};
-use crate::tui::draw::columns::{Column, left, right};
+use crate::language::{Derived, Kind, Scope, Stored, Value, WorkState};
+use crate::tui::draw::columns::{Column, left, right, title};
 use crate::tui::draw::scene::Row;
 use crate::tui::draw::style::{Piece, Tone, bar};
 use crate::tui::keys::map::KeyAction;
 use crate::tui::listing::Listing;
 use crate::tui::request::{Destination, Request};
 use crate::tui::screen::{Details, Screen, ScreenContext, Selection};
-use rustc_hash::FxHashSet;
 
 /// How many jobs of a group the list "shown" holds.
 const SHOWN: usize = 3;
@@ -57,25 +58,14 @@ impl JobsScreen {
     }
 }
 
-impl Item {
-    fn path(self, view: View) -> Path {
-        match self {
-            Self::Work(work @ Work::Job(_)) if view.state_of(work) != WorkState::Active => work.state(),
-            Self::Work(work) => work.have(),
-            Self::Board(id) => id.at(Stored::Total),
-            Self::Objective(id) => id.at(Stored::ObjectiveMet),
-        }
-    }
-}
-
 impl Screen for JobsScreen {
     type Item = Item;
 
     const COLUMNS: &[Column] = &[
-        left(14, 36),
-        left(9, 16),
+        title(14, 36),
+        left(11, 16),
         right(5).up_to(7),
-        left(8, 8).only_from(72),
+        left(8, 8).only_from(80),
         left(9, 28),
         right(3),
         left(6, 999).only_from(62),
@@ -147,50 +137,26 @@ impl Screen for JobsScreen {
     }
 
     fn details(&self, cx: &ScreenContext, item: Item) -> Option<Details> {
-        let (content, path) = (cx.content(), item.path(cx.view()));
-        let details = Details::of_value(cx, path, path);
         Some(match item {
-            Item::Work(work @ Work::Job(id)) => match cx.view().state_of(work) {
-                WorkState::Offered => details.runs_rule(cx, "take", RuleId::Take(id)),
-                WorkState::Active if content[id].need == 0 => {
-                    details.runs(cx, "complete", Command::Complete(content.public_id(id)))
-                }
-                _ => details.runs_rule(cx, "hand in", RuleId::HandIn(work)),
-            }
-            .charts(Destination::Forecast(format!("{} == 'done'", content.display_path(work.state())))),
-            Item::Work(work @ Work::Post(slot)) => details
-                .runs_rule(cx, "hand in", RuleId::HandIn(work))
-                .charts(Destination::Templates(content.board_of(slot).0)),
-            Item::Objective(id) if content.played_objectives.contains(&id) => {
-                details.runs_rule(cx, "meet", RuleId::Meet(id))
-            }
-            Item::Objective(_) => details,
-            Item::Board(id) => {
-                details.runs(cx, "roll boards", Command::RollBoards).charts(Destination::Templates(id))
-            }
+            Item::Work(work) => moves::details(cx, moves::of_work(cx.view(), work)),
+            Item::Objective(id) => moves::details(cx, RuleId::Meet(id)),
+            Item::Board(id) => Details::of_value(cx, id.at(Stored::Total), id.at(Stored::Total))
+                .runs(cx, "roll boards", Command::RollBoards)
+                .charts(Destination::Templates(id)),
         })
     }
 
     fn explain(&self, cx: &mut ScreenContext, item: Item) -> Vec<Note> {
-        let mut notes = match item {
-            Item::Work(Work::Job(id)) => introduction(cx, id)
-                .into_iter()
-                .chain(cx.content()[id].how.iter().map(|how| Note::new(Mark::Aside, how)))
-                .collect(),
-            Item::Work(Work::Post(_)) | Item::Objective(_) => Vec::new(),
-            Item::Board(id) => introduction(cx, id),
-        };
-        notes.extend(explain_path(cx, item.path(cx.view())));
-        notes
+        match item {
+            Item::Work(work) => moves::explain(cx, moves::of_work(cx.view(), work)),
+            Item::Objective(id) => moves::explain(cx, RuleId::Meet(id)),
+            Item::Board(id) => [introduction(cx, id.into()), explain_path(cx, id.at(Stored::Total))].concat(),
+        }
     }
 
     fn carry_over(item: Item, old: &Content, new: &Content) -> Option<Item> {
         match item {
-            Item::Work(Work::Job(id)) => carried(id, old, new).map(Work::Job).map(Item::Work),
-            Item::Work(Work::Post(slot)) => {
-                let (board, position) = old.board_of(slot);
-                new.slot(carried(board, old, new)?, position.into()).map(Work::Post).map(Item::Work)
-            }
+            Item::Work(work) => carried_work(work, old, new).map(Item::Work),
             Item::Board(id) => carried(id, old, new).map(Item::Board),
             Item::Objective(id) => {
                 new.objective(carried(old.job_of(id), old, new)?, old.name(id)).map(Item::Objective)
@@ -297,8 +263,8 @@ fn job_row(cx: &ScreenContext, id: Id<Job>, is_unfolded: bool) -> Option<Row> {
     let from = party.into_iter().chain(job.vendor.as_deref()).collect::<Vec<_>>().join(" · ");
     let fold = match (content.objectives(id).len(), is_unfolded) {
         (0, _) => "",
-        (_, true) => "▾ ",
-        (_, false) => "▹ ",
+        (_, true) => " ▾",
+        (_, false) => " ▹",
     };
     // The days until its deadline, or until it is offered again.
     let day = [Stored::JobDue, Stored::JobReturns]
@@ -309,7 +275,7 @@ fn job_row(cx: &ScreenContext, id: Id<Job>, is_unfolded: bool) -> Option<Row> {
         .map(|day| format!("{}d", day.saturating_sub(cx.view().get(Stored::Day.into()))))
         .unwrap_or_default();
     let mut row =
-        work_row(cx, Work::Job(id), Tone::Plain.on(format!("{fold}{}", content.title(id))), [days, from])?;
+        work_row(cx, Work::Job(id), Tone::Plain.on(format!("{}{fold}", content.title(id))), [days, from])?;
     row.changed |= cx.just_changed(id.at(Derived::OnOffer));
     Some(row)
 }
@@ -348,20 +314,10 @@ fn post_row(cx: &ScreenContext, slot: Id<Slot>) -> Option<Row> {
 fn work_row(cx: &ScreenContext, work: Work, name: Piece, [age, remark]: [String; 2]) -> Option<Row> {
     let view = cx.view();
     let (state, have, need) = (view.state_of(work), view.get(work.have()), view.need(work));
-    let status = match (state, work) {
-        _ if view.read(work.state()).and(view.read(work.have())).is_err() => {
-            return cx.row([name, Tone::Bad.on("✗ error")], &[]);
-        }
-        (WorkState::Offered, Work::Job(id)) => match view.assess(RuleId::Take(id)) {
-            Ok(outcome) if outcome.status == Status::Ready => Tone::Accent.on("○ offered"),
-            Ok(outcome) if outcome.reason == Some(Reason::EarlyStage) => Tone::Bad.on("✗ stage"),
-            refused => status(refused, "", ""),
-        },
-        (WorkState::Ready, _) => Tone::Good.on("● ready"),
-        (WorkState::Failed, _) => Tone::Bad.on("✗ failed"),
-        (WorkState::Done, _) => Tone::Faint.on("✓ done"),
-        _ => Tone::Plain.on("◐ active"),
-    };
+    let status = moves::standing(view, moves::of_work(view, work));
+    if view.read(work.state()).and(view.read(work.have())).is_err() {
+        return cx.row([name, status], &[]);
+    }
     let progress = if need > 0 { format!("{have}/{need}") } else { have.to_string() };
     let gauge = if need > 0 && state != WorkState::Offered {
         bar(have as f64 / need as f64, 8)

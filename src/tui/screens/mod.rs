@@ -2,25 +2,32 @@
 
 mod amounts;
 mod balance;
+mod branches;
 mod cells;
 mod folds;
+mod home;
 mod jobs;
+mod map;
+pub mod moves;
 mod offers;
 mod perks;
 mod problems;
 mod profile;
 mod saves;
 mod skills;
+mod step_words;
 mod timeline;
 mod variables;
 mod world;
 
-pub use timeline::step_effect;
+pub use map::Graph;
+pub use step_words::{step_effect, step_message};
 
 use super::pane::{AnyPane, Pane};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::VariantArray)]
 pub enum ScreenId {
+    Home,
     Profile,
     Offers,
     Skills,
@@ -30,11 +37,14 @@ pub enum ScreenId {
     Problems,
     Balance,
     Saves,
+    Map,
 }
 
 impl ScreenId {
     pub fn open(self) -> Box<dyn AnyPane> {
         match self {
+            Self::Home => Pane::boxed(home::HomeScreen::default()),
+            Self::Map => Pane::boxed(map::MapScreen::default()),
             Self::Profile => Pane::boxed(profile::ProfileScreen::default()),
             Self::Offers => Pane::boxed(offers::OffersScreen),
             Self::Skills => Pane::boxed(skills::SkillsScreen::default()),
@@ -47,8 +57,8 @@ impl ScreenId {
         }
     }
 
-    /// The digit that shows it.
-    pub fn digit(self) -> usize {
-        self as usize + 1
+    /// The key that shows it.
+    pub fn key(self) -> char {
+        char::from_digit(self as u32, 10).unwrap_or('M')
     }
 }

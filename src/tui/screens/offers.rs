@@ -1,12 +1,13 @@
 //! Offers: the milestones that give a profile points, the offers that take them, and the challenges.
 
-use super::cells::{carried, explain_path, explain_rule, introduction, profile_title, shown, status};
-use crate::content::{Challenge, Content, Goods, Id, Milestone, Offer, Path, Profile, RuleId, Tested};
+use super::cells::{carried, profile_title, shown, status};
+use super::moves;
+use crate::content::{Challenge, Content, Goods, Id, Milestone, Offer, Profile, RuleId, Tested};
 use crate::diagnostic::Result;
-use crate::engine::{Mark, Note};
+use crate::engine::Note;
 use crate::language::{Derived, Kind, Status, Stored, Value};
 use crate::text::rounded;
-use crate::tui::draw::columns::{Column, left, right};
+use crate::tui::draw::columns::{Column, left, right, title};
 use crate::tui::draw::scene::Row;
 use crate::tui::draw::style::Tone;
 use crate::tui::listing::Listing;
@@ -22,10 +23,20 @@ pub enum Item {
     Challenge(Id<Challenge>),
 }
 
+impl Item {
+    fn rule(self, profile: Id<Profile>) -> RuleId {
+        match self {
+            Self::Milestone(id) => RuleId::Award(profile, id),
+            Self::Offer(id) => RuleId::Buy(id),
+            Self::Challenge(id) => RuleId::Attempt(profile, id),
+        }
+    }
+}
+
 impl Screen for OffersScreen {
     type Item = Item;
 
-    const COLUMNS: &[Column] = &[left(14, 36), left(9, 12).only_from(56), right(6), left(14, 999)];
+    const COLUMNS: &[Column] = &[title(14, 36), left(9, 12).only_from(56), right(6), left(14, 999)];
     const SHOWS_A_PROFILE: bool = true;
 
     fn subtitle(&self, cx: &ScreenContext) -> Option<String> {
@@ -66,38 +77,11 @@ impl Screen for OffersScreen {
     }
 
     fn details(&self, cx: &ScreenContext, item: Item) -> Option<Details> {
-        let profile = cx.profile?;
-        let of_flag = |path: Path| Details::of_value(cx, path, path);
-        Some(match item {
-            Item::Milestone(id) => {
-                of_flag(profile.of(id, Stored::Claimed)).runs_rule(cx, "award", RuleId::Award(profile, id))
-            }
-            Item::Offer(id) => Details::of_value(cx, id.at(Derived::OfferStatus), id.at(Stored::Unlocked))
-                .runs_rule(cx, "buy", RuleId::Buy(id))
-                .charts(Destination::Forecast(cx.content().display_path(id.at(Stored::Purchased)))),
-            Item::Challenge(id) => {
-                of_flag(id.at(Stored::Completed)).runs_rule(cx, "attempt", RuleId::Attempt(profile, id))
-            }
-        })
+        Some(moves::details(cx, item.rule(cx.profile?)))
     }
 
     fn explain(&self, cx: &mut ScreenContext, item: Item) -> Vec<Note> {
-        let (content, Some(profile)) = (cx.content(), cx.profile) else { return Vec::new() };
-        match item {
-            Item::Milestone(id) => [introduction(cx, id), explain_path(cx, profile.of(id, Stored::Claimed))],
-            Item::Offer(id) => [introduction(cx, id), explain_path(cx, id.at(Derived::OfferStatus))],
-            Item::Challenge(id) => {
-                let heading = Note::new(
-                    Mark::Heading,
-                    format!("{} at {}", content.name(profile), content.display_entity(id.into())),
-                );
-                [
-                    introduction(cx, id),
-                    explain_rule(cx, heading.at(content.place(id)), RuleId::Attempt(profile, id)),
-                ]
-            }
-        }
-        .concat()
+        cx.profile.map(|profile| moves::explain(cx, item.rule(profile))).unwrap_or_default()
     }
 
     fn carry_over(item: Item, old: &Content, new: &Content) -> Option<Item> {
@@ -131,8 +115,7 @@ impl Screen for OffersScreen {
 }
 
 fn milestone_row(cx: &ScreenContext, profile: Id<Profile>, id: Id<Milestone>) -> Option<Row> {
-    let (content, status) =
-        (cx.content(), status(cx.view().assess(RuleId::Award(profile, id)), "ready", "claimed"));
+    let (content, status) = (cx.content(), moves::standing(cx.view(), RuleId::Award(profile, id)));
     let cells = [
         Tone::Plain.on(content.title(id)),
         Tone::Faint.on(""),
@@ -150,11 +133,9 @@ fn offer_row(cx: &ScreenContext, id: Id<Offer>) -> Option<Row> {
         Goods::Trait(_) => "trait",
         Goods::BuyOff(_) => "buy-off",
     };
-    let done = if view.flag(id.at(Stored::Purchased)) { "bought" } else { "has it" };
-    let (price, status) = (
-        shown(view.price(RuleId::Buy(id)).map(Value::from)),
-        status(view.assess(RuleId::Buy(id)), "ready", done),
-    );
+
+    let (price, status) =
+        (shown(view.price(RuleId::Buy(id)).map(Value::from)), moves::standing(view, RuleId::Buy(id)));
     let shows = [Derived::OfferStatus, Derived::OfferReason, Derived::Price].map(|field| id.at(field).into());
     cx.row([Tone::Plain.on(content.title(id)), Tone::Faint.on(kind), price, status], &shows)
 }
@@ -173,7 +154,7 @@ fn challenge_row(cx: &ScreenContext, profile: Id<Profile>, id: Id<Challenge>) ->
         ),
         (Ok(outcome), _) if outcome.status == Status::Reused => {
             let roll = view.describe(profile.of(id, Stored::AttemptRoll));
-            (view.read(profile.of(id, Stored::AttemptScore)), Tone::Bad.on(format!("✗ rolled {roll}")))
+            (view.read(profile.of(id, Stored::AttemptScore)), Tone::Unmet.on(format!("✗ rolled {roll}")))
         }
         (outcome, _) => (Ok(Value::Null), status(outcome, "", "completed")),
     };

@@ -87,8 +87,8 @@ pub fn row(cx: &ScreenContext, profile: Id<Profile>, perk: Id<Perk>, branch: Bra
     let state = match outcome.as_ref().map(|it| it.reason) {
         Ok(Some(Reason::InsufficientPoints)) => Tone::Plain.on("○ points"),
         Ok(Some(Reason::TooLittle)) => Tone::Plain.on("○ cost"),
-        Ok(Some(Reason::PerkExcluded)) => Tone::Faint.on("✗ barred"),
-        Ok(Some(_)) => Tone::Faint.on("✗ locked"),
+        Ok(Some(Reason::PerkExcluded)) => Tone::Faint.on("⊘ barred"),
+        Ok(Some(_)) => Tone::Faint.on("○ locked"),
         _ => status(outcome, "ready", "top"),
     };
     let indent = if content[perk].group.is_some() { "  " } else { "" };

@@ -1,15 +1,14 @@
 //! Problems: broken content, faults in the state, alarming steps, and what a search has found.
 
-use std::sync::Arc;
-
 use super::cells::explain_path;
 use crate::analysis::audit::live::{LISTED, LiveAudit, StepFinding};
 use crate::analysis::audit::{Code, Finding};
+use crate::analysis::html::{Card, Page};
 use crate::analysis::log::LogFinding;
-use crate::content::{Content, Invariant, Path};
-use crate::dependencies;
+use crate::content::{Invariant, Path};
+use crate::dependencies::map::Node;
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::engine::{Engine, Mark, Note};
+use crate::engine::{Mark, Note};
 use crate::explore::{self, Exploration, Start};
 use crate::session::StepId;
 use crate::text::count;
@@ -25,6 +24,8 @@ use crate::tui::screen::{Details, News, RowValue, Screen, ScreenContext, Selecti
 #[derive(Clone)]
 enum Problem {
     Content(Diagnostic),
+    /// With the position of the cycle among those of the content.
+    Cycle(usize, Diagnostic),
     /// A followed file, or a line of it, that could not be taken.
     NotTaken(Diagnostic),
     Logged(Box<LogFinding>),
@@ -37,7 +38,7 @@ enum Problem {
 impl Problem {
     fn severity(&self) -> Severity {
         match self {
-            Self::Content(it) | Self::NotTaken(it) => it.severity,
+            Self::Content(it) | Self::Cycle(_, it) | Self::NotTaken(it) => it.severity,
             Self::Logged(it) => it.finding.severity,
             Self::State(it) => it.severity,
             Self::Explored(_, it) => it.severity(),
@@ -51,14 +52,23 @@ pub struct ProblemsScreen {
     /// Errors first.
     list: Vec<Problem>,
     audit: LiveAudit,
-    /// The cycles of the content, which are worked out once for each reload.
-    cycles: Option<(Arc<Content>, Vec<Diagnostic>)>,
+
     explored: Vec<Problem>,
     exploring: Option<(StepId, BackgroundTask<Result<Exploration>>)>,
 }
 
 impl ProblemsScreen {
     fn gather(&mut self, cx: &mut ScreenContext, written: Option<&[Path]>) {
+        let of_start = match cx.dependencies() {
+            Ok(it) => it
+                .cycles()
+                .iter()
+                .take(LISTED)
+                .enumerate()
+                .map(|(at, cycle)| Problem::Cycle(at, cycle.diagnostic(it.content())))
+                .collect(),
+            Err(error) => Vec::from_iter(error.0.iter().cloned().map(Problem::Content)),
+        };
         let session = &mut *cx.session;
         let logged = cx
             .following
@@ -66,19 +76,14 @@ impl ProblemsScreen {
             .and_then(|it| it.audit.update(session).ok().map(|()| it.audit.findings(session, LISTED)));
         let following = cx.following.as_deref();
         let findings = self.audit.update(session, following.map(|it| &it.audit), written);
-        if self.cycles.as_ref().is_none_or(|(content, _)| !Arc::ptr_eq(content, session.content())) {
-            let content = session.content().clone();
-            let cycles = Engine::new(content.clone(), content.seed)
-                .map_or_else(|error| error.0, |new| dependencies::cycles(new.view()));
-            self.cycles = Some((content, cycles));
-        }
-        let content = (session.broken_content.iter().flat_map(|error| &error.0))
-            .chain(self.cycles.iter().flat_map(|(_, cycles)| cycles))
-            .chain(&session.content().notes);
+
+        let content =
+            (session.broken_content.iter().flat_map(|error| &error.0)).chain(&session.content().notes);
         let not_taken = following
             .iter()
             .flat_map(|it| it.unreadable.iter().flat_map(|error| &error.0).chain(&it.rejected));
         self.list = (content.take(LISTED).cloned().map(Problem::Content))
+            .chain(of_start)
             .chain(not_taken.take(LISTED).cloned().map(Problem::NotTaken))
             .chain(logged.into_iter().flatten().map(|it| Problem::Logged(it.into())))
             .chain(findings.into_iter().map(Problem::State))
@@ -89,7 +94,7 @@ impl ProblemsScreen {
     }
 
     /// Takes in a search that has ended, and gives what to say of it.
-    fn collect_exploration(&mut self) -> Option<Request> {
+    fn collect_exploration(&mut self, cx: &ScreenContext) -> Option<Request> {
         let (from, result) =
             self.exploring.as_ref().and_then(|(from, task)| Some((*from, task.finished()?)))?;
         self.exploring = None;
@@ -103,10 +108,9 @@ impl ProblemsScreen {
                 "explored: got to {reached} of {subjects} things, with {}",
                 count(findings.len(), "finding")
             );
-            let cycles = self.cycles.iter().flat_map(|(_, cycles)| cycles);
-            let is_new = |it: &explore::Finding| {
-                cycles.clone().all(|listed| listed.message != Diagnostic::new(&it.reason).message)
-            };
+            let is_listed =
+                |entity| cx.dependencies().is_ok_and(|it| it.cycle_of(Node::Entity(entity)).is_some());
+            let is_new = |it: &explore::Finding| !(it.ring.is_some() && it.entity.is_some_and(is_listed));
             self.explored = findings
                 .into_iter()
                 .filter(is_new)
@@ -142,6 +146,7 @@ impl Screen for ProblemsScreen {
         let brief = |it: &Diagnostic| Diagnostic { hint: None, ..it.clone() }.brief();
         let (kind, text) = match problem {
             Problem::Content(it) => (it.code_name().into(), brief(it)),
+            Problem::Cycle(_, it) => (it.code_name().into(), it.message.clone()),
             Problem::NotTaken(it) => ("log".into(), brief(it)),
             Problem::Logged(it) => {
                 (it.finding.code.to_string(), format!("line {}: {}", it.at.line, it.finding.sentence()))
@@ -157,7 +162,15 @@ impl Screen for ProblemsScreen {
 
     fn details(&self, cx: &ScreenContext, index: usize) -> Option<Details> {
         let (problem, mut details) = (self.list.get(index)?, Details::default());
-        if let Problem::Content(it) | Problem::NotTaken(it) = problem {
+        details.node = match problem {
+            Problem::Cycle(at, _) => {
+                cx.dependencies().ok().and_then(|it| it.cycles().get(*at)).map(|it| it.subject)
+            }
+            Problem::Explored(_, it) => it.entity,
+            _ => None,
+        }
+        .map(Node::Entity);
+        if let Problem::Content(it) | Problem::Cycle(_, it) | Problem::NotTaken(it) = problem {
             details.site = it.sites.first().map(|site| (site.file.clone(), site.line));
         }
         let request = match problem {
@@ -170,7 +183,9 @@ impl Screen for ProblemsScreen {
             Problem::Explored(from, explore::Finding { script: Some(_), moves, .. }) => {
                 Request::PlayFrom(*from, moves.iter().map(|it| it.command(cx.content())).collect())
             }
-            Problem::Content(_) | Problem::Explored(..) => Request::Key(KeyAction::Editor, 1),
+            Problem::Content(_) | Problem::Cycle(..) | Problem::Explored(..) => {
+                Request::Key(KeyAction::Editor, 1)
+            }
             Problem::NotTaken(_) | Problem::State(_) => {
                 Request::say(Tone::Faint, "this problem has no value to go to")
             }
@@ -181,7 +196,7 @@ impl Screen for ProblemsScreen {
     fn explain(&self, cx: &mut ScreenContext, index: usize) -> Vec<Note> {
         let (view, hint) = (cx.view(), |text: &str| Note::new(Mark::Aside, text));
         match self.list.get(index) {
-            Some(Problem::Content(it) | Problem::NotTaken(it)) => {
+            Some(Problem::Content(it) | Problem::Cycle(_, it) | Problem::NotTaken(it)) => {
                 let sites = it.sites.iter().flat_map(|site| {
                     [
                         hint(&format!("{}:{}:{}", site.file, site.line, site.column)),
@@ -207,7 +222,11 @@ impl Screen for ProblemsScreen {
                 let why = invariant
                     .map(|id| view.why(&view.content[id].holds))
                     .or_else(|| it.at.map(|path| explain_path(cx, path)));
-                [Note::check(false, it.sentence()), hint(&it.hint)]
+                let advice = repair(cx, it).map_or_else(
+                    || hint(&it.hint),
+                    |command| Note::new(Mark::Hook, format!("F repairs it: {command}")),
+                );
+                [Note::check(false, it.sentence()), advice]
                     .into_iter()
                     .chain(why.into_iter().flatten())
                     .collect()
@@ -232,8 +251,19 @@ impl Screen for ProblemsScreen {
         cx: &ScreenContext,
         key: KeyAction,
         _: usize,
-        _: &mut Selection<usize>,
+        selection: &mut Selection<usize>,
     ) -> Option<Vec<Request>> {
+        if key == KeyAction::Repair {
+            let command = if let Some(Problem::State(it)) = self.list.get(selection.item?) {
+                repair(cx, it)
+            } else {
+                None
+            };
+            return Some(vec![command.map_or_else(
+                || Request::say(Tone::Faint, "no one value repairs this problem"),
+                Request::Execute,
+            )]);
+        }
         if key != KeyAction::Explore {
             return None;
         }
@@ -252,7 +282,7 @@ impl Screen for ProblemsScreen {
         if let News::Everything = news {
             (self.explored, self.exploring) = (Vec::new(), None);
         }
-        let explored = self.collect_exploration();
+        let explored = self.collect_exploration(cx);
         match news {
             News::Everything => self.gather(cx, None),
             News::Wrote(paths) => self.gather(cx, Some(paths)),
@@ -262,6 +292,21 @@ impl Screen for ProblemsScreen {
         explored
     }
 
+    fn report(&self, cx: &ScreenContext, page: &mut Page) {
+        let (content, dependencies) = (cx.content(), cx.dependencies().ok());
+        let card = |problem: &Problem| match problem {
+            Problem::Cycle(at, _) if let Some(cycle) = dependencies.and_then(|it| it.cycles().get(*at)) => {
+                Card::of_cycle(cycle, content)
+            }
+            Problem::Content(it) | Problem::Cycle(_, it) | Problem::NotTaken(it) => Card::of_content(it),
+            Problem::Logged(it) => Card::of_log(it, "the log"),
+            Problem::State(it) => Card::of_state(it, None),
+            Problem::Step(it) => Card::new(Severity::Error, it.kind, &it.text),
+            Problem::Explored(_, it) => Card::of_search(it, content),
+        };
+        page.findings(self.list.iter().map(card).collect(), dependencies);
+    }
+
     fn stop_work(&mut self) {
         self.exploring = None;
     }
@@ -269,4 +314,9 @@ impl Screen for ProblemsScreen {
     fn error_count(&self) -> usize {
         self.list.partition_point(|it| it.severity() == Severity::Error)
     }
+}
+
+/// The command that would end the finding.
+fn repair(cx: &ScreenContext, finding: &Finding) -> Option<String> {
+    Some(format!("set {} {}", cx.content().display_path(finding.at?), finding.repair?.literal()))
 }

@@ -1,8 +1,7 @@
 //! Profile: one profile's points, level, vitals, attributes, training, traits and boons.
 
 use super::cells::{carried, duration, explain_field, explain_path, profile_title, shown};
-use super::folds::Fold;
-use super::folds::Folds;
+use super::folds::{Fold, Folds};
 use super::variables::VariableRow;
 use crate::content::{AnyPath, Attribute, AutoLevel, Content, Id, Path, Training, Trait};
 use crate::diagnostic::Result;
@@ -10,7 +9,7 @@ use crate::engine::{Boon, Note};
 use crate::game::Command;
 use crate::language::{Derived, Field, Holder, Kind, Stored, Value, Vital};
 use crate::text::count;
-use crate::tui::draw::columns::{Column, left, right};
+use crate::tui::draw::columns::{Column, left, right, title};
 use crate::tui::draw::scene::Row;
 use crate::tui::draw::style::{Tone, bar};
 use crate::tui::keys::map::KeyAction;
@@ -64,7 +63,7 @@ fn boon<'a>(cx: &'a ScreenContext, index: usize) -> Option<&'a Boon> {
 impl Screen for ProfileScreen {
     type Item = Item;
 
-    const COLUMNS: &[Column] = &[left(12, 28), right(9), left(16, 999)];
+    const COLUMNS: &[Column] = &[title(12, 28), right(6).up_to(9), left(16, 999)];
     const SHOWS_A_PROFILE: bool = true;
 
     fn subtitle(&self, cx: &ScreenContext) -> Option<String> {
@@ -189,7 +188,7 @@ impl Screen for ProfileScreen {
             Item::Boon(index) => {
                 let boon = boon(cx, index)?;
                 let amount =
-                    if boon.amount < 0 { Tone::Bad } else { Tone::Good }.on(format!("{:+}", boon.amount));
+                    if boon.amount < 0 { Tone::Unmet } else { Tone::Good }.on(format!("{:+}", boon.amount));
                 let detail = format!(
                     "{} left · {}",
                     duration(view.time_left(boon)),

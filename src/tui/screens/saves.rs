@@ -108,7 +108,7 @@ impl Screen for SavesScreen {
         };
         let cells =
             [Tone::Plain.on(&save.name)].into_iter().chain(save.numbers.clone()).chain([problems]).collect();
-        Some(Row { cells, selected: false, changed: self.marked.0 == Some(index) })
+        Some(Row { cells, changed: self.marked.0 == Some(index), ..Row::default() })
     }
 
     fn details(&self, _: &ScreenContext, index: usize) -> Option<Details> {

@@ -5,15 +5,16 @@ use std::cell::RefCell;
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::cells::{carried, explain_path, introduction, profile_title, shown};
+use super::cells::{carried, explain_path, profile_title, shown};
 use super::folds::{Fold, Folds};
+use super::moves;
 use super::perks::{self, Branch};
 use crate::content::{AnyPath, BoonTarget, Content, Id, Path, Perk, PerkGroup, Profile, RuleId, Skill};
 use crate::diagnostic::Result;
 use crate::engine::{Mark, Note};
 use crate::game::Command;
 use crate::language::{Derived, Stored, Value, round_down};
-use crate::tui::draw::columns::{Column, left, right};
+use crate::tui::draw::columns::{Column, left, right, title};
 use crate::tui::draw::scene::Row;
 use crate::tui::draw::style::{Piece, Tone, bar};
 use crate::tui::keys::map::KeyAction;
@@ -40,7 +41,7 @@ pub enum Item {
 impl Screen for SkillsScreen {
     type Item = Item;
 
-    const COLUMNS: &[Column] = &[left(15, 30), right(6), left(8, 8), right(6), left(4, 999)];
+    const COLUMNS: &[Column] = &[title(15, 30), right(6), left(8, 8), right(6), left(4, 999)];
     const SHOWS_A_PROFILE: bool = true;
 
     fn subtitle(&self, cx: &ScreenContext) -> Option<String> {
@@ -126,11 +127,7 @@ impl Screen for SkillsScreen {
                 Command::Use(content.public_id(profile), content.name(skill), None),
             ),
             Item::Skill(skill) => of_value(profile.of(skill, Stored::SkillRaw)),
-            Item::Perk(perk) => of_value(profile.of(perk, Stored::PerkRank)).runs_rule(
-                cx,
-                "learn",
-                RuleId::Learn(profile, perk),
-            ),
+            Item::Perk(perk) => moves::details(cx, RuleId::Learn(profile, perk)),
             Item::PerkGroup(fold) => {
                 Details { value: spent(cx, fold).map(RowValue::Path), ..Details::default() }
             }
@@ -141,9 +138,7 @@ impl Screen for SkillsScreen {
         let Some(profile) = cx.profile else { return Vec::new() };
         match item {
             Item::Skill(skill) => explain_path(cx, profile.of(skill, Stored::SkillRaw)),
-            Item::Perk(perk) => {
-                [introduction(cx, perk), explain_path(cx, profile.of(perk, Stored::PerkRank))].concat()
-            }
+            Item::Perk(perk) => moves::explain(cx, RuleId::Learn(profile, perk)),
             Item::PerkGroup(fold) => {
                 let respec = Note::new(
                     Mark::Aside,
@@ -240,7 +235,7 @@ impl SkillsScreen {
             }
             0 if view.cap(profile).is_ok_and(|cap| cap - raw < 0.005) => Tone::Accent.on("cap"),
             0 => Tone::Faint.on(""),
-            boost => if boost > 0 { Tone::Good } else { Tone::Bad }.on(format!("{boost:+} boon")),
+            boost => if boost > 0 { Tone::Good } else { Tone::Unmet }.on(format!("{boost:+} boon")),
         };
         let cells = [
             name,

@@ -1,9 +1,11 @@
 //! Timeline: every step of the tree in the order made, with what it changed.
 
+use super::branches::Branches;
 use super::cells::Marked;
+use super::step_effect;
 use crate::diagnostic::Result;
-use crate::engine::{Event, Mark, Note};
-use crate::language::Status;
+use crate::engine::{Mark, Note};
+use crate::language::{Status, Stored};
 use crate::session::{Session, StepId, StepKind, StepSummary};
 use crate::tui::draw::columns::{Column, left, right};
 use crate::tui::draw::layout::Arrangement;
@@ -16,9 +18,6 @@ use crate::tui::listing::Listing;
 use crate::tui::request::{Destination, Purpose, Request};
 use crate::tui::screen::{Details, News, Screen, ScreenContext, Selection, Side};
 
-/// Changes and events that a row lists; the inspector has them all.
-const LISTED: usize = 12;
-
 /// The glyph for how a step ended, and words that a filter finds it by.
 fn standing(summary: StepSummary) -> (&'static str, Tone, &'static str) {
     match (summary.kind, summary.status) {
@@ -27,8 +26,8 @@ fn standing(summary: StepSummary) -> (&'static str, Tone, &'static str) {
         _ if summary.diverged => ("≠", Tone::Bad, "divergence"),
         _ if summary.broke => ("!", Tone::Bad, "invariant broken"),
         (_, Some(Status::Error)) => ("✗", Tone::Bad, "error failed"),
-        (_, Some(Status::Blocked)) => ("✗", Tone::Bad, "blocked"),
-        (_, Some(Status::Reused | Status::Complete)) => ("=", Tone::Faint, "reused"),
+        (_, Some(Status::Blocked)) => ("✗", Tone::Unmet, "blocked"),
+        (_, Some(Status::Reused | Status::Complete)) => ("=", Tone::Faint, "reused done already"),
         _ => ("", Tone::Plain, "resolved"),
     }
 }
@@ -38,12 +37,13 @@ pub struct TimelineScreen {
     marked: Marked<StepId>,
     /// The cursor and the version of the replay's inputs at the latest update.
     seen: Option<(StepId, u64)>,
+    branches: Option<Branches>,
 }
 
 impl Screen for TimelineScreen {
     type Item = StepId;
 
-    const COLUMNS: &[Column] = &[right(7), left(2, 2), left(14, 34), left(14, 999)];
+    const COLUMNS: &[Column] = &[right(4).up_to(7), left(2, 12), left(14, 34), left(14, 999)];
     const ARRANGEMENT: Arrangement = Arrangement::WithoutRecentSteps;
 
     fn subtitle(&self, _: &ScreenContext) -> Option<String> {
@@ -60,35 +60,34 @@ impl Screen for TimelineScreen {
 
     fn row(&self, cx: &mut ScreenContext, step: StepId) -> Option<Row> {
         let effect = step_effect(cx.session, step);
+        let starts_a_day = cx
+            .session
+            .report(step)
+            .is_ok_and(|it| it.changes.iter().any(|change| change.at == Some(Stored::Day.into())));
         let (session, timeline) = (&*cx.session, cx.session.timeline());
         let (parent, on_branch) = (timeline.parent(step), timeline.is_on_branch(step));
-        let node = match step {
-            _ if self.marked.0 == Some(step) => Tone::Changed.on("◆"),
-            _ if step == session.cursor() => Tone::Key.on("◉"),
-            _ if !on_branch => Tone::Faint.on("┆"),
-            _ if !timeline.fork(step).is_empty() => Tone::Accent.on("├"),
-            _ => Tone::Plain.on("│"),
-        };
         let (glyph, tone, _) = standing(session.summary(step));
+        let (node, tone) = match glyph.chars().next() {
+            _ if self.marked.0 == Some(step) => ('◆', Tone::Changed),
+            _ if step == session.cursor() => ('◉', Tone::Key),
+            Some(glyph) => (glyph, tone),
+            None if on_branch => ('●', Tone::Accent),
+            None => ('○', Tone::Faint),
+        };
         let is_current = on_branch && step <= session.cursor();
         let command = if step == StepId::START { "start" } else { timeline.command(step) };
         let tags = (timeline.labels_of(step).map(|label| format!("[{label}]")))
             .chain((step.0 > parent.0 + 1).then(|| format!("↳ from {parent}")))
-            .chain(
-                Some(timeline.fork(step))
-                    .filter(|it| !it.is_empty())
-                    .map(|it| format!("forks {} ways", it.len())),
-            )
             .chain(session.pinned_steps().any(|it| it == step).then(|| "pinned".into()))
             .chain(timeline.note(step).map(|note| format!("# {note}")));
         let text = tags.chain([effect.text().into()]).collect::<Vec<String>>().join("  ");
         let cells = vec![
             Tone::Faint.on(step.to_string()),
-            if glyph.is_empty() { node.tone } else { tone }.on(format!("{}{glyph}", node.text())),
+            tone.on(self.branches.as_ref()?.draw(step, node)),
             if is_current { Tone::Plain } else { Tone::Faint }.on(command),
             if is_current || effect.tone == Tone::Bad { effect.tone } else { Tone::Faint }.on(text),
         ];
-        Some(Row { cells, selected: false, changed: session.ends_differently(step) })
+        Some(Row { cells, changed: session.ends_differently(step), is_ruled: starts_a_day, ..Row::default() })
     }
 
     fn details(&self, _: &ScreenContext, step: StepId) -> Option<Details> {
@@ -165,6 +164,10 @@ impl Screen for TimelineScreen {
         _: News,
         selection: &mut Selection<StepId>,
     ) -> Option<Request> {
+        self.branches.take_if(|it| !it.fits(cx.session.timeline()));
+        if cx.is_shown {
+            self.branches.get_or_insert_with(|| Branches::new(cx.session.timeline()));
+        }
         let (cursor, version) = (cx.session.cursor(), cx.session.versions().inputs);
         match self.seen.replace((cursor, version)) {
             Some((_, before))
@@ -208,33 +211,4 @@ fn old_beside_new(session: &mut Session, step: StepId, width: usize) -> Option<V
     };
     let heading = vec![Tone::Strong.on(format!(" {}", session.describe(step)))];
     Some([heading].into_iter().chain((0..left.len().max(right.len())).map(join)).collect())
-}
-
-/// What a step did, on one line.
-pub fn step_effect(session: &mut Session, step: StepId) -> Piece {
-    let Ok(report) = session.report(step) else { return Piece::default() };
-    if !report.ending.outcome.is_resolved() || report.kind == StepKind::Skipped {
-        return Tone::from(report.ending.outcome)
-            .on(session.origin.without_folder(&report.describe_ending(session.content())));
-    }
-    let events = &report.trace.events;
-    let alarms = events
-        .iter()
-        .filter(|it| matches!(it, Event::Broken { .. } | Event::Diverged { .. } | Event::Lost(_)));
-    let published =
-        events.iter().filter(|it| matches!(it, Event::Progress(_))).take(1).map(|_| "⚑ published".to_owned());
-    let changes =
-        report.changes.iter().filter(|it| !it.path.ends_with(".ahead")).take(LISTED).map(ToString::to_string);
-    let others = events.iter().filter(|_| report.changes.is_empty()).take(1).map(ToString::to_string);
-    let drift = (report.kind == StepKind::Drifted).then(|| "drift".to_owned());
-    let parts: Vec<_> = alarms
-        .clone()
-        .take(LISTED)
-        .map(ToString::to_string)
-        .chain(drift)
-        .chain(published)
-        .chain(changes)
-        .chain(others)
-        .collect();
-    if alarms.count() > 0 { Tone::Bad } else { Tone::Plain }.on(parts.join(" · "))
 }

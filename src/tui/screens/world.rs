@@ -1,17 +1,14 @@
 //! World: the actions, the clock, the scopes and the variables, and what is being watched.
 
-use super::amounts;
-use super::cells::{
-    carried, carried_path, duration, explain_field, explain_rule, introduction, shown, status,
-};
-use super::folds::Fold;
-use super::folds::Folds;
+use super::cells::{carried, carried_path, duration, explain_field, shown, status};
+use super::folds::{Fold, Folds};
 use super::variables::VariableRow;
+use super::{amounts, moves};
 use crate::content::{Action, Content, Group, Id, Me, Path, RuleId};
 use crate::diagnostic::Result;
-use crate::engine::{Mark, Note};
+use crate::engine::Note;
 use crate::language::{Derived, Field, Holder, Kind, Scope, Stored, Word};
-use crate::tui::draw::columns::{Column, left, right};
+use crate::tui::draw::columns::{Column, left, right, title};
 use crate::tui::draw::scene::Row;
 use crate::tui::draw::style::Tone;
 use crate::tui::keys::map::KeyAction;
@@ -49,7 +46,7 @@ impl Item {
 impl Screen for WorldScreen {
     type Item = Item;
 
-    const COLUMNS: &[Column] = &[left(14, 32), right(9), left(16, 26), left(8, 999).only_from(62)];
+    const COLUMNS: &[Column] = &[title(14, 36), right(6).up_to(12), left(16, 26), left(8, 999).only_from(62)];
 
     fn subtitle(&self, _: &ScreenContext) -> Option<String> {
         None
@@ -79,7 +76,9 @@ impl Screen for WorldScreen {
             .section(&["Clock"], |it| {
                 it.listed(clock.into_iter().filter(|&path| cx.shows(path)).map(Item::Value))
             })
-            .section(&["Scopes"], |it| it.listed(scopes.filter(|&path| cx.shows(path)).map(Item::Value)))
+            .section(&["Own and party"], |it| {
+                it.listed(scopes.filter(|&path| cx.shows(path)).map(Item::Value))
+            })
             .section(&["Groups", "done"], |it| {
                 it.numbered(0..content.count(Kind::Group), |n| {
                     Item::Value(Id::<Group>::new(n).at(Stored::GroupDone))
@@ -117,6 +116,13 @@ impl Screen for WorldScreen {
             Item::Value(path) => {
                 let (name, detail) = match path.id::<Group>() {
                     Some(group) => (content.name(group).into(), String::new()),
+                    _ if path.field == Stored::Kept => (
+                        format!(
+                            "{} is saved",
+                            if path == Scope::Own.at(Stored::Kept) { "own work" } else { "party work" }
+                        ),
+                        content.display_path(path),
+                    ),
                     _ if path.field == Stored::Time => ("time".into(), duration(view.get(path))),
                     _ => (content.display_path(path), String::new()),
                 };
@@ -143,7 +149,7 @@ impl Screen for WorldScreen {
             )
         };
         match item {
-            Item::Action(id, me) => Some(Details::default().runs_rule(cx, "do", RuleId::Do(id, me))),
+            Item::Action(id, me) => Some(moves::details(cx, RuleId::Do(id, me))),
             Item::Value(path) => Some(Details::of_value(cx, path, path)),
             Item::Variable(row) => Some(row.details(cx)),
             Item::Fold(_) => None,
@@ -155,11 +161,7 @@ impl Screen for WorldScreen {
     fn explain(&self, cx: &mut ScreenContext, item: Item) -> Vec<Note> {
         let content = cx.content();
         match item {
-            Item::Action(id, me) => {
-                let heading =
-                    Note::new(Mark::Heading, content.display_entity(id.into())).at(content.place(id));
-                [introduction(cx, id), explain_rule(cx, heading, RuleId::Do(id, me))].concat()
-            }
+            Item::Action(id, me) => moves::explain(cx, RuleId::Do(id, me)),
             Item::Variable(row) => row.explain(cx),
             Item::Fold(_) => Fold::explain(),
             Item::Value(path) => explain_field(cx, path.into()),

@@ -5,13 +5,14 @@ mod options;
 mod text;
 
 pub(super) use self::options::PlanOptions;
-pub(super) use self::text::display_median;
+pub(super) use self::text::{display_median, tell};
+use crate::analysis::html::{Card, Page};
 use crate::analysis::simulate::{Examples, Failure, Forecast, Plan};
 use crate::analysis::tune::Sweep;
 use crate::cli::output::{Format, Out, warn, with_progress};
 use crate::cli::{Exit, World};
 use crate::content::Setting;
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, Result, Severity};
 use crate::engine::ProgressHandle;
 use crate::text::count;
 use crate::tui::{App, live};
@@ -33,15 +34,18 @@ pub struct Options {
     #[arg(long, value_name = "PATH")]
     flows: Option<String>,
     /// Open one run on the timeline: its number, worst, median or best
-    #[arg(long, value_name = "RUN")]
+    #[arg(long, value_name = "RUN", conflicts_with = "html")]
     open: Option<String>,
     /// Print one run as a script: its number, worst, median or best
-    #[arg(long, value_name = "RUN", conflicts_with = "open")]
+    #[arg(long, value_name = "RUN", conflicts_with_all = ["open", "html"])]
     print_run: Option<String>,
 }
 
+const TITLE: &str = "A forecast of play";
+
 /// A forecast, with the value of the knob that is varied.
 type Variant = (Option<Setting>, Forecast);
+type FailedVariant = (Option<Setting>, Failure);
 
 pub fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
     let plan = options.plan.plan(world, options.runs, options.days, options.flows.clone())?;
@@ -57,25 +61,52 @@ pub fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
                 setting.as_ref().map(|it| form.replace("{}", &it.to_string())).unwrap_or_default()
             });
             let hint = format!("add `{set}--open {}` to see it on the timeline", failure.run);
-            warn(Error::hinted(format!("{with}{}", Error::from(failure).brief()), hint));
+            let (run, message) = (failure.run, format!("{with}{}", Error::from(failure).brief()));
+            warn(Error::hinted(&message, hint));
+            options.plan.html.write(TITLE, world, |page| {
+                let script = script_with_heading(&plan.with_settings(setting.as_slice())?, run);
+                page.findings(vec![Card::new(Severity::Error, "failure", message).with_steps(script)], None);
+                Ok(())
+            })?;
             return Ok(Exit::Found);
         }
     };
     match (options.plan.format, &variants[..]) {
-        (Format::Table, [(None, forecast)]) => text::one(&plan, forecast, out),
-        (Format::Table, _) => text::compared(&plan, &variants, out),
+        (Format::Table, _) => tell(&plan, &variants, out),
         (Format::Csv, _) => data::csv(&plan, &variants, out),
         (Format::Json, [one @ (None, _)]) => out.json(&data::json(&plan, one)),
         (Format::Json, _) => out.json(&variants.iter().map(|it| data::json(&plan, it)).collect::<Vec<_>>()),
     }?;
+    options.plan.html.write(TITLE, world, |page| {
+        tell(&plan, &variants, page)?;
+        show_day(&plan, page);
+        Ok(())
+    })?;
     Ok(Exit::Fine)
+}
+
+pub(super) fn show_day(plan: &Plan, page: &mut Page) {
+    page.heading("What is played each day");
+    page.script(&plan.question.script.text.lines().map(String::from).collect::<Vec<_>>());
+}
+
+/// One run as a script, which says how to play it.
+fn script_with_heading(plan: &Plan, run: usize) -> Vec<String> {
+    let start = if plan.start.is_some() {
+        "from the same save".into()
+    } else {
+        format!("with --seed {}", plan.seed_of(run))
+    };
+    let settings: String = plan.content.files.settings.iter().map(|it| format!(" --set '{it}'")).collect();
+    let lines = plan.script_of(run, &ProgressHandle::default()).into_iter().map(|(_, line)| line);
+    [format!("# Run {run}. Play it {start}{settings}.")].into_iter().chain(lines).collect()
 }
 
 fn forecasts(
     plan: &Plan,
     sweep: Option<Vec<Setting>>,
     progress: &ProgressHandle,
-) -> Result<Result<Vec<Variant>, (Option<Setting>, Failure)>> {
+) -> Result<Result<Vec<Variant>, FailedVariant>> {
     let Some(settings) = sweep else {
         return Ok(plan.forecast(progress)?.map(|it| vec![(None, it)]).map_err(|failure| (None, failure)));
     };
@@ -106,18 +137,13 @@ fn one_run(world: &World, options: &Options, plan: &Plan, which: &str, out: &mut
             number.parse().map_err(|_| Error::new("a run is a number from 0, `worst`, `median` or `best`"))?
         }
     };
-    let (commands, lines): (Vec<_>, Vec<_>) =
-        plan.script_of(run, &ProgressHandle::default()).into_iter().unzip();
-    let seed = plan.seed_of(run);
     if options.open.is_none() {
-        let start =
-            if plan.start.is_some() { "from the same save".into() } else { format!("with --seed {seed}") };
-        let settings: String =
-            plan.content.files.settings.iter().map(|it| format!(" --set '{it}'")).collect();
-        out.say(format!("# Run {run}. Play it {start}{settings}."))?;
-        return lines.iter().try_for_each(|line| out.say(line)).map(|()| Exit::Fine);
+        return script_with_heading(plan, run).iter().try_for_each(|line| out.say(line)).map(|()| Exit::Fine);
     }
-    let mut session = World { seed: Some(seed), ..world.clone() }.session(
+    let commands: Vec<_> =
+        plan.script_of(run, &ProgressHandle::default()).into_iter().map(|it| it.0).collect();
+    let steps = count(commands.len(), "step");
+    let mut session = World { seed: Some(plan.seed_of(run)), ..world.clone() }.session(
         plan.content.clone(),
         options.plan.from.as_deref(),
         ProgressHandle::default(),
@@ -125,6 +151,6 @@ fn one_run(world: &World, options: &Options, plan: &Plan, which: &str, out: &mut
     session.run_all(commands)?;
     session.mark_saved();
     let mut app = App::new(session);
-    app.show_timeline(&format!("This is run {run}: {}.", count(lines.len(), "step")));
+    app.show_timeline(&format!("This is run {run}: {steps}."));
     live::run(app).map(|()| Exit::Fine)
 }

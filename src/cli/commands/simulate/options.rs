@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::analysis::batch;
 use crate::analysis::simulate::{Plan, Question};
+use crate::cli::document::HtmlOption;
 use crate::cli::output::Format;
 use crate::cli::{Settings, World, script};
 use crate::diagnostic::Result;
@@ -26,6 +27,8 @@ pub struct PlanOptions {
     /// The form of the answer
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
+    #[command(flatten)]
+    pub html: HtmlOption,
 }
 
 impl PlanOptions {

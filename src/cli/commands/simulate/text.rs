@@ -3,7 +3,7 @@
 use super::Variant;
 use crate::analysis::chart::{self, Chart, Ink, Line};
 use crate::analysis::simulate::{Curve, Estimate, Examples, Forecast, Goal, Plan, Spread};
-use crate::cli::output::Out;
+use crate::cli::document::Document;
 use crate::diagnostic::Result;
 use crate::language::Value;
 use crate::text::{count, rounded};
@@ -35,14 +35,11 @@ pub fn goal_lines(plan: &Plan, goal: &Goal) -> [String; 2] {
     [format!("days until {}: {days}", goal.expression), never]
 }
 
-fn draw(chart: &Chart, out: &mut Out) -> Result<()> {
-    chart
-        .draw(78, 14)
-        .into_iter()
-        .try_for_each(|line| out.line(line.into_iter().map(|(text, _)| text).collect::<String>().trim_end()))
+pub fn tell(plan: &Plan, variants: &[Variant], out: &mut impl Document) -> Result<()> {
+    if let [(None, forecast)] = variants { one(plan, forecast, out) } else { compared(plan, variants, out) }
 }
 
-pub fn one(plan: &Plan, forecast: &Forecast, out: &mut Out) -> Result<()> {
+fn one(plan: &Plan, forecast: &Forecast, out: &mut impl Document) -> Result<()> {
     let header: Vec<_> = ["day"].into_iter().chain(Spread::COLUMNS).collect();
     let examples = |it: Examples| {
         format!(
@@ -51,42 +48,40 @@ pub fn one(plan: &Plan, forecast: &Forecast, out: &mut Out) -> Result<()> {
         )
     };
     for curve in &forecast.curves {
-        out.say(format!("{} over {}", curve.track, count(plan.question.runs, "run")))?;
-        draw(
-            &Chart {
-                lines: vec![Line::median(curve.medians())],
-                band: &curve.days,
-                first_day: forecast.first_day,
-                cursor: None,
-            },
-            out,
+        out.heading(&format!("{} over {}", curve.track, count(plan.question.runs, "run")))?;
+        let lines = vec![Line::median(curve.medians())];
+        out.chart(
+            &Chart { lines, band: &curve.days, first_day: forecast.first_day, cursor: None },
+            &["median".into()],
         )?;
-        out.line(format_args!("{}\n", chart::LEGEND))?;
+        out.gap()?;
         let row = |(day, spread): (i64, _)| {
             [day.to_string()].into_iter().chain(cells(spread).map(Value::short)).collect()
         };
         out.table(&header, &days(forecast, curve).map(row).collect::<Vec<_>>())?;
-        out.line(format_args!(
-            "the median on the last day is {}\n{}\n",
-            display_median(curve.last_day.median()),
-            examples(curve.examples)
-        ))?;
+        out.paragraph(&format!("the median on the last day is {}", display_median(curve.last_day.median())))?;
+        out.paragraph(&examples(curve.examples))?;
+        out.gap()?;
     }
     if let Some(goal) = &forecast.goal {
         let median = format!("the median is {}", display_median(goal.sample.median()));
         goal_lines(plan, goal)
             .into_iter()
             .chain([median, examples(goal.examples)])
-            .try_for_each(|line| out.say(line))?;
-        plan.question.flows.iter().try_for_each(|_| out.line(""))?;
+            .try_for_each(|line| out.paragraph(&line))?;
+        let lines = vec![Line::median(goal.arrived(goal.days_to_show()))];
+        out.gap()?;
+        out.heading("the percentage of runs that got there, by day")?;
+        out.chart(&Chart { lines, first_day: forecast.first_day, ..Chart::default() }, &[])?;
+        plan.question.flows.iter().try_for_each(|_| out.gap())?;
     }
     flows(plan, forecast, "", out)
 }
 
-fn flows(plan: &Plan, forecast: &Forecast, with: &str, out: &mut Out) -> Result<()> {
+fn flows(plan: &Plan, forecast: &Forecast, with: &str, out: &mut impl Document) -> Result<()> {
     let Some(path) = &plan.question.flows else { return Ok(()) };
     if forecast.flows.is_empty() {
-        return out.say(format!("{with}nothing changes {path}"));
+        return out.paragraph(&format!("{with}nothing changes {path}"));
     }
     let greatest = forecast.flows.iter().map(|it| it.gained.max(it.lost)).fold(0.0, f64::max);
     let mut rows: Vec<Vec<_>> = Vec::new();
@@ -103,7 +98,11 @@ fn flows(plan: &Plan, forecast: &Forecast, with: &str, out: &mut Out) -> Result<
     let [gained, lost] =
         forecast.flows.iter().fold([0.0; 2], |[gained, lost], it| [gained + it.gained, lost + it.lost]);
     rows.push(vec!["in all".into(), rounded(gained, 2), rounded(lost, 2), String::new(), String::new()]);
-    out.say(format!("{with}{path}, a day"))?;
+    out.heading(&format!("{with}{path}, a day"))?;
+    out.bars(
+        "Losses go to the left, and gains to the right.",
+        &Vec::from_iter(forecast.flows.iter().map(|it| (it.source.clone(), [-it.lost, it.gained]))),
+    );
     out.table(&["source", "in", "out", "noise", ""], &rows)
 }
 
@@ -118,11 +117,11 @@ struct Outcome {
 }
 
 /// A curve and a row for each value of a knob.
-pub fn compared(plan: &Plan, variants: &[Variant], out: &mut Out) -> Result<()> {
+fn compared(plan: &Plan, variants: &[Variant], out: &mut impl Document) -> Result<()> {
     let runs = count(plan.question.runs, "run");
     for (position, track) in plan.question.tracks.iter().enumerate() {
         let curves = variants.iter().filter_map(|it| it.1.curves.get(position));
-        out.say(format!("{track}, over {runs} each: the median by day, and the last day"))?;
+        out.heading(&format!("{track}, over {runs} each: the median by day, and the last day"))?;
         compare(
             variants,
             curves.map(|it| Outcome {
@@ -137,7 +136,7 @@ pub fn compared(plan: &Plan, variants: &[Variant], out: &mut Out) -> Result<()> 
     if let Some(until) = &plan.question.until {
         let goals = variants.iter().filter_map(|it| it.1.goal.as_ref());
         let days = goals.clone().map(Goal::days_to_show).max().unwrap_or(1);
-        out.say(format!(
+        out.heading(&format!(
             "{until}, over {runs} each: the percentage that got there by day, and the days until then"
         ))?;
         compare(
@@ -155,7 +154,7 @@ fn compare(
     variants: &[Variant],
     outcomes: impl Iterator<Item = Outcome>,
     null: &str,
-    out: &mut Out,
+    out: &mut impl Document,
 ) -> Result<()> {
     let (mut chart, mut rows) = (Chart::default(), Vec::new());
     let settings = variants.iter().filter_map(|it| it.0.as_ref());
@@ -168,14 +167,19 @@ fn compare(
         rows.push([setting.value.to_string(), glyph.into()].into_iter().chain(numbers).collect());
     }
     chart.first_day = variants.first().map_or(1, |it| it.1.first_day);
-    draw(&chart, out)?;
-    out.line("")?;
+    out.chart(
+        &chart,
+        &Vec::from_iter(
+            chart.lines.iter().zip(settings.clone()).map(|(line, it)| format!("{}: {it}", line.glyph)),
+        ),
+    )?;
+    out.gap()?;
     let knob = settings.map(|it| it.knob.as_str()).next();
     out.table(
         &knob.into_iter().chain(["curve"]).chain(Spread::COLUMNS).chain(["noise"]).collect::<Vec<_>>(),
         &rows,
     )?;
-    out.line("")
+    out.gap()
 }
 
 pub fn days<'a>(

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 
 use self::forecasts::{ForecastInputs, Forecasts, Knobs, RankingInputs, Refreshed, Start, TrackForecast};
 use super::cells::carried;
+use crate::analysis::html::Page;
 use crate::analysis::simulate::{self, Examples, ScriptLine};
 use crate::analysis::tune::{self, KnobEffect};
 use crate::content::{Board, Content, Id, Knob, Place, Setting};
@@ -338,6 +339,10 @@ impl Screen for BalanceScreen {
             cx.session.refresh();
         }
         None
+    }
+
+    fn report(&self, _: &ScreenContext, page: &mut Page) {
+        self.add_charts(page);
     }
 
     fn side(&self, cx: &mut ScreenContext, _: Option<Item>, width: usize, height: usize) -> Side {

@@ -3,6 +3,7 @@
 use super::forecasts::{RUNS, TrackForecast};
 use super::{BalanceScreen, Change};
 use crate::analysis::chart::{self, Chart, Ink, Line};
+use crate::analysis::html::Page;
 use crate::analysis::simulate::{Forecast, Goal};
 use crate::text::rounded;
 use crate::tui::draw::scene::Panel;
@@ -38,6 +39,22 @@ impl BalanceScreen {
         Some((days, self.cursor.or(median_day).unwrap_or(days).min(days - 1)))
     }
 
+    pub(super) fn add_charts(&self, page: &mut Page) {
+        for (track, result) in self.forecasts.latest.iter().flat_map(|it| it.iter()) {
+            let Ok(TrackForecast { forecast, plan }) = result else { continue };
+            let what =
+                if forecast.goal.is_some() { "percentage of runs in which it has held" } else { "median" };
+            let settings: String =
+                plan.content.files.settings.iter().map(|it| format!(", with {it}")).collect();
+            page.heading(track);
+            page.paragraph(&format!("{RUNS} runs of `{}` each day{settings}.", self.day));
+            let lines =
+                vec![Line::median(curve(forecast, forecast.goal.as_ref().map_or(0, Goal::days_to_show)))];
+            let band = forecast.curves.first().map_or(&[][..], |it| &it.days);
+            page.chart(&Chart { lines, band, first_day: forecast.first_day, cursor: None }, &[what.into()]);
+        }
+    }
+
     pub(super) fn panel(&self, cx: &ScreenContext, width: usize, height: usize) -> Panel {
         let running = if self.forecasts.is_running() { " · running…" } else { "" };
         let title = format!("{} · {RUNS} runs{running}", self.tracks[self.charted]);
@@ -55,7 +72,7 @@ impl BalanceScreen {
             before.map(|(_, it)| Line { glyph: '×', ink: Ink::Old, days: curve(&it.forecast, days) });
         let chart = Chart {
             lines: [Line::median(curve(forecast, days))].into_iter().chain(old_line).collect(),
-            band: forecast.curves.first().map_or(&[], |it| &it.days),
+            band: forecast.curves.first().map_or(&[][..], |it| &it.days),
             first_day: forecast.first_day,
             cursor: Some(cursor),
         };
