@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::moves::OpenMoves;
 use super::state::Lists;
 use super::wake_list::WakeList;
-use super::{Engine, State};
+use super::{Engine, State, View};
 use crate::content::{Content, Id, Path, Watcher};
 
 const ANY: RangeInclusive<i64> = i64::MIN..=i64::MAX;
@@ -179,7 +179,7 @@ impl WriteLog {
     /// `None` while a guard or a weight cannot be worked out.
     #[inline(always)]
     pub fn open_moves(&mut self, content: &Content) -> Option<&OpenMoves> {
-        if self.open_moves.is_none() {
+        if self.open_moves.as_ref().is_none_or(|it| it.is_outdated()) {
             self.find_open_moves(content);
         }
         let open = self.open_moves.as_mut()?;
@@ -188,7 +188,8 @@ impl WriteLog {
 
     #[cold]
     fn find_open_moves(&mut self, content: &Content) {
-        let inputs = self.open_moves.insert(OpenMoves::new(content)).inputs();
+        let open = OpenMoves::new(View::new(content, &self.state), self.open_moves.as_deref());
+        let inputs = self.open_moves.insert(open).inputs();
         for (input, path) in (0..).zip(inputs) {
             if let Some(at) = self.state.cells.position(path) {
                 self.tags[at].input = input;

@@ -301,3 +301,23 @@ fn it_trades_only_at_a_profit() {
     workspace.patch(r#""self.money": 6"#, r#""self.money": 15"#);
     assert_eq!(moves(&workspace, script), ["do buy", "do sell", "do buy", "do sell"]);
 }
+
+#[test]
+fn moves_that_share_a_gate_open_and_close_with_both_of_theirs() {
+    let chore = |n| {
+        format!(
+            r#"{{ "id": "c{n}", "requires": {{ "no": "var[energy] >= 1 and day > {n}" }}, "apply": ["add var[energy] -1", "set var[last] {n}"] }}"#
+        )
+    };
+    let chores = Vec::from_iter((1..=40).map(chore)).join(",");
+    let workspace = Workspace::with(&format!(
+        r#"{{ "vars": [{{ "id": "energy", "start": 3 }}, {{ "id": "last", "start": 0 }}], "actions": [{chores}] }}"#
+    ));
+    let mut world = workspace.played("play 5\nexpect var[energy] == 3");
+    for _ in 0..200 {
+        world
+            .play("morning\nset var[energy] 3\nplay 5\nexpect var[energy] == 0 and var[last] < day")
+            .unwrap();
+    }
+    assert_eq!(value(&mut world, "step"), 200 * 5);
+}

@@ -47,12 +47,17 @@ pub fn run(world: &World, options: Options, out: &mut Out) -> Result<Exit> {
     let copies = plan(&content, &options)?;
     let overwrite = if options.force { Overwrite::Forced } else { Overwrite::IfReplaceable };
     let done = AtomicU64::new(0);
+    // A copy waits for the disk for longer than it takes to make.
+    let writers = rayon::ThreadPoolBuilder::new()
+        .num_threads((4 * rayon::current_num_threads()).min(copies.len()).clamp(1, 32))
+        .build()
+        .map_err(|cause| Error::new(format!("cannot start threads: {cause}")))?;
     let reports: Vec<_> = with_progress("migrating", |progress| {
         let one = |(from, to): &(PathBuf, PathBuf)| {
             progress.report(done.fetch_add(1, Ordering::Relaxed), copies.len() as u64)?;
             migrate(world, &content, script.as_ref(), from, to, overwrite)
         };
-        copies.par_iter().map(one).collect()
+        writers.install(|| copies.par_iter().map(one).collect())
     });
     for ((from, to), report) in copies.iter().zip(&reports) {
         match report {

@@ -25,7 +25,26 @@ pub struct OpenMoves {
     /// The positions in `computed` that have to be worked out.
     stale: WakeList,
     moves: Candidates,
+    /// For each move.
+    deferrals: Vec<Deferral>,
+    /// How many more times a deferred comparison may be worked out before starting afresh is cheaper.
+    deferred_checks_left: usize,
 }
+
+/// See [`Requirements::defer_crowded`].
+#[derive(Clone, Copy, PartialEq)]
+enum Deferral {
+    None,
+    Deferred,
+    /// It is deferred, but its other comparisons have come to hold.
+    Outgrown,
+    /// It was outgrown earlier.
+    Never,
+}
+
+/// More moves than this make a turn crowded. Tests meet the case in small worlds.
+const CROWD: usize = if cfg!(test) { 1 } else { 16 };
+const DEFERRED_CHECKS_A_MOVE: usize = if cfg!(test) { 1 } else { 16 };
 
 #[derive(Clone, Copy)]
 pub struct Drawn {
@@ -89,15 +108,20 @@ enum OpenWeight {
 
 impl OpenMoves {
     /// It has to be told the value of each of its [inputs](Self::inputs), and of every change from then on.
-    pub fn new(content: &Content) -> Box<Self> {
-        let start = State::new(content);
+    pub fn new(view: View, earlier: Option<&Self>) -> Box<Self> {
+        let (content, start) = (view.content, State::new(view.content));
+        let requirements_of = |rule| {
+            let (definition, me) = content.rule(rule);
+            (rule, Requirements::of(&definition.guards, me, View::new(content, &start)))
+        };
+        let mut rules: Vec<_> = all_rules(content).map(requirements_of).collect();
+        let deferrals = defer(&mut rules, view, earlier);
         let mut inputs = Inputs::default();
         let mut computed = IndexMap::<_, Thresholds, FxBuildHasher>::default();
         let (mut all, mut drawable) = (Vec::new(), Vec::new());
-        for (candidate, rule) in (0..).zip(all_rules(content)) {
+        for (candidate, (rule, Requirements { turns, mut other_inputs, .. })) in (0..).zip(rules) {
             let ((definition, me), weight) = (content.rule(rule), written_weight(content, rule));
-            let Requirements { failing, turns, mut other_inputs, .. } =
-                Requirements::of(&definition.guards, me, View::new(content, &start));
+            let failing = turns.iter().map(|turn| turn.failing_below).sum();
             for turn in turns {
                 let thresholds = match turn.subject {
                     Subject::Cell(path) => &mut inputs.entry(path).1.thresholds,
@@ -129,6 +153,8 @@ impl OpenMoves {
             Candidates { weights: Weights::new(all.len()), unchecked: WakeList::new(all.len()), all };
         (0..moves.all.len() as u32).for_each(|candidate| moves.count_failing(candidate, 0));
         let mut open = Self {
+            deferred_checks_left: DEFERRED_CHECKS_A_MOVE * deferrals.len() + 1,
+            deferrals,
             drawable,
             inputs: inputs.0.into_values().collect(),
             by_path,
@@ -143,6 +169,12 @@ impl OpenMoves {
             .chain(open.computed.iter_mut().map(|it| &mut it.1));
         thresholds.for_each(|it| it.turns.sort_by_key(|turn| turn.from));
         open.into()
+    }
+
+    /// Whether a [new](Self::new) one would be quicker.
+    #[inline(always)]
+    pub fn is_outdated(&self) -> bool {
+        self.deferred_checks_left == 0
     }
 
     /// In the order of their numbers.
@@ -200,6 +232,11 @@ impl OpenMoves {
         else {
             return Ok(());
         };
+        if let deferral @ (Deferral::Deferred | Deferral::Outgrown) = &mut self.deferrals[candidate as usize]
+        {
+            self.deferred_checks_left = self.deferred_checks_left.saturating_sub(1);
+            *deferral = Deferral::Outgrown;
+        }
         for (read, (input, is_listed)) in inputs.iter_mut().enumerate() {
             if !std::mem::replace(is_listed, true) {
                 self.inputs[*input].readers.push((candidate, read));
@@ -218,6 +255,25 @@ impl OpenMoves {
     pub fn draw(&self, dice: &mut impl Rng) -> Option<&Drawn> {
         self.moves.weights.draw(dice).map(|position| &self.drawable[position])
     }
+}
+
+fn defer(rules: &mut [(RuleId, Requirements)], view: View, earlier: Option<&OpenMoves>) -> Vec<Deferral> {
+    let mut sharing = FxHashMap::<_, usize>::default();
+    for turn in rules.iter().flat_map(|it| &it.1.turns) {
+        if let Subject::Cell(path) = turn.subject {
+            *sharing.entry((path, turn.from)).or_default() += 1;
+        }
+    }
+    let deferral = |(position, (_, requirements)): (usize, &mut (RuleId, Requirements))| match earlier
+        .map(|it| it.deferrals[position])
+    {
+        Some(Deferral::Outgrown | Deferral::Never) => Deferral::Never,
+        _ if requirements.defer_crowded(view, |path, from| sharing[&(path, from)] > CROWD) => {
+            Deferral::Deferred
+        }
+        _ => Deferral::None,
+    };
+    rules.iter_mut().enumerate().map(deferral).collect()
 }
 
 #[derive(Default)]

@@ -6,7 +6,7 @@ use crate::language::Value;
 use crate::language::expression::{Comparison, Term};
 
 /// What a comparison looks at.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Subject {
     Cell(Path),
     Computed(Computed),
@@ -27,12 +27,12 @@ pub struct Turn {
     pub from: i64,
     /// What it does to the number of comparisons that fail.
     pub failing: i32,
+    /// On the first turn of a comparison, 1 if that fails below the turn; otherwise 0.
+    pub failing_below: i32,
 }
 
 #[derive(Default)]
 pub struct Requirements {
-    /// How many comparisons fail while all subjects are below all turns.
-    pub failing: i32,
     pub turns: Vec<Turn>,
     /// The stored values that the rest of the guards read, if there is a rest.
     pub other_inputs: Option<Vec<Path>>,
@@ -56,6 +56,7 @@ fn sort_key(value: Value) -> i64 {
 
 /// Past this, keys saturate.
 const GREATEST_CONSTANT: i64 = 1 << 61;
+const MOST_DEFERRED_TURNS: usize = 32;
 
 impl Requirements {
     /// The state of `view` has no say, since only constants are worked out.
@@ -76,6 +77,32 @@ impl Requirements {
             }
         }
         found
+    }
+
+    /// If a comparison fails now, leaves to the rest of the guards those on crowded cells that hold, so that a move
+    /// that is closed for another reason is not visited each time that such a cell turns. Says whether there were any.
+    pub fn defer_crowded(&mut self, view: View, is_crowded: impl Fn(Path, i64) -> bool) -> bool {
+        let fails_now = |subject: &Subject| {
+            let now = match subject {
+                Subject::Cell(path) => view.get(*path),
+                Subject::Computed(computed) => computed.value(view).unwrap_or(i64::MIN),
+            };
+            let turns = self.turns.iter().filter(|turn| turn.subject == *subject);
+            turns.map(|turn| turn.failing_below + turn.failing * i32::from(turn.from <= now)).sum::<i32>() > 0
+        };
+        let crowded = |turn: &Turn| match turn.subject {
+            Subject::Cell(path) if is_crowded(path, turn.from) && !fails_now(&turn.subject) => Some(path),
+            _ => None,
+        };
+        // A long list of comparisons is left as it is, since this takes the square of its length.
+        let few = Some(&self.turns).filter(|it| it.len() <= MOST_DEFERRED_TURNS);
+        let deferred: Vec<_> = few.into_iter().flatten().filter_map(crowded).collect();
+        if deferred.is_empty() || !self.turns.iter().any(|turn| fails_now(&turn.subject)) {
+            return false;
+        }
+        self.turns.retain(|turn| !matches!(turn.subject, Subject::Cell(path) if deferred.contains(&path)));
+        self.other_inputs.get_or_insert_default().extend(deferred);
+        true
     }
 
     fn clause(&mut self, clause: &ExprNode, me: Me, view: View) {
@@ -105,9 +132,9 @@ impl Requirements {
             Comparison::AtLeast => (constant, None),
         };
         let within = if comparison == Comparison::Unequal { 1 } else { -1 };
-        self.failing += i32::from(comparison != Comparison::Unequal);
-        self.turns.push(Turn { subject: subject.clone(), from: first, failing: within });
-        self.turns.extend(end.map(|from| Turn { subject, from, failing: -within }));
+        let failing_below = i32::from(comparison != Comparison::Unequal);
+        self.turns.push(Turn { subject: subject.clone(), from: first, failing: within, failing_below });
+        self.turns.extend(end.map(|from| Turn { subject, from, failing: -within, failing_below: 0 }));
         true
     }
 }
