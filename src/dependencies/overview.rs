@@ -3,9 +3,10 @@
 use std::sync::OnceLock;
 
 use super::map::{Map, Node, Reach};
-use super::{Cause, Condition, Model, Pursuit, Want};
+use super::{Cause, Condition, Model, Pursuit, RuleNumber, Starter, Want};
 use crate::content::{Content, Entity, Path, RuleId, Unmet};
 use crate::engine::{Engine, Move, Range, RuleKey, StepResult, View};
+use crate::limits;
 
 /// The most members of a cycle that are shown around one of them.
 const SHOWN_OF_A_CYCLE: usize = 24;
@@ -24,19 +25,20 @@ pub struct Dependencies {
     world: ModelledWorld,
     map: OnceLock<Map>,
     cycles: OnceLock<Vec<Cause>>,
+    visits: std::cell::Cell<super::pursuit::Visits>,
 }
 
 /// What would move a value that stops a rule.
 pub struct Remedy {
     pub path: Path,
-    /// One for each entry of content, with those that are open first.
+    /// One for each entry of content, with those that are sure and open first.
     pub rules: Vec<RuleId>,
 }
 
 impl Dependencies {
     pub fn new(new_world: Engine) -> Self {
         let world = ModelledWorld::new(new_world, |it| Model::new(it.content(), it.view()));
-        Self { world, map: OnceLock::new(), cycles: OnceLock::new() }
+        Self { world, map: OnceLock::new(), cycles: OnceLock::new(), visits: Default::default() }
     }
 
     pub fn start(&self) -> View<'_> {
@@ -79,7 +81,21 @@ impl Dependencies {
     }
 
     pub fn move_toward(&self, want: Want, view: View) -> StepResult<Option<Move>> {
-        Pursuit::new(self.model()).first_move(view, want)
+        let mut pursuit = Pursuit::reusing(self.model(), self.visits.take());
+        let first = pursuit.first_move(view, want);
+        self.visits.set(pursuit.visits);
+        first
+    }
+
+    /// A helper action is named by what calls it.
+    fn outermost(&self, rule: RuleNumber) -> RuleNumber {
+        let caller = |&rule: &RuleNumber| {
+            let rule = &self.model().rules[rule];
+            rule.callers.first().copied().filter(|_| {
+                rule.starter == Starter::Nothing && matches!(rule.key, RuleKey::Content(RuleId::Do(..)))
+            })
+        };
+        std::iter::successors(Some(rule), caller).take(limits::HOOK_DEPTH).last().unwrap_or(rule)
     }
 
     /// For each value that blocks the rule now.
@@ -90,16 +106,17 @@ impl Dependencies {
         let unmet = gates.map(|guard| Condition::passes(guard, me, content)).filter(|it| !it.is_met(view));
         let remedy = |want: Want| {
             let helpers = model.helpers(want, Range::of(view.stored(want.path))).take(MOST_HELPERS);
-            let rules = helpers.filter(|it| model.leads_to_its_owner(it.rule)).filter_map(|it| {
-                match model.rules[it.rule].key {
+            let rules = helpers
+                .filter(|it| model.leads_to_its_owner(it.rule))
+                .map(|it| self.outermost(it.rule))
+                .filter_map(|rule| match model.rules[rule].key {
                     RuleKey::Content(rule) => Some(rule),
                     RuleKey::Evidence(work) | RuleKey::Met(work) => Some(RuleId::HandIn(work)),
                     _ => None,
-                }
-            });
+                });
             let mut owners = rustc_hash::FxHashSet::from_iter([id.owner(content)]);
             let mut rules: Vec<_> = rules.filter(|it| owners.insert(it.owner(content))).collect();
-            rules.sort_by_key(|&it| !Move::Rule(it).is_open(view));
+            rules.sort_by_key(|&it| (matches!(it, RuleId::Win(..)), !Move::Rule(it).is_open(view)));
             Remedy { path: want.path, rules }
         };
         unmet.flat_map(|it| it.wants(&view)).map(remedy).filter(|it| !it.rules.is_empty()).collect()

@@ -22,12 +22,18 @@ pub struct Pursuit<'a, 'c> {
     only_wants: FxHashMap<(usize, Me, bool), Option<Want>>,
     /// All that the present search has come to want, nearest first.
     needs: Vec<Need>,
-    /// For each want and each rule, the latest search that came to it.
+    /// For each want, the latest search that came to it.
     wanted_in: FxHashMap<Want, u64>,
+    pub(super) visits: Visits,
+    open: Vec<(Move, u64)>,
+}
+
+/// For each rule, the latest search that came to it. It is as long as the model, so it is worth using again.
+#[derive(Default)]
+pub(super) struct Visits {
     guards_seen_in: Vec<(u64, bool)>,
     called_in: Vec<u64>,
     search: u64,
-    open: Vec<(Move, u64)>,
 }
 
 #[derive(Clone, Copy)]
@@ -46,19 +52,14 @@ struct Need {
 
 impl<'a, 'c> Pursuit<'a, 'c> {
     pub fn new(model: &'a Model<'c>) -> Self {
+        Self::reusing(model, Visits::default())
+    }
+
+    pub(super) fn reusing(model: &'a Model<'c>, mut visits: Visits) -> Self {
         let (writers, only_wants, needs, wanted_in, open) = Default::default();
-        let rules = model.rules.len();
-        Self {
-            model,
-            writers,
-            only_wants,
-            needs,
-            wanted_in,
-            guards_seen_in: vec![(0, false); rules],
-            called_in: vec![0; rules],
-            search: 0,
-            open,
-        }
+        visits.guards_seen_in.resize(model.rules.len(), (0, false));
+        visits.called_in.resize(model.rules.len(), 0);
+        Self { model, writers, only_wants, needs, wanted_in, visits, open }
     }
 
     /// `None` if the goal holds, or no move would help before the next morning.
@@ -77,7 +78,7 @@ impl<'a, 'c> Pursuit<'a, 'c> {
     }
 
     fn search(&mut self, view: View, first_wants: impl FnOnce(&mut Self)) -> StepResult<()> {
-        self.search += 1;
+        self.visits.search += 1;
         self.needs.clear();
         self.open.clear();
         first_wants(self);
@@ -105,7 +106,7 @@ impl<'a, 'c> Pursuit<'a, 'c> {
 
     fn want(&mut self, wants: impl IntoIterator<Item = Want>, on_behalf_of: Option<(RuleNumber, usize)>) {
         for want in wants {
-            if self.wanted_in.insert(want, self.search) != Some(self.search) {
+            if self.wanted_in.insert(want, self.visits.search) != Some(self.visits.search) {
                 self.needs.push(Need { want, on_behalf_of });
             }
         }
@@ -183,7 +184,8 @@ impl<'a, 'c> Pursuit<'a, 'c> {
         let (model, mut pending) = (self.model, SmallVec::<[_; 8]>::from_elem(rule, 1));
         while let Some(number) = pending.pop() {
             let rule = &model.rules[number];
-            if std::mem::replace(&mut self.called_in[number], self.search) == self.search {
+            if std::mem::replace(&mut self.visits.called_in[number], self.visits.search) == self.visits.search
+            {
                 continue;
             }
             if let Starter::Player(chosen) = rule.starter
@@ -206,8 +208,8 @@ impl<'a, 'c> Pursuit<'a, 'c> {
 
     /// Wants whatever would make them pass.
     fn guards_pass(&mut self, rule: RuleNumber, need: usize, view: View) -> bool {
-        if let (search, passes) = self.guards_seen_in[rule]
-            && search == self.search
+        if let (search, passes) = self.visits.guards_seen_in[rule]
+            && search == self.visits.search
         {
             return passes;
         }
@@ -223,7 +225,7 @@ impl<'a, 'c> Pursuit<'a, 'c> {
                 }
             }
         }
-        self.guards_seen_in[rule] = (self.search, passes);
+        self.visits.guards_seen_in[rule] = (self.visits.search, passes);
         passes
     }
 

@@ -44,7 +44,11 @@ impl Session {
     /// `None` unless a skip is the latest thing that happened.
     pub fn undo_skip(&mut self) -> Option<Answer> {
         let mut skips = self.latest_skips.clone();
-        Some(self.toggle_skip(skips.pop()?).inspect(|_| self.latest_skips = skips))
+        let step = skips.pop()?;
+        Some(self.toggle_skip(step).map(|_| {
+            (self.latest_skips, self.what_if) = (skips, None);
+            Reply::Done(format!("undid `skip {step}`"))
+        }))
     }
 
     fn toggle_skip(&mut self, step: StepId) -> Answer {

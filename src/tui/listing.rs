@@ -1,6 +1,7 @@
 //! A screen's rows. A long section is a count and a function, so only visible rows are ever made.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ListEntry<Item> {
@@ -17,6 +18,7 @@ pub struct Listing<Item> {
 enum Run<Item> {
     Numbered(Range<u32>, fn(u32) -> Item),
     Listed(Vec<ListEntry<Item>>),
+    Shared(Arc<[Item]>),
 }
 
 impl<Item: Copy> Run<Item> {
@@ -24,6 +26,7 @@ impl<Item: Copy> Run<Item> {
         match self {
             Self::Numbered(numbers, _) => numbers.len(),
             Self::Listed(entries) => entries.len(),
+            Self::Shared(items) => items.len(),
         }
     }
 
@@ -31,6 +34,7 @@ impl<Item: Copy> Run<Item> {
         match self {
             Self::Numbered(numbers, item) => ListEntry::Item(item(numbers.start + index as u32)),
             Self::Listed(entries) => entries[index],
+            Self::Shared(items) => ListEntry::Item(items[index]),
         }
     }
 }
@@ -54,6 +58,11 @@ impl<Item: Copy> Listing<Item> {
 
     pub fn listed(&mut self, items: impl IntoIterator<Item = Item>) -> &mut Self {
         self.push(Run::Listed(items.into_iter().map(ListEntry::Item).collect()))
+    }
+
+    /// For a long list that seldom changes.
+    pub fn shared(&mut self, items: &Arc<[Item]>) -> &mut Self {
+        self.push(Run::Shared(items.clone()))
     }
 
     /// Adds the rows that `fill` makes under a heading, or nothing if it makes none.

@@ -26,7 +26,7 @@ use crate::tui::keys::map::KeyAction;
 pub trait Screen: Send + 'static {
     /// What one row stands for. A row that concerns a profile means the chosen one, so that the selection
     /// stays put when that changes.
-    type Item: Copy + PartialEq + Send;
+    type Item: Copy + PartialEq + Send + Sync;
 
     const COLUMNS: &'static [Column];
     const ARRANGEMENT: Arrangement = Arrangement::Standard;

@@ -1,6 +1,8 @@
 //! Which of the built-in values a world has a use for. Screens leave the others out.
 
-use rustc_hash::FxHashSet;
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::content::{AnyPath, Capacity, Content, Op, Path, PathRef, Quantity, Test};
 use crate::language::Holder;
@@ -8,7 +10,11 @@ use crate::language::{Derived, Scope, Stored, Vital};
 
 /// The values of the world, the scopes and the profiles that content's own text names.
 #[derive(Debug, Default)]
-pub struct Mentions(FxHashSet<AnyPath>);
+pub struct Mentions {
+    paths: FxHashSet<AnyPath>,
+    /// The answers of [`Content::uses`], which each frame asks for and which take a walk through all content.
+    known_uses: Mutex<FxHashMap<Path, bool>>,
+}
 
 /// A profile's field counts for all profiles.
 fn generalised(path: AnyPath) -> AnyPath {
@@ -18,18 +24,23 @@ fn generalised(path: AnyPath) -> AnyPath {
 impl Mentions {
     pub fn add(&mut self, path: AnyPath) {
         if matches!(path.holder(), Holder::World | Holder::Scope | Holder::Profile) {
-            self.0.insert(generalised(path));
+            self.paths.insert(generalised(path));
         }
     }
 
     fn has(&self, path: impl Into<AnyPath>) -> bool {
-        self.0.contains(&generalised(path.into()))
+        self.paths.contains(&generalised(path.into()))
     }
 }
 
 impl Content {
     /// For a stored value of the world, a scope or a profile. Any other is in use.
     pub fn uses(&self, path: Path) -> bool {
+        let mut known = self.mentions.known_uses.lock().unwrap_or_else(PoisonError::into_inner);
+        *known.entry(path).or_insert_with(|| self.find_use(path))
+    }
+
+    fn find_use(&self, path: Path) -> bool {
         let mentions =
             |fields: [Derived; 2]| fields.into_iter().any(|field| self.mentions.has(path.with(field)));
         let has_capacity =

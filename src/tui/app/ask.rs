@@ -121,6 +121,6 @@ impl App {
             page.script(&script.lines);
         }
         page.write(&path, &mut self.session.guard)?;
-        Ok(Reply::Done(format!("wrote the report {}", crate::session::file_name(&path))))
+        Ok(Reply::Done(format!("wrote the report {name}")))
     }
 }

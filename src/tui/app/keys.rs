@@ -184,7 +184,7 @@ impl App {
             Some((file, line)) if file.ends_with(']') || file.ends_with(".gz") => self
                 .say(Tone::Accent, format!("it is in row {line} of {file}, which a text editor cannot open")),
             Some((file, line)) => self.host.request = Some(HostRequest::Edit(file.into(), line)),
-            None => self.say(Tone::Faint, "the inspector points to no file here"),
+            None => self.say(Tone::Faint, "the Why pane points to no file here"),
         }
     }
 }

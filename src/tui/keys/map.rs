@@ -103,7 +103,7 @@ keymap! {
         "U" Unpin [] "" "let go of the pinned state, and replay";
     }
     "Ask" {
-        "y" Why [] "why" "why: open the inspector at full size; Tab picks a name, Enter follows it, and h goes back";
+        "y" Why [] "why" "open Why at full size; Tab picks a name, Enter follows it, and h goes back";
         "M" Map [] "map" "show the map around the selected row: what it needs, and what it unlocks";
         "R" Route [] "route" "find a route from here to the selected row; Enter plays it";
         "i" LatestStep [] "" "show all that the latest step changed, by path";
@@ -111,7 +111,7 @@ keymap! {
         "w" Watch [] "" "watch the selected value, or stop watching it";
         "b" Break [] "" "set a breakpoint on the selected value";
         "f" Chart [] "" "forecast the selected value on the Balance screen";
-        "o" Editor [] "" "open $EDITOR where the inspector points";
+        "o" Editor [] "" "open $EDITOR where the Why pane points";
     }
     "Move" {
         "0123456789" ShowScreen [] "" "choose a screen";
@@ -125,8 +125,8 @@ keymap! {
         "<PageUp><C-u>" PageUp [] "" "a page up";
         "g<Home>" Top [] "" "to the top";
         "G<End>" Bottom [] "" "to the bottom";
-        "J" InspectorDown [] "" "scroll the inspector down";
-        "K" InspectorUp [] "" "scroll the inspector up";
+        "J" InspectorDown [] "" "scroll the Why pane down";
+        "K" InspectorUp [] "" "scroll the Why pane up";
         "p" NextProfile [] "profile" "next profile";
         "P" PickProfile [] "" "choose a profile by name";
         "/" Filter [] "filter" "filter the rows";

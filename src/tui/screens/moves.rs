@@ -13,6 +13,7 @@ use crate::tui::screen::{Details, ScreenContext};
 /// How many ways to meet a clause are named.
 const NAMED_REMEDIES: usize = 3;
 const LONG_TEXT: usize = 160;
+const NAMED_LINES: usize = 12;
 
 /// The move that gets a player to the entity, for the chosen profile if it is open to it.
 pub fn rule_of(cx: &ScreenContext, entity: Entity) -> Option<RuleId> {
@@ -29,7 +30,9 @@ pub fn rule_of(cx: &ScreenContext, entity: Entity) -> Option<RuleId> {
         _ if let Some(milestone) = entity.id::<Milestone>() => {
             Some(RuleId::Award(among(&content[milestone].receipts)?, milestone))
         }
-        _ if let Some(action) = entity.id::<Action>() => {
+        _ if let Some(action) =
+            entity.id::<Action>().filter(|it| !content.action_kinds[it.index()].is_helper) =>
+        {
             Some(RuleId::Do(action, among(content[action].subjects.profiles())))
         }
         _ => None,
@@ -149,7 +152,7 @@ fn work_details(cx: &ScreenContext, work: Work, details: Details) -> Details {
             details.on_enter("work on it", Request::Complain(fault.diagnostic(view.content).into()))
         }
         (_, Work::Job(job)) if view.need(work) == 0 => {
-            details.runs(cx, "complete", Command::Complete(view.content.public_id(job)))
+            details.runs(cx, "complete as the game would", Command::Complete(view.content.public_id(job)))
         }
         _ => details.on_enter(
             "work on it",
@@ -202,7 +205,17 @@ pub fn explain_mention(cx: &ScreenContext, mention: Mention) -> Vec<Note> {
                 Note::new(Mark::Heading, content.display_titled(entity)).at(content.place_of_entity(entity));
             let condition =
                 entity.id().and_then(|trigger| content.condition_of(trigger)).map(|it| cx.view().why(it));
-            [vec![heading], introduction(cx, entity), condition.unwrap_or_default()].concat()
+            let lines = content
+                .hook_lines()
+                .filter(|it| it.0 == entity)
+                .map(|(_, line)| Note::new(Mark::Hook, &line.text).deeper(1));
+            [
+                vec![heading],
+                introduction(cx, entity),
+                condition.unwrap_or_default(),
+                lines.take(NAMED_LINES).collect(),
+            ]
+            .concat()
         }
         _ => Vec::new(),
     };

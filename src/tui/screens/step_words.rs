@@ -85,10 +85,17 @@ fn join(phrases: &[Phrase]) -> String {
 
 fn phrases(content: &Content, report: &Report) -> Vec<Phrase> {
     let (events, changes) = (&report.trace.events, &report.changes);
+    let is_of_a_post = |event: &&Event| matches!(event, Event::Progressed(work) | Event::Completed(work) if work.job.is_none());
     let drift = (report.kind == StepKind::Drifted).then(|| (Importance::Opening, "drift".into()));
     let mut phrases: Vec<_> =
         (changes.iter().take(8 * LISTED).filter_map(|it| of_change(content, it, changes)))
-            .chain(events.iter().filter_map(|it| of_event(content, it)))
+            .chain(
+                events
+                    .iter()
+                    .filter(|it| !is_of_a_post(it))
+                    .chain(events.iter().filter(is_of_a_post).take(LISTED))
+                    .filter_map(|it| of_event(content, it)),
+            )
             .chain(drift)
             .collect();
     let offered: Vec<_> =

@@ -1,5 +1,7 @@
 //! World: the actions, the clock, the scopes and the variables, and what is being watched.
 
+use std::sync::{Arc, OnceLock};
+
 use super::cells::{carried, carried_path, duration, explain_field, shown, status};
 use super::folds::{Fold, Folds};
 use super::variables::VariableRow;
@@ -14,11 +16,13 @@ use crate::tui::draw::style::Tone;
 use crate::tui::keys::map::KeyAction;
 use crate::tui::listing::Listing;
 use crate::tui::request::{Destination, Request};
-use crate::tui::screen::{Details, RowValue, Screen, ScreenContext, Selection};
+use crate::tui::screen::{Details, News, RowValue, Screen, ScreenContext, Selection};
 
 #[derive(Default)]
 pub struct WorldScreen {
     folds: Folds,
+    /// The actions, the variables and the values, which no step changes.
+    unfiltered: OnceLock<[Arc<[Item]>; 3]>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +47,28 @@ impl Item {
     }
 }
 
+impl WorldScreen {
+    fn entries(&self, content: &Content, is_filtered: bool) -> [Arc<[Item]>; 3] {
+        let variables = |field: Field| {
+            self.folds.rows(
+                content,
+                VariableRow::all(content, field).map(|row| (row.entity(), Item::Variable(row))),
+                Item::Fold,
+                is_filtered,
+            )
+        };
+        let moves = content.ids::<Action>().filter(|id| !content.action_kinds[id.index()].is_helper);
+        let moves =
+            moves.flat_map(|id| content[id].subjects.each().map(move |me| (id.into(), Item::Action(id, me))));
+        [
+            self.folds.rows(content, moves, Item::Fold, is_filtered),
+            variables(Stored::Var.into()),
+            variables(Derived::Value.into()),
+        ]
+        .map(Arc::from)
+    }
+}
+
 impl Screen for WorldScreen {
     type Item = Item;
 
@@ -57,22 +83,14 @@ impl Screen for WorldScreen {
         let scopes = [Scope::Own, Scope::Party]
             .into_iter()
             .flat_map(|scope| Holder::Scope.stored_fields().map(move |field| scope.at(field)));
-        let variables = |field: Field| {
-            self.folds.rows(
-                content,
-                VariableRow::all(content, field).map(|row| (row.entity(), Item::Variable(row))),
-                Item::Fold,
-                is_filtered,
-            )
-        };
-        let moves = content.ids::<Action>().filter(|id| !content.action_kinds[id.index()].is_helper);
-        let moves =
-            moves.flat_map(|id| content[id].subjects.each().map(move |me| (id.into(), Item::Action(id, me))));
+        let filtered = is_filtered.then(|| self.entries(content, true));
+        let [actions, variables, values] =
+            filtered.as_ref().unwrap_or_else(|| self.unfiltered.get_or_init(|| self.entries(content, false)));
         let clock = [Stored::Day, Stored::Time, Stored::Stage].map(Path::from);
         listing
-            .section(&["Actions"], |it| it.listed(self.folds.rows(content, moves, Item::Fold, is_filtered)))
-            .section(&["Variables"], |it| it.listed(variables(Stored::Var.into())))
-            .section(&["Values"], |it| it.listed(variables(Derived::Value.into())))
+            .section(&["Actions"], |it| it.shared(actions))
+            .section(&["Variables"], |it| it.shared(variables))
+            .section(&["Values"], |it| it.shared(values))
             .section(&["Clock"], |it| {
                 it.listed(clock.into_iter().filter(|&path| cx.shows(path)).map(Item::Value))
             })
@@ -188,7 +206,14 @@ impl Screen for WorldScreen {
             Item::Action(id, _) => Fold::of(cx.content(), id.into())?,
             _ => return None,
         };
-        self.folds.key(key, fold, selection, Item::Fold)
+        self.folds.key(key, fold, selection, Item::Fold).inspect(|_| self.unfiltered = OnceLock::new())
+    }
+
+    fn update(&mut self, _: &mut ScreenContext, news: News, _: &mut Selection<Item>) -> Option<Request> {
+        if matches!(news, News::Everything) {
+            self.unfiltered.take();
+        }
+        None
     }
 
     fn carry_over(item: Item, old: &Content, new: &Content) -> Option<Item> {
@@ -220,6 +245,7 @@ impl Screen for WorldScreen {
         selection: &mut Selection<Item>,
     ) -> Result<bool> {
         let &Destination::Value(path) = to else { return Ok(false) };
+        self.unfiltered.take();
         let row = VariableRow::of(cx.content(), path)
             .inspect(|row| self.folds.open_for(cx.content(), row.entity()));
         Ok(selection.choose(Some(row.map_or(Item::Value(path), Item::Variable))))

@@ -2,6 +2,8 @@
 
 mod standings;
 
+use std::sync::Arc;
+
 use self::standings::{Section, Standings};
 use super::cells::{carried_work, shown};
 use super::{amounts, moves};
@@ -20,11 +22,16 @@ use crate::tui::screen::{Details, News, Screen, ScreenContext, Selection};
 const NEAREST: usize = 3;
 /// Only the first variables are looked at for the resources.
 const MOST_VARIABLES: u32 = 100;
+/// After more writes than this, it starts afresh when it is next shown.
+const MOST_WRITTEN: usize = 10_000;
 
 #[derive(Default)]
 pub struct HomeScreen {
     /// Made when the screen is first shown.
     standings: Option<Standings>,
+    /// What was written while another screen was in front.
+    written: Vec<Path>,
+    open: Arc<[Item]>,
 }
 
 /// A job is one item before and after it is taken, so that the selection stays on it.
@@ -62,7 +69,7 @@ impl Screen for HomeScreen {
         listing
             .section(&["Under way"], |it| it.listed(items(Section::UnderWay)))
             .section(&["Nearest to unlocking"], |it| it.listed(items(Section::Blocked).take(NEAREST)))
-            .section(&["Open now"], |it| it.listed(items(Section::Open)));
+            .section(&["Open now"], |it| it.shared(&self.open));
     }
 
     fn empty_text(&self, _: &ScreenContext) -> &'static str {
@@ -136,17 +143,21 @@ impl Screen for HomeScreen {
         news: News,
         selection: &mut Selection<Item>,
     ) -> Option<Request> {
-        if matches!(news, News::Everything) {
-            self.standings = None;
+        match news {
+            News::Wrote(paths) if self.standings.is_some() && self.written.len() < MOST_WRITTEN => {
+                self.written.extend(paths)
+            }
+            News::Wrote(_) | News::Everything => (self.standings, self.written) = (None, Vec::new()),
+            News::None => {}
         }
-        if self.standings.is_none() && !cx.is_shown {
+        if !cx.is_shown {
             return None;
         }
         let (view, dependencies) = (cx.view(), cx.dependencies().ok()?);
         let is_new = self.standings.is_none();
         let standings = self.standings.get_or_insert_with(|| Standings::new(view, dependencies));
-        if let News::Wrote(paths) = news {
-            standings.update(paths, view, dependencies);
+        if standings.update(&std::mem::take(&mut self.written), view, dependencies) || is_new {
+            self.open = standings.of(Section::Open).map(Item::of).collect();
         }
         let first_open = || standings.of(Section::Open).next();
         match selection.item {

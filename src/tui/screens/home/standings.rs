@@ -50,11 +50,19 @@ impl Standings {
         standings
     }
 
-    pub fn update(&mut self, written: &[Path], view: View, dependencies: &Dependencies) {
+    /// Says whether the open moves have changed.
+    pub fn update(&mut self, written: &[Path], view: View, dependencies: &Dependencies) -> bool {
         let paths = written.iter().flat_map(|path| path.and_all_skills());
         let stale: BTreeSet<_> =
             paths.filter_map(|path| self.readers.get(&path)).flatten().copied().collect();
-        stale.into_iter().for_each(|position| self.judge(position, view, dependencies));
+        let mut has_changed = false;
+        for position in stale {
+            let is_open = |this: &Self| matches!(this.moves[position].1, Some(Standing::Open { .. }));
+            let was_open = is_open(self);
+            self.judge(position, view, dependencies);
+            has_changed |= is_open(self) != was_open;
+        }
+        has_changed
     }
 
     pub fn of(&self, section: Section) -> impl Iterator<Item = RuleId> {
