@@ -2,9 +2,9 @@
 
 use super::wants::{Want, WantFinder};
 use crate::content::{Content, Expr, ExprNode, Guard, Me, Path, Test};
-use crate::engine::{Footprint, Range, Ranges, Read, View};
-use crate::language::Value;
+use crate::engine::{Footprint, Range, Ranges, Read, ValueSource, View};
 use crate::language::expression::{Comparison, Node, Term};
+use crate::language::{Symbol, Value};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Condition<'a> {
@@ -71,6 +71,17 @@ impl<'a> Condition<'a> {
     /// Whether it is `<`, `>` or the like, which can be missed on one side only.
     pub fn is_one_sided(self) -> bool {
         matches!(self.claim, Claim::Expr(Node { term: Term::Compare(comparison, _), .. }) if !matches!(comparison, Comparison::Equal | Comparison::Unequal))
+    }
+
+    /// The word that a clause such as `var[mood] == 'glad'` needs in the path. Ranges do not tell words apart.
+    pub fn word_for(self, path: Path) -> Option<Symbol> {
+        self.clauses().into_iter().find_map(|clause| match clause.claim {
+            Claim::Expr(Node { term: Term::Compare(Comparison::Equal, sides), .. }) if clause.wanted => {
+                let is_path = |side: &ExprNode| matches!(side.term, Term::Path(it) if it.path(self.me) == Some(path.into()));
+                sides.iter().find_map(word).filter(|_| sides.iter().any(is_path))
+            }
+            _ => None,
+        })
     }
 
     pub fn negated(self) -> Self {
@@ -174,4 +185,14 @@ fn gap(node: &ExprNode, me: Me, wanted: bool, ranges: &impl Ranges) -> f64 {
 fn distance(a: Range, b: Range) -> f64 {
     let apart = (a.low - b.high).max(b.low - a.high);
     1.0 + if apart < 1e12 { apart.max(0.0) } else { 1e12 }
+}
+
+fn word(node: &ExprNode) -> Option<Symbol> {
+    if let Term::Literal(Value::Text(word)) = node.term { Some(word) } else { None }
+}
+
+/// False only for a write of another word than the one that is wanted.
+pub(super) fn may_give_word(source: ValueSource, wanted: Option<Symbol>) -> bool {
+    let written = if let ValueSource::Expr(expr) = source { word(&expr.root) } else { None };
+    written.zip(wanted).is_none_or(|(written, wanted)| written == wanted)
 }

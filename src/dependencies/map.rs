@@ -3,10 +3,11 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::condition::may_give_word;
 use super::{Bounds, Model, ModelWrite, RuleNumber, Starter, Want};
 use crate::content::{Content, Entity, Path, RuleId};
-use crate::engine::Ranges;
-use crate::engine::{Range, RuleKey, ValueSource, View};
+use crate::engine::{Range, Ranges, RuleKey, ValueSource, View};
+use crate::language::Symbol;
 
 /// A value with more sources than this is a node of its own, between them and what needs it.
 const MOST_SOURCES: usize = 8;
@@ -175,7 +176,7 @@ impl Map {
 struct MapBuilder<'a, 'c> {
     bounds: &'a Bounds<'a, 'c>,
     map: Map,
-    sources: FxHashMap<Want, Vec<usize>>,
+    sources: FxHashMap<(Want, Option<Symbol>), Vec<usize>>,
 }
 
 impl MapBuilder<'_, '_> {
@@ -185,9 +186,10 @@ impl MapBuilder<'_, '_> {
         if !model.leads_to_its_owner(number) {
             return;
         }
-        let wants =
-            (0..rule.declared.guards.len()).flat_map(|guard| model.guard(number, guard).wants(&start));
-        let mut needed: Vec<_> = wants.flat_map(|want| self.sources_of(want)).collect();
+        let wants = (0..rule.declared.guards.len())
+            .map(|guard| model.guard(number, guard))
+            .flat_map(|it| it.wants(&start).into_iter().map(move |want| (want, it.word_for(want.path))));
+        let mut needed: Vec<_> = wants.flat_map(|(want, word)| self.sources_of(want, word)).collect();
         if rule.starter == Starter::Nothing && matches!(rule.key, RuleKey::Content(_) | RuleKey::Evidence(_))
         {
             needed.extend(rule.callers.iter().filter_map(|&caller| self.node_of(caller)));
@@ -212,8 +214,8 @@ impl MapBuilder<'_, '_> {
         Some(position)
     }
 
-    fn sources_of(&mut self, want: Want) -> Vec<usize> {
-        if let Some(known) = self.sources.get(&want) {
+    fn sources_of(&mut self, want: Want, word: Option<Symbol>) -> Vec<usize> {
+        if let Some(known) = self.sources.get(&(want, word)) {
             return known.clone();
         }
         let (model, start) = (self.bounds.model, self.bounds.view());
@@ -222,7 +224,11 @@ impl MapBuilder<'_, '_> {
         let is_evidence = |it: &ModelWrite| matches!(it.write.source, ValueSource::Evidence(..));
         let behind =
             helpers(want).filter(is_evidence).flat_map(|it| want.of_source(it.write.source, None, &start));
-        let rules: Vec<_> = helpers(want).chain(behind.flat_map(helpers)).map(|it| it.rule).collect();
+        let rules: Vec<_> = helpers(want)
+            .filter(|it| may_give_word(it.write.source, word))
+            .chain(behind.flat_map(helpers))
+            .map(|it| it.rule)
+            .collect();
         let sources: IndexSet<_, FxBuildHasher> =
             rules.iter().filter_map(|&rule| self.node_of(rule)).collect();
         let sources = if sources.len() > MOST_SOURCES {
@@ -233,7 +239,7 @@ impl MapBuilder<'_, '_> {
         } else {
             sources.into_iter().collect()
         };
-        self.sources.insert(want, sources.clone());
+        self.sources.insert((want, word), sources.clone());
         sources
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::condition::may_give_word;
 use super::map::{Map, Node, Reach};
 use super::{Cause, Condition, Model, Pursuit, RuleNumber, Starter, Want};
 use crate::content::{Content, Entity, Path, RuleId, Unmet};
@@ -104,8 +105,11 @@ impl Dependencies {
         let (rule, me) = content.rule(id);
         let gates = rule.guards.iter().filter(|guard| matches!(guard.refusal, Unmet::Blocked(_)));
         let unmet = gates.map(|guard| Condition::passes(guard, me, content)).filter(|it| !it.is_met(view));
-        let remedy = |want: Want| {
-            let helpers = model.helpers(want, Range::of(view.stored(want.path))).take(MOST_HELPERS);
+        let remedy = |(want, word): (Want, _)| {
+            let helpers = model
+                .helpers(want, Range::of(view.stored(want.path)))
+                .filter(|it| may_give_word(it.write.source, word))
+                .take(MOST_HELPERS);
             let rules = helpers
                 .filter(|it| model.leads_to_its_owner(it.rule))
                 .map(|it| self.outermost(it.rule))
@@ -119,6 +123,10 @@ impl Dependencies {
             rules.sort_by_key(|&it| (matches!(it, RuleId::Win(..)), !Move::Rule(it).is_open(view)));
             Remedy { path: want.path, rules }
         };
-        unmet.flat_map(|it| it.wants(&view)).map(remedy).filter(|it| !it.rules.is_empty()).collect()
+        unmet
+            .flat_map(|it| it.wants(&view).into_iter().map(move |want| (want, it.word_for(want.path))))
+            .map(remedy)
+            .filter(|it| !it.rules.is_empty())
+            .collect()
     }
 }

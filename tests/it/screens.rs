@@ -137,6 +137,7 @@ fn u_takes_back_a_skip_and_then_a_step() {
     let money_after =
         |keys: &str| value(&mut workspace.played(&format!("do fish\ndo fish\nkeys 6{keys}")), "self.money");
     assert_eq!(["ks", "ksu", "ksuu", "sksu", "sksuu"].map(money_after), [5, 10, 5, 5, 10]);
+    assert_has(&coast(":do fish<Enter>6su"), &["undid `skip 1`"]);
 }
 
 #[test]
@@ -190,4 +191,24 @@ fn a_large_screen_shows_the_source_and_the_map_too() {
         &frame,
         &["Source · content/world.jsonc", r#"{ "id": "reef", "title": "The reef""#, "The reef ◂"],
     );
+}
+
+#[test]
+fn remedies_and_edges_name_only_the_moves_that_give_the_word() {
+    let workspace = Workspace::with(
+        r#"{
+  "vars": [{ "id": "mood", "start": "calm", "words": ["calm", "glad", "mad"] }],
+  "actions": [
+    { "id": "sing", "title": "Sing", "requires": { "sad": "var[mood] == 'glad'" } },
+    { "id": "anger", "title": "Anger", "apply": ["set var[mood] 'mad'"] },
+    { "id": "cheer", "title": "Cheer", "apply": ["do smile"] },
+    { "id": "smile", "title": "Smile", "helper": true, "apply": ["set var[mood] 'glad'"] },
+  ],
+}"#,
+    );
+    assert_has(&screen(&workspace, "120x30", "5"), &["→ Cheer  "]);
+    let map = screen(&workspace, "120x30", "5Mk<Enter>");
+    assert_has(selected(&map), &["◇ Smile"]);
+    assert_has(&map, &["step 0 of 0"]);
+    assert!(!map.contains("Anger"), "{map}");
 }
