@@ -1,11 +1,10 @@
 """Quest books for compare.py: a made-up BetterQuesting database, a chain of jobs, and the planner as a peer."""
 import json
 import random
-import shutil
 import sys
 from pathlib import Path
 
-from harness import MILEPOST, WORK, median_seconds, output
+from harness import WORK, median_seconds, new_world, output
 
 
 def quest(number: int, dice: random.Random) -> dict:
@@ -32,10 +31,7 @@ def made_up(quests: int) -> Path:
 
 def world_of(book: Path) -> Path:
     """A folder whose content reads the book in place."""
-    folder = WORK / f"world-{book.stem}"
-    shutil.rmtree(folder, ignore_errors=True)
-    output(MILEPOST, "init", folder, "--from", book)
-    return folder
+    return new_world(f"world-{book.stem}", "--from", book)
 
 
 def as_one_filter(folder: Path) -> Path:

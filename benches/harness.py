@@ -86,11 +86,15 @@ def world_with(name: str, content: dict, day: str) -> Path:
     return folder
 
 
-def starter(name: str) -> Path:
-    folder = WORK / f"starter-{name}"
+def new_world(name: str, *init_options: object) -> Path:
+    folder = WORK / name
     shutil.rmtree(folder, ignore_errors=True)
-    output(MILEPOST, "init", folder, "--starter", name)
+    output(MILEPOST, "init", folder, *init_options)
     return folder
+
+
+def starter(name: str) -> Path:
+    return new_world(f"starter-{name}", "--starter", name)
 
 
 def redux(folder: Path) -> dict[str, float]:

@@ -1,6 +1,8 @@
 //! Something that has to be true: a guard, the condition of an `if`, or a goal.
 
 use super::wants::{Want, WantFinder};
+use crate::content::RuleId;
+use crate::content::Unmet;
 use crate::content::{Content, Expr, ExprNode, Guard, Me, Path, Test};
 use crate::engine::{Footprint, Range, Ranges, Read, ValueSource, View};
 use crate::language::expression::{Comparison, Node, Term};
@@ -40,6 +42,13 @@ impl<'a> Condition<'a> {
         Self { claim, me, wanted: true }
     }
 
+    /// The guards that block the rule now, as against those that say that it is done already.
+    pub fn unmet_gates(id: RuleId, view: View<'a>) -> impl Iterator<Item = Self> {
+        let (rule, me) = view.content.rule(id);
+        let gates = rule.guards.iter().filter(|guard| matches!(guard.refusal, Unmet::Blocked(_)));
+        gates.map(move |guard| Self::passes(guard, me, view.content)).filter(move |it| !it.is_met(view))
+    }
+
     /// What must hold, besides its rule's guards, for one part of a rule to run.
     pub fn of_part(part: &Footprint<'a>, me: Me, content: &Content) -> impl Iterator<Item = Self> {
         part.reads.iter().filter_map(move |read| match *read {
@@ -73,8 +82,13 @@ impl<'a> Condition<'a> {
         matches!(self.claim, Claim::Expr(Node { term: Term::Compare(comparison, _), .. }) if !matches!(comparison, Comparison::Equal | Comparison::Unequal))
     }
 
+    /// Each with the word that it needs, if any.
+    pub fn wants_with_words(self, view: View) -> impl Iterator<Item = (Want, Option<Symbol>)> {
+        self.wants(&view).into_iter().map(move |want| (want, self.word_for(want.path)))
+    }
+
     /// The word that a clause such as `var[mood] == 'glad'` needs in the path. Ranges do not tell words apart.
-    pub fn word_for(self, path: Path) -> Option<Symbol> {
+    fn word_for(self, path: Path) -> Option<Symbol> {
         self.clauses().into_iter().find_map(|clause| match clause.claim {
             Claim::Expr(Node { term: Term::Compare(Comparison::Equal, sides), .. }) if clause.wanted => {
                 let is_path = |side: &ExprNode| matches!(side.term, Term::Path(it) if it.path(self.me) == Some(path.into()));

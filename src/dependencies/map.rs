@@ -188,7 +188,7 @@ impl MapBuilder<'_, '_> {
         }
         let wants = (0..rule.declared.guards.len())
             .map(|guard| model.guard(number, guard))
-            .flat_map(|it| it.wants(&start).into_iter().map(move |want| (want, it.word_for(want.path))));
+            .flat_map(|it| it.wants_with_words(start));
         let mut needed: Vec<_> = wants.flat_map(|(want, word)| self.sources_of(want, word)).collect();
         if rule.starter == Starter::Nothing && matches!(rule.key, RuleKey::Content(_) | RuleKey::Evidence(_))
         {

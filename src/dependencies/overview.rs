@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::condition::may_give_word;
 use super::map::{Map, Node, Reach};
 use super::{Cause, Condition, Model, Pursuit, RuleNumber, Starter, Want};
-use crate::content::{Content, Entity, Path, RuleId, Unmet};
+use crate::content::{Content, Entity, Path, RuleId};
 use crate::engine::{Engine, Move, Range, RuleKey, StepResult, View};
 use crate::limits;
 
@@ -102,9 +102,7 @@ impl Dependencies {
     /// For each value that blocks the rule now.
     pub fn remedies(&self, id: RuleId, view: View) -> Vec<Remedy> {
         let (model, content) = (self.model(), self.content());
-        let (rule, me) = content.rule(id);
-        let gates = rule.guards.iter().filter(|guard| matches!(guard.refusal, Unmet::Blocked(_)));
-        let unmet = gates.map(|guard| Condition::passes(guard, me, content)).filter(|it| !it.is_met(view));
+
         let remedy = |(want, word): (Want, _)| {
             let helpers = model
                 .helpers(want, Range::of(view.stored(want.path)))
@@ -123,8 +121,8 @@ impl Dependencies {
             rules.sort_by_key(|&it| (matches!(it, RuleId::Win(..)), !Move::Rule(it).is_open(view)));
             Remedy { path: want.path, rules }
         };
-        unmet
-            .flat_map(|it| it.wants(&view).into_iter().map(move |want| (want, it.word_for(want.path))))
+        Condition::unmet_gates(id, view)
+            .flat_map(|it| it.wants_with_words(view))
             .map(remedy)
             .filter(|it| !it.rules.is_empty())
             .collect()

@@ -79,7 +79,7 @@ impl Screen for ProfileScreen {
         let variables = |field: Field| {
             self.folds.rows(
                 content,
-                VariableRow::all(content, field).map(|row| (row.entity(), Item::Variable(row))),
+                VariableRow::all(content, field, Item::Variable),
                 Item::Fold,
                 is_filtered,
             )

@@ -13,18 +13,23 @@ use crate::tui::screen::{Details, RowValue, ScreenContext};
 pub struct VariableRow(AnyPath);
 
 impl VariableRow {
-    /// Every variable or value that has this field.
-    pub fn all(content: &Content, field: impl Into<Field>) -> impl Iterator<Item = Self> {
-        let field: Field = field.into();
+    /// Every variable or value that has this field, as a screen's item with the entry that it folds by.
+    pub fn all<Item>(
+        content: &Content,
+        field: Field,
+        item_of: fn(Self) -> Item,
+    ) -> impl Iterator<Item = (Entity, Item)> {
         let (owner, item) = field.holder().keys();
         let numbers = 0..item.or(owner).map_or(0, |kind| content.count(kind));
-        numbers.map(move |number| {
-            Self(if item.is_some() {
-                Path { field, owner: 0, item: number }
-            } else {
-                Path { field, owner: number, item: 0 }
+        numbers
+            .map(move |number| {
+                Self(if item.is_some() {
+                    Path { field, owner: 0, item: number }
+                } else {
+                    Path { field, owner: number, item: 0 }
+                })
             })
-        })
+            .map(move |row| (row.entity(), item_of(row)))
     }
 
     /// `None` for a path that is no variable.

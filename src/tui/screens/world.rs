@@ -52,7 +52,7 @@ impl WorldScreen {
         let variables = |field: Field| {
             self.folds.rows(
                 content,
-                VariableRow::all(content, field).map(|row| (row.entity(), Item::Variable(row))),
+                VariableRow::all(content, field, Item::Variable),
                 Item::Fold,
                 is_filtered,
             )

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::content::{Path, RuleId, Unmet, Work};
+use crate::content::{Path, RuleId, Work};
 use crate::dependencies::{Condition, Dependencies};
 use crate::engine::{View, all_moves};
 use crate::language::{Reason, Status, WorkState};
@@ -117,11 +117,7 @@ fn standing(id: RuleId, view: View, dependencies: &Dependencies) -> Option<Stand
     {
         return None;
     }
-    let (rule, me) = view.content.rule(id);
-    let gates = rule.guards.iter().filter(|guard| matches!(guard.refusal, Unmet::Blocked(_)));
-    let unmet = gates
-        .flat_map(|guard| Condition::passes(guard, me, view.content).clauses())
-        .filter(|it| !it.is_met(view));
+    let unmet = Condition::unmet_gates(id, view).flat_map(Condition::clauses).filter(|it| !it.is_met(view));
     let (unmet_clauses, gap) = unmet.fold((0, 0.0), |(clauses, gap), it| (clauses + 1, gap + it.gap(&view)));
     Some(Standing::Blocked {
         unmet_clauses,
